@@ -1,0 +1,70 @@
+package io.flusslite.common.batch;
+
+import io.flusslite.common.column.ByteSink;
+import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.table.Column;
+import io.flusslite.common.table.Compression;
+import io.flusslite.common.type.Limits;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Turns rows into a {@link Batch}. Not thread-safe: it reuses its buffers. */
+public final class BatchEncoder {
+    private final int schemaId;
+    private final int[] columnIds;
+    private final int[] columnIdsAfterKinds;
+    private final ChunkWriter chunks;
+    private final ByteSink out = new ByteSink();
+
+    /** An encoder for rows that hold {@code columns}, in that order. */
+    public BatchEncoder(int schemaId, List<Column> columns, Compression compression) {
+        this.schemaId = schemaId;
+        columnIds = columns.stream().mapToInt(Column::id).toArray();
+        columnIdsAfterKinds =
+                IntStream.concat(IntStream.of(Batch.KINDS_CHUNK), IntStream.of(columnIds))
+                        .toArray();
+        chunks = new ChunkWriter(compression);
+    }
+
+    /** Encodes rows that belong to no writer, such as a snapshot's. */
+    public byte[] encode(RowBatch rows) {
+        return encode(rows, 0, 0);
+    }
+
+    /**
+     * Encodes 1 to {@link Limits#MAX_BATCH_ROWS} rows.
+     *
+     * @param sequence how many rows the writer has sent to this bucket, these included
+     */
+    public byte[] encode(RowBatch rows, long writerId, long sequence) {
+        if (rows.size() < 1
+                || rows.size() > Limits.MAX_BATCH_ROWS
+                || rows.memoryBytes() > Limits.MAX_BATCH_BYTES) {
+            throw new IllegalArgumentException(
+                    "No batch holds " + rows.size() + " rows of " + rows.memoryBytes() + " bytes");
+        }
+        boolean hasKinds = !onlyInserts(rows);
+        int[] ids = hasKinds ? columnIdsAfterKinds : columnIds;
+        int[] ends = new int[ids.length];
+        out.truncate(0);
+        out.reserve(Batch.FIXED_BYTES + ids.length * Batch.ENTRY_BYTES);
+        for (int chunk = 0; chunk < ids.length; chunk++) {
+            int column = hasKinds ? chunk - 1 : chunk;
+            chunks.write(column < 0 ? rows.kinds() : rows.column(column), out);
+            ends[chunk] = out.size();
+        }
+        byte[] batch = out.toByteArray();
+        Batch.writeHeader(batch, ids, ends, rows.size(), schemaId, writerId, sequence);
+        return batch;
+    }
+
+    private static boolean onlyInserts(RowBatch rows) {
+        long[] kinds = rows.kinds().values();
+        long any = 0;
+        for (int row = 0; row < rows.size(); row++) {
+            any |= kinds[row];
+        }
+        return any == ChangeKind.INSERT.code();
+    }
+}

@@ -1,0 +1,45 @@
+package io.flusslite.common.error;
+
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+
+/** Why a call failed. The names travel on the wire, so they never change. */
+public enum ErrorCode {
+    /** The server cannot be reached, is stopping, or did not answer in time. */
+    UNAVAILABLE,
+    /** The server has more work queued than its limits allow. */
+    BUSY,
+
+    /** An argument, option or row is wrong. */
+    INVALID_ARGUMENT,
+    /** Something is past a stated limit. */
+    LIMIT_EXCEEDED,
+    /** The request is well formed, but this version does not offer it. */
+    UNSUPPORTED,
+    /** The other side speaks another protocol, or stored data is of a newer format. */
+    INCOMPATIBLE,
+
+    DATABASE_NOT_FOUND,
+    DATABASE_EXISTS,
+    DATABASE_NOT_EMPTY,
+    TABLE_NOT_FOUND,
+    TABLE_EXISTS,
+    PARTITION_NOT_FOUND,
+    PARTITION_EXISTS,
+    /** Retention has retired the snapshot. */
+    SNAPSHOT_NOT_FOUND,
+    /** The offset lies before the log's start or after its end. */
+    OFFSET_OUT_OF_RANGE,
+
+    /** Bytes fail their checksum or cannot be decoded. */
+    CORRUPT,
+    /** A disk, or the remote store, refused a read or write. */
+    STORAGE,
+    /** A bug, or a code that only a newer server knows. */
+    @JsonEnumDefaultValue
+    INTERNAL;
+
+    /** Whether the same call may succeed later with nothing changed by the caller. */
+    public boolean isRetriable() {
+        return this == UNAVAILABLE || this == BUSY;
+    }
+}

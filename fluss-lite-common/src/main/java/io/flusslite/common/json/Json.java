@@ -1,0 +1,114 @@
+package io.flusslite.common.json;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Maps records to JSON, with snake_case names.
+ *
+ * <p>No null gets in: every component is required unless it is an {@code Optional}. Unknown fields
+ * are ignored. So a format grows compatibly by adding {@code Optional} components.
+ */
+public final class Json {
+    private static final String VERSION = "version";
+
+    private static final ObjectMapper MAPPER =
+            JsonMapper.builder()
+                    .addModule(new Jdk8Module())
+                    .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                    .visibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
+                    .defaultPropertyInclusion(
+                            JsonInclude.Value.construct(
+                                    JsonInclude.Include.NON_ABSENT, JsonInclude.Include.ALWAYS))
+                    .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+                    .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+                    .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+                    .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                    .enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE)
+                    .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                    .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+                    .build();
+
+    private Json() {}
+
+    public static byte[] write(Object value) {
+        try {
+            return MAPPER.writeValueAsBytes(value);
+        } catch (JacksonException e) {
+            throw new IllegalArgumentException("No JSON form for " + value.getClass(), e);
+        }
+    }
+
+    /** Reads a value. {@code what} names the bytes in an error. */
+    public static <T> T read(byte[] json, Class<T> type, String what) {
+        try {
+            return present(MAPPER.readValue(json, type), what);
+        } catch (IOException e) {
+            throw unreadable(what, e);
+        }
+    }
+
+    /** The form for anything stored: the record's fields after a {@code version}. */
+    public static byte[] writeVersioned(Record value, int version) {
+        ObjectNode fields = MAPPER.valueToTree(value);
+        return write(MAPPER.createObjectNode().put(VERSION, version).setAll(fields));
+    }
+
+    /** Reads what {@link #writeVersioned} wrote, refusing a version above {@code newest}. */
+    public static <T> T readVersioned(byte[] json, Class<T> type, int newest, String what) {
+        JsonNode tree = read(json, JsonNode.class, what);
+        if (!tree.path(VERSION).isInt()) {
+            throw FlussLiteException.of(ErrorCode.CORRUPT, "%s is damaged: no version.", what);
+        }
+        requireVersion(tree.path(VERSION).intValue(), newest, what);
+        try {
+            return MAPPER.treeToValue(tree, type);
+        } catch (JacksonException e) {
+            throw unreadable(what, e);
+        }
+    }
+
+    /** The one refusal of a newer format, whether it is JSON or binary. */
+    public static void requireVersion(int found, int newest, String what) {
+        if (found > newest) {
+            throw FlussLiteException.of(
+                    ErrorCode.INCOMPATIBLE,
+                    "%s has format version %d, but this fluss-lite reads only up to version %d."
+                            + " Use the newer fluss-lite that wrote it.",
+                    what,
+                    found,
+                    newest);
+        }
+    }
+
+    private static <T> T present(@Nullable T value, String what) {
+        if (value == null) {
+            throw FlussLiteException.of(ErrorCode.CORRUPT, "%s is damaged: it is null.", what);
+        }
+        return value;
+    }
+
+    private static FlussLiteException unreadable(String what, IOException e) {
+        if (e.getCause() instanceof FlussLiteException refusal) {
+            return refusal; // A record's constructor has said what is wrong.
+        }
+        String reason = e instanceof JacksonException j ? j.getOriginalMessage() : e.toString();
+        return new FlussLiteException(ErrorCode.CORRUPT, what + " is damaged: " + reason, e);
+    }
+}

@@ -1,0 +1,66 @@
+package io.flusslite.common.protocol;
+
+import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TablePath;
+
+/**
+ * A call that the server answers. Every call may be repeated after a lost answer: it then changes
+ * nothing more and succeeds again.
+ *
+ * @param id its number on the wire, which never changes
+ */
+public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
+    public static final Api<CatalogMessages.CreateDatabase, Empty> CREATE_DATABASE =
+            new Api<>(1, CatalogMessages.CreateDatabase.class, Empty.class);
+    public static final Api<CatalogMessages.DropDatabase, Empty> DROP_DATABASE =
+            new Api<>(2, CatalogMessages.DropDatabase.class, Empty.class);
+    public static final Api<Empty, CatalogMessages.Databases> LIST_DATABASES =
+            new Api<>(3, Empty.class, CatalogMessages.Databases.class);
+    public static final Api<CatalogMessages.CreateTable, TableInfo> CREATE_TABLE =
+            new Api<>(4, CatalogMessages.CreateTable.class, TableInfo.class);
+    public static final Api<CatalogMessages.DropTable, Empty> DROP_TABLE =
+            new Api<>(5, CatalogMessages.DropTable.class, Empty.class);
+    public static final Api<CatalogMessages.ListTables, CatalogMessages.Tables> LIST_TABLES =
+            new Api<>(6, CatalogMessages.ListTables.class, CatalogMessages.Tables.class);
+    public static final Api<TablePath, TableInfo> GET_TABLE =
+            new Api<>(7, TablePath.class, TableInfo.class);
+    public static final Api<CatalogMessages.CreatePartition, Partition> CREATE_PARTITION =
+            new Api<>(8, CatalogMessages.CreatePartition.class, Partition.class);
+    public static final Api<CatalogMessages.DropPartition, Empty> DROP_PARTITION =
+            new Api<>(9, CatalogMessages.DropPartition.class, Empty.class);
+    public static final Api<CatalogMessages.ListPartitions, CatalogMessages.Partitions>
+            LIST_PARTITIONS =
+                    new Api<>(
+                            10,
+                            CatalogMessages.ListPartitions.class,
+                            CatalogMessages.Partitions.class);
+
+    public static final Api<DataMessages.Write, DataMessages.Written> WRITE =
+            new Api<>(20, DataMessages.Write.class, DataMessages.Written.class);
+    public static final Api<DataMessages.Fetch, DataMessages.Fetched> FETCH =
+            new Api<>(21, DataMessages.Fetch.class, DataMessages.Fetched.class);
+    public static final Api<DataMessages.ListOffsets, DataMessages.Offsets> LIST_OFFSETS =
+            new Api<>(22, DataMessages.ListOffsets.class, DataMessages.Offsets.class);
+    public static final Api<DataMessages.ReadSnapshot, DataMessages.SnapshotPage> READ_SNAPSHOT =
+            new Api<>(23, DataMessages.ReadSnapshot.class, DataMessages.SnapshotPage.class);
+    public static final Api<DataMessages.Lookup, DataMessages.LookedUp> LOOKUP =
+            new Api<>(24, DataMessages.Lookup.class, DataMessages.LookedUp.class);
+
+    public static final Api<LeaseMessages.Acquire, LeaseMessages.Grants> ACQUIRE_LEASE =
+            new Api<>(40, LeaseMessages.Acquire.class, LeaseMessages.Grants.class);
+    public static final Api<LeaseMessages.Renew, LeaseMessages.Renewed> RENEW_LEASE =
+            new Api<>(41, LeaseMessages.Renew.class, LeaseMessages.Renewed.class);
+    public static final Api<LeaseMessages.Release, Empty> RELEASE_SNAPSHOTS =
+            new Api<>(42, LeaseMessages.Release.class, Empty.class);
+    public static final Api<LeaseMessages.Close, Empty> CLOSE_LEASE =
+            new Api<>(43, LeaseMessages.Close.class, Empty.class);
+    public static final Api<LeaseMessages.LetGo, Empty> LET_GO_OF_LEASE =
+            new Api<>(44, LeaseMessages.LetGo.class, Empty.class);
+    public static final Api<LeaseMessages.Drop, LeaseMessages.Dropped> DROP_LEASE =
+            new Api<>(45, LeaseMessages.Drop.class, LeaseMessages.Dropped.class);
+    public static final Api<Empty, LeaseMessages.Listing> LIST_LEASES =
+            new Api<>(46, Empty.class, LeaseMessages.Listing.class);
+    public static final Api<LeaseMessages.ListSnapshots, LeaseMessages.Snapshots> LIST_SNAPSHOTS =
+            new Api<>(47, LeaseMessages.ListSnapshots.class, LeaseMessages.Snapshots.class);
+}

@@ -1,0 +1,112 @@
+package io.flusslite.common.protocol;
+
+import io.flusslite.common.table.BucketId;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Messages that write and read buckets. Where one names several buckets, each succeeds or fails on
+ * its own, and the payload holds their bytes end to end, in the order of the list. A bucket of a
+ * dropped table fails with TABLE_NOT_FOUND, and one of a dropped partition with
+ * PARTITION_NOT_FOUND.
+ */
+public final class DataMessages {
+    private DataMessages() {}
+
+    /**
+     * Appends to a log table, or upserts into and deletes from a primary-key table. The answer
+     * comes when the rows are durable and visible.
+     *
+     * <p>The server skips rows that it has from this writer already, by the batches' sequences. For
+     * that a writer keeps at most one request in flight for each bucket, and after a failure sends
+     * the same batches again, first.
+     */
+    public record Write(List<BucketBytes> buckets) {}
+
+    /** A bucket's share of a payload: one or more whole batches. */
+    public record BucketBytes(BucketId bucket, int bytes) {}
+
+    /** The buckets that failed. All the others are written. */
+    public record Written(List<BucketFailure> failures) {}
+
+    /** Why one bucket of a request failed. */
+    public record BucketFailure(BucketId bucket, Failure failure) {}
+
+    /**
+     * Reads the log. If no bucket has rows or a failure, the answer waits for an append, up to
+     * {@code maxWaitMillis}. Buckets are served in order until {@code maxBytes} is reached, so the
+     * caller rotates them. The first batch is delivered whatever its size.
+     *
+     * @param columnIds the columns to return, of one table; all if absent
+     */
+    public record Fetch(
+            List<BucketOffset> buckets,
+            Optional<List<Integer>> columnIds,
+            int maxBytes,
+            int maxBytesForBucket,
+            int maxWaitMillis) {}
+
+    /** A position in a bucket's log. */
+    public record BucketOffset(BucketId bucket, long offset) {}
+
+    /** Has an entry only for buckets with batches or a failure. */
+    public record Fetched(List<FetchedBucket> buckets, List<BucketFailure> failures) {}
+
+    /**
+     * Whole batches, the first of which holds the offset asked for and may begin before it.
+     *
+     * @param endOffset the end of the bucket's visible log
+     */
+    public record FetchedBucket(BucketId bucket, int bytes, long endOffset) {}
+
+    /** Asks for the bounds of each log, and for the offset at a commit time if one is given. */
+    public record ListOffsets(List<BucketId> buckets, OptionalLong timestampMillis) {}
+
+    /** Each bucket that was asked for is in one of the lists. */
+    public record Offsets(List<LogBounds> buckets, List<BucketFailure> failures) {}
+
+    /**
+     * The readable log is {@code [startOffset, endOffset)}. No bound splits a -U/+U pair.
+     *
+     * @param offsetAtTimestamp the first offset committed at or after the time, or else the end
+     */
+    public record LogBounds(
+            BucketId bucket, long startOffset, long endOffset, OptionalLong offsetAtTimestamp) {}
+
+    /**
+     * Reads a page of a snapshot, in key order. Fails with SNAPSHOT_NOT_FOUND once it is retired.
+     *
+     * @param afterKey the page begins after this encoded primary key; at the first if absent
+     * @param maxBytes the page ends with the row that takes its decoded size past this
+     */
+    public record ReadSnapshot(
+            BucketId bucket,
+            long snapshotId,
+            Optional<byte[]> afterKey,
+            List<Integer> columnIds,
+            int maxBytes) {}
+
+    /**
+     * The payload is one batch of inserts, or nothing if no row is left.
+     *
+     * @param continueAfterKey this page's last key; absent exactly if no row follows
+     */
+    public record SnapshotPage(Optional<byte[]> continueAfterKey) {}
+
+    /**
+     * Finds rows by primary key, seeing every acknowledged write. The payload is the encoded keys,
+     * each after its length as a big-endian int32.
+     */
+    public record Lookup(BucketId bucket, List<Integer> columnIds) {}
+
+    /**
+     * The payload is one batch with the rows that were found, in the order of their keys, or
+     * nothing if none was.
+     *
+     * @param answeredKeys how many keys this answers. If their rows filled a batch it is not all of
+     *     them, and the caller asks again for the rest.
+     * @param found bit i says whether key i has a row, as {@link java.util.BitSet#toByteArray}
+     */
+    public record LookedUp(int answeredKeys, byte[] found) {}
+}

@@ -1,0 +1,4 @@
+package io.flusslite.common.protocol;
+
+/** The message of a call that has nothing to say. */
+public record Empty() {}

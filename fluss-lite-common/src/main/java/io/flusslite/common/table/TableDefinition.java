@@ -1,0 +1,86 @@
+package io.flusslite.common.table;
+
+import io.flusslite.common.error.FlussLiteException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Everything that CREATE TABLE says. A definition that exists is consistent.
+ *
+ * @param options {@link TableOptions}, and any other keys, which are kept as they are
+ * @param engineProperties what only a query engine understands, such as computed columns
+ */
+public record TableDefinition(
+        Schema schema,
+        List<String> partitionKey,
+        Map<String, String> options,
+        Optional<String> comment,
+        Map<String, String> engineProperties) {
+
+    public TableDefinition {
+        partitionKey = List.copyOf(partitionKey);
+        options = Collections.unmodifiableMap(new TreeMap<>(options));
+        engineProperties = Collections.unmodifiableMap(new TreeMap<>(engineProperties));
+        List<String> bucketKey = bucketKey(schema, partitionKey, options);
+        Schema.requireKey("the partition key", partitionKey, schema.columns());
+        Schema.requireKey("the bucket key", bucketKey, schema.columns());
+        if (!Collections.disjoint(bucketKey, partitionKey)) {
+            throw FlussLiteException.invalid(
+                    "The bucket key %s and the partition key %s share a column. Take it out of"
+                            + " 'bucket.key': it is the same throughout a partition.",
+                    bucketKey, partitionKey);
+        }
+        if (schema.hasPrimaryKey()) {
+            requireWithinKey("partition key", partitionKey, schema);
+            requireWithinKey("bucket key", bucketKey, schema);
+            if (bucketKey.isEmpty()) {
+                throw FlussLiteException.invalid(
+                        "The primary key %s needs a column that is not in the partition key.",
+                        schema.primaryKey());
+            }
+        }
+    }
+
+    /** An unpartitioned table. */
+    public static TableDefinition of(Schema schema, Map<String, String> options) {
+        return new TableDefinition(schema, List.of(), options, Optional.empty(), Map.of());
+    }
+
+    /** The columns that pick a row's bucket; empty if any bucket will do. */
+    public List<String> bucketKey() {
+        return bucketKey(schema, partitionKey, options);
+    }
+
+    public boolean isPartitioned() {
+        return !partitionKey.isEmpty();
+    }
+
+    public Compression compression() {
+        return options.containsKey(TableOptions.LOG_COMPRESSION.key())
+                ? TableOptions.LOG_COMPRESSION.get(options)
+                : TableOptions.FLUSS_LOG_COMPRESSION.find(options).orElse(Compression.AUTO);
+    }
+
+    private static List<String> bucketKey(
+            Schema schema, List<String> partitionKey, Map<String, String> options) {
+        return TableOptions.BUCKET_KEY
+                .find(options)
+                .orElseGet(
+                        () ->
+                                schema.primaryKey().stream()
+                                        .filter(name -> !partitionKey.contains(name))
+                                        .toList());
+    }
+
+    private static void requireWithinKey(String role, List<String> names, Schema schema) {
+        if (!schema.primaryKey().containsAll(names)) {
+            throw FlussLiteException.invalid(
+                    "The %s %s must be part of the primary key %s, or one key could be stored"
+                            + " twice.",
+                    role, names, schema.primaryKey());
+        }
+    }
+}

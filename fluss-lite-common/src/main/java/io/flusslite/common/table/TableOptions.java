@@ -1,0 +1,76 @@
+package io.flusslite.common.table;
+
+import io.flusslite.common.config.Option;
+import io.flusslite.common.config.OptionSet;
+import io.flusslite.common.config.Parsers;
+import io.flusslite.common.type.Limits;
+import java.time.Duration;
+import java.util.List;
+
+/** The options that belong to a table, as opposed to a job that reads or writes it. */
+public final class TableOptions {
+    public static final Option<Integer> BUCKET_NUM =
+            Option.withoutDefault(
+                    "bucket.num",
+                    Parsers.intBetween(1, Limits.MAX_BUCKETS),
+                    "Buckets in each partition. By default the server's default.bucket.number.");
+
+    public static final Option<List<String>> BUCKET_KEY =
+            Option.withoutDefault(
+                    "bucket.key",
+                    Parsers::names,
+                    "The columns whose hash picks a row's bucket. By default the primary key less"
+                            + " the partition key; a log table without one fills buckets in turn.");
+
+    public static final Option<Duration> LOG_TTL =
+            Option.of(
+                    "table.log.ttl",
+                    Parsers.durationOfAtLeast(Duration.ofMillis(1)),
+                    "7d",
+                    "How long the log is kept, unless a lease or the newest snapshot needs it.");
+
+    public static final Option<Compression> LOG_COMPRESSION =
+            Option.of(
+                    "table.log.compression",
+                    Parsers.oneOf(Compression.class),
+                    "AUTO",
+                    "General compression on top of the column encodings: AUTO, NONE, LZ4_FRAME or"
+                            + " ZSTD.");
+
+    public static final Option<Compression> FLUSS_LOG_COMPRESSION =
+            Option.withoutDefault(
+                    "table.log.arrow.compression.type",
+                    Parsers.oneOf(Compression.class),
+                    "Apache Fluss's name for table.log.compression.");
+
+    public static final OptionSet ALL =
+            new OptionSet(
+                    List.of("table.", "bucket."),
+                    List.of(
+                            BUCKET_NUM,
+                            BUCKET_KEY,
+                            LOG_TTL,
+                            LOG_COMPRESSION,
+                            FLUSS_LOG_COMPRESSION),
+                    OptionSet.Foreign.all(
+                            "table.log.format",
+                            "table.kv.format",
+                            "table.kv.format-version",
+                            "table.log.arrow.compression.zstd.level"),
+                    List.of(
+                            OptionSet.Foreign.unless("table.replication.factor", "1"),
+                            OptionSet.Foreign.of("table.log.tiered.local-segments"),
+                            OptionSet.Foreign.of("table.merge-engine*"),
+                            OptionSet.Foreign.of("fields.*"),
+                            OptionSet.Foreign.unless("table.delete.behavior", "allow"),
+                            OptionSet.Foreign.unless("table.changelog.image", "FULL"),
+                            OptionSet.Foreign.of("table.kv.compression"),
+                            OptionSet.Foreign.of("table.kv.ttl"),
+                            OptionSet.Foreign.unless("table.kv.standby-replica.enabled", "false"),
+                            OptionSet.Foreign.unless("table.auto-partition.*", "false"),
+                            OptionSet.Foreign.unless("table.datalake.*", "false"),
+                            OptionSet.Foreign.of("table.auto-increment.*"),
+                            OptionSet.Foreign.of("auto-increment.fields")));
+
+    private TableOptions() {}
+}
