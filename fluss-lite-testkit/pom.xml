@@ -13,4 +13,68 @@
   <artifactId>fluss-lite-testkit</artifactId>
   <description>A real server as a child process, for tests.</description>
 
+  <dependencies>
+    <dependency>
+      <groupId>io.flusslite</groupId>
+      <artifactId>fluss-lite-common</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <!-- Only makes Maven build the server first. It puts nothing on any classpath. -->
+    <dependency>
+      <groupId>io.flusslite</groupId>
+      <artifactId>fluss-lite-server</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- No earlier: `mvn test` builds no jars. -->
+            <id>carry-the-server</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.flusslite</groupId>
+                  <artifactId>fluss-lite-server</artifactId>
+                  <version>${project.version}</version>
+                  <classifier>all</classifier>
+                  <overWrite>true</overWrite>
+                  <outputDirectory>${project.build.outputDirectory}/io/flusslite/testkit</outputDirectory>
+                  <destFileName>server.bin</destFileName>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <!-- Nearly all of it is the server's jar, which is compressed already. -->
+            <compress>false</compress>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>
