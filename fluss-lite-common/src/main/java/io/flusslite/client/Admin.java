@@ -1,0 +1,163 @@
+package io.flusslite.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flusslite.client.transport.Futures;
+import io.flusslite.client.transport.Transport;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.protocol.CatalogMessages.Database;
+import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.protocol.DataMessages.LogBounds;
+import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.PartitionValues;
+import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TablePath;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Databases, tables, partitions and the bounds of logs. Every method blocks. Thread-safe. */
+public final class Admin {
+    private final Transport transport;
+
+    Admin(Transport transport) {
+        this.transport = transport;
+    }
+
+    /** Fails with DATABASE_EXISTS. */
+    public void createDatabase(Database database) {
+        call(Api.CREATE_DATABASE, new CatalogMessages.CreateDatabase(database, Tokens.next()));
+    }
+
+    /** Fails with DATABASE_NOT_FOUND or DATABASE_NOT_EMPTY. */
+    public void dropDatabase(String name) {
+        drop(new CatalogMessages.DropDatabase(name, /* cascade= */ false));
+    }
+
+    /** Drops a database with all its tables. Fails with DATABASE_NOT_FOUND. */
+    public void dropDatabaseCascade(String name) {
+        drop(new CatalogMessages.DropDatabase(name, /* cascade= */ true));
+    }
+
+    public List<Database> databases() {
+        return call(Api.LIST_DATABASES, new Empty()).databases();
+    }
+
+    /** Fails with DATABASE_NOT_FOUND or TABLE_EXISTS. */
+    public TableInfo createTable(TablePath path, TableDefinition definition) {
+        return call(
+                Api.CREATE_TABLE, new CatalogMessages.CreateTable(path, definition, Tokens.next()));
+    }
+
+    /** Fails as {@link #table} does. */
+    public void dropTable(TablePath path) {
+        call(Api.DROP_TABLE, new CatalogMessages.DropTable(table(path).id()));
+    }
+
+    /** The names of a database's tables, sorted. Fails with DATABASE_NOT_FOUND. */
+    public List<String> tables(String database) {
+        return call(Api.LIST_TABLES, new CatalogMessages.ListTables(database)).names();
+    }
+
+    /** Fails with TABLE_NOT_FOUND or DATABASE_NOT_FOUND. */
+    public TableInfo table(TablePath path) {
+        return call(Api.GET_TABLE, path);
+    }
+
+    /** The table, unless it or its database is missing. */
+    public Optional<TableInfo> findTable(TablePath path) {
+        try {
+            return Optional.of(table(path));
+        } catch (FlussLiteException e) {
+            if (e.code() == ErrorCode.TABLE_NOT_FOUND || e.code() == ErrorCode.DATABASE_NOT_FOUND) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /** Takes a value for each column of the partition key. Fails with PARTITION_EXISTS. */
+    public Partition createPartition(TableInfo table, List<String> values) {
+        return call(
+                Api.CREATE_PARTITION,
+                new CatalogMessages.CreatePartition(
+                        table.id(),
+                        canonical(table, values),
+                        /* ifNotExists= */ false,
+                        Tokens.next()));
+    }
+
+    /** Fails with PARTITION_NOT_FOUND. */
+    public void dropPartition(TableInfo table, List<String> values) {
+        List<String> wanted = canonical(table, values);
+        Partition partition =
+                partitions(table).stream()
+                        .filter(candidate -> candidate.values().equals(wanted))
+                        .findFirst()
+                        .orElseThrow(
+                                () ->
+                                        FlussLiteException.of(
+                                                ErrorCode.PARTITION_NOT_FOUND,
+                                                "%s has no partition %s.",
+                                                table.path(),
+                                                wanted));
+        call(Api.DROP_PARTITION, new CatalogMessages.DropPartition(table.id(), partition.id()));
+    }
+
+    /** Oldest first. An unpartitioned table has the one {@link Partition#WHOLE_TABLE}. */
+    public List<Partition> partitions(TableInfo table) {
+        return call(Api.LIST_PARTITIONS, new CatalogMessages.ListPartitions(table.id()))
+                .partitions();
+    }
+
+    /** The bounds of each bucket's log, in the order asked. Fails if any bucket does. */
+    public List<LogBounds> offsets(List<BucketId> buckets) {
+        return offsets(new DataMessages.ListOffsets(buckets, OptionalLong.empty()));
+    }
+
+    /** Likewise, with the first offset that was committed at or after a time. */
+    public List<LogBounds> offsets(List<BucketId> buckets, long timestampMillis) {
+        return offsets(new DataMessages.ListOffsets(buckets, OptionalLong.of(timestampMillis)));
+    }
+
+    /** A bucket's snapshots, oldest first. Only a lease keeps one from being retired. */
+    public List<LeaseMessages.Snapshot> snapshots(BucketId bucket) {
+        return call(Api.LIST_SNAPSHOTS, new LeaseMessages.ListSnapshots(bucket)).snapshots();
+    }
+
+    private List<LogBounds> offsets(DataMessages.ListOffsets request) {
+        DataMessages.Offsets answer = call(Api.LIST_OFFSETS, request);
+        if (!answer.failures().isEmpty()) {
+            throw answer.failures().get(0).failure().toException();
+        }
+        Map<BucketId, LogBounds> byBucket = new HashMap<>();
+        answer.buckets().forEach(bounds -> byBucket.put(bounds.bucket(), bounds));
+        return request.buckets().stream().map(id -> requireNonNull(byBucket.get(id))).toList();
+    }
+
+    private void drop(CatalogMessages.DropDatabase request) {
+        tables(request.name()); // The drop itself succeeds for a missing database; this does not.
+        call(Api.DROP_DATABASE, request);
+    }
+
+    private static List<String> canonical(TableInfo table, List<String> values) {
+        if (!table.definition().isPartitioned()) {
+            throw FlussLiteException.invalid(
+                    "%s is not partitioned. Create it with PARTITIONED BY.", table.path());
+        }
+        return PartitionValues.canonical(table.definition(), values);
+    }
+
+    private <Q, R> R call(Api<Q, R> api, Q request) {
+        return Futures.await(transport.call(api, request));
+    }
+}

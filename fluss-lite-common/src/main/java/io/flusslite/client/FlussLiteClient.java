@@ -1,0 +1,109 @@
+package io.flusslite.client;
+
+import io.flusslite.client.transport.Timeouts;
+import io.flusslite.client.transport.Transport;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Column;
+import io.flusslite.common.table.TableInfo;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The way to a fluss-lite server. Thread-safe, and meant to be shared.
+ *
+ * <p>Every failure is a {@link FlussLiteException}. Calls are repeated while the server is away,
+ * for up to {@code client.retry-timeout}. A blocking method that is interrupted throws and leaves
+ * the thread interrupted. Futures complete on the client's own threads, so what is chained to them
+ * must not block.
+ */
+public final class FlussLiteClient implements AutoCloseable {
+    private final Map<String, String> options;
+    private final Transport transport;
+
+    private FlussLiteClient(Map<String, String> options) {
+        ClientOptions.ALL.validate(options);
+        this.options = Map.copyOf(options);
+        transport =
+                new Transport(
+                        ClientOptions.BOOTSTRAP_SERVERS.get(options),
+                        new Timeouts(
+                                ClientOptions.CONNECT_TIMEOUT.get(options),
+                                ClientOptions.REQUEST_TIMEOUT.get(options),
+                                ClientOptions.RETRY_TIMEOUT.get(options)));
+    }
+
+    /** A client with default options. It does no I/O until its first call. */
+    public static FlussLiteClient connect(String bootstrapServers) {
+        return connect(Map.of(ClientOptions.BOOTSTRAP_SERVERS.key(), bootstrapServers));
+    }
+
+    /**
+     * A client with {@link ClientOptions}. Keys of other areas, such as a table's, may be there.
+     */
+    public static FlussLiteClient connect(Map<String, String> options) {
+        return new FlussLiteClient(options);
+    }
+
+    public Admin admin() {
+        return new Admin(transport);
+    }
+
+    public Leases leases() {
+        return new Leases(transport);
+    }
+
+    /** Any call without a payload. It never blocks, and cancelling it stops its retries. */
+    public <Q, R> CompletableFuture<R> call(Api<Q, R> api, Q request) {
+        return transport.call(api, request);
+    }
+
+    public TableWriter newWriter(TableInfo table) {
+        return new TableWriter(transport, table, options);
+    }
+
+    /** A scanner whose rows have {@code columns}, in that order. */
+    public LogScanner newLogScanner(TableInfo table, List<Column> columns) {
+        return new LogScanner(transport, table, columns, options);
+    }
+
+    /**
+     * A reader of one snapshot, in key order.
+     *
+     * @param afterKey the reader begins after this key, as {@link KeyEncoder} encodes it
+     */
+    public SnapshotReader newSnapshotReader(
+            TableInfo table,
+            BucketId bucket,
+            long snapshotId,
+            Optional<byte[]> afterKey,
+            List<Column> columns) {
+        requirePrimaryKey(table, "snapshots");
+        return new SnapshotReader(transport, table, bucket, snapshotId, afterKey, columns);
+    }
+
+    /** A lookuper whose rows have {@code columns}, in that order. */
+    public Lookuper newLookuper(TableInfo table, List<Column> columns) {
+        requirePrimaryKey(table, "lookups");
+        return new Lookuper(
+                transport, table, columns, ClientOptions.LOOKUP_QUEUE_SIZE.get(options));
+    }
+
+    /** Fails unfinished calls and ends every thread. Close writers first: this does not flush. */
+    @Override
+    public void close() {
+        transport.close();
+    }
+
+    private static void requirePrimaryKey(TableInfo table, String feature) {
+        if (!table.schema().hasPrimaryKey()) {
+            throw FlussLiteException.invalid(
+                    "%s is a log table, and only a table with a primary key has %s. Scan its log"
+                            + " instead.",
+                    table.path(), feature);
+        }
+    }
+}

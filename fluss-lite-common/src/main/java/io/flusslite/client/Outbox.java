@@ -1,0 +1,154 @@
+package io.flusslite.client;
+
+import io.flusslite.client.transport.CallGroup;
+import io.flusslite.client.transport.Futures;
+import io.flusslite.client.transport.Transport;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.TableInfo;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out the steps of a {@link SendQueue}, and lets threads wait for it to drain. Its lock is
+ * held only for bookkeeping, so an answer never waits for a writing thread.
+ */
+final class Outbox {
+    private final Transport transport;
+    private final TableInfo table;
+    private final boolean createsPartitions;
+    private final Runnable onIdle;
+    private final SendQueue queue;
+    private final CallGroup calls = new CallGroup();
+    private final CompletableFuture<FlussLiteException> failure = new CompletableFuture<>();
+    private volatile @Nullable FlussLiteException ending;
+
+    /** {@code onIdle} runs, with no lock held, when the last batch has been acknowledged. */
+    Outbox(Transport transport, TableInfo table, Map<String, String> options, Runnable onIdle) {
+        this.transport = transport;
+        this.table = table;
+        this.onIdle = onIdle;
+        createsPartitions = ClientOptions.WRITER_CREATES_PARTITIONS.get(options);
+        queue = new SendQueue(table.id());
+    }
+
+    CompletableFuture<FlussLiteException> failure() {
+        return failure.copy();
+    }
+
+    synchronized long rows() {
+        return queue.rows();
+    }
+
+    synchronized long bytesSent() {
+        return queue.bytesSent();
+    }
+
+    void send(List<SealedBatch> batches) {
+        update(() -> batches.forEach(queue::add));
+    }
+
+    void requireOpen() {
+        FlussLiteException reason = ending;
+        if (reason != null) {
+            throw Futures.here(reason);
+        }
+    }
+
+    /** Waits until no more than this is unacknowledged. Calls time out, so the wait ends. */
+    synchronized void awaitWeightAtMost(long weight) {
+        try {
+            while (queue.weight() > weight) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            throw Futures.interrupted(e);
+        }
+        requireOpen();
+    }
+
+    void fail(FlussLiteException cause) {
+        FlussLiteException reason = cause.during("Cannot write to " + table.path());
+        if (end(reason)) {
+            failure.complete(reason);
+        }
+    }
+
+    /** Drops what is unacknowledged, and refuses more. False if that had happened already. */
+    boolean end(FlussLiteException reason) {
+        synchronized (this) {
+            if (ending != null) {
+                return false;
+            }
+            ending = reason;
+            queue.clear();
+            notifyAll();
+        }
+        calls.end(reason);
+        return true;
+    }
+
+    private void update(Runnable change) {
+        List<SendQueue.Step> steps;
+        boolean idle;
+        synchronized (this) {
+            if (ending != null) {
+                return;
+            }
+            change.run();
+            steps = queue.takeSteps();
+            idle = queue.rows() == 0;
+            notifyAll();
+        }
+        for (SendQueue.Step step : steps) {
+            if (step instanceof SendQueue.Send request) {
+                Futures.handle(
+                        calls.add(
+                                transport.exchange(
+                                        Api.WRITE, request.message(), request.payload())),
+                        reply -> update(() -> queue.answered(request, reply.message())),
+                        this::fail);
+            } else if (step instanceof SendQueue.Resolve resolve) {
+                Futures.handle(
+                        resolve(resolve.partition()),
+                        partition -> update(() -> queue.resolved(partition)),
+                        this::fail);
+            }
+        }
+        if (idle) {
+            onIdle.run();
+        }
+    }
+
+    private CompletableFuture<Partition> resolve(List<String> values) {
+        if (createsPartitions) {
+            CatalogMessages.CreatePartition request =
+                    new CatalogMessages.CreatePartition(
+                            table.id(), values, /* ifNotExists= */ true, Tokens.next());
+            // Under our own values: a RowEncoder may be finer than its column's precision.
+            return calls.add(transport.call(Api.CREATE_PARTITION, request))
+                    .thenApply(partition -> new Partition(partition.id(), values));
+        }
+        CatalogMessages.ListPartitions request = new CatalogMessages.ListPartitions(table.id());
+        return calls.add(transport.call(Api.LIST_PARTITIONS, request))
+                .thenApply(listing -> pick(listing.partitions(), values));
+    }
+
+    private static Partition pick(List<Partition> partitions, List<String> values) {
+        for (Partition partition : partitions) {
+            if (partition.values().equals(values)) {
+                return partition;
+            }
+        }
+        throw FlussLiteException.of(
+                ErrorCode.PARTITION_NOT_FOUND,
+                "There is no partition %s. Add it first, or set '%s' to true.",
+                values,
+                ClientOptions.WRITER_CREATES_PARTITIONS.key());
+    }
+}

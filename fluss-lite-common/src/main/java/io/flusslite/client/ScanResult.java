@@ -1,0 +1,41 @@
+package io.flusslite.client;
+
+import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Column;
+import java.util.List;
+
+/** What a {@link LogScanner} found in one bucket. */
+public sealed interface ScanResult {
+    BucketId bucket();
+
+    /**
+     * One batch of the log. Row i has the offset {@code baseOffset + i}.
+     *
+     * @param firstRow the rows before it lie before the offset that was sought; skip them
+     * @param logEndOffset the end of the bucket's log when the batch was fetched
+     */
+    record Rows(
+            BucketId bucket,
+            RowBatch rows,
+            long baseOffset,
+            int firstRow,
+            long commitTimeMillis,
+            long logEndOffset,
+            int encodedBytes)
+            implements ScanResult {
+        /** The offset to seek to in order to go on after this batch. */
+        public long nextOffset() {
+            return baseOffset + rows.size();
+        }
+
+        /** The rows from {@code firstRow} on, given the scanner's columns. */
+        public List<TableRow> asRows(List<Column> columns) {
+            return TableRow.from(columns, rows, firstRow);
+        }
+    }
+
+    /** The bucket cannot be read further, and is no longer fetched until it is sought again. */
+    record Failed(BucketId bucket, FlussLiteException failure) implements ScanResult {}
+}

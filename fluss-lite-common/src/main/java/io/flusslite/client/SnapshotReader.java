@@ -1,0 +1,124 @@
+package io.flusslite.client;
+
+import io.flusslite.client.transport.CallGroup;
+import io.flusslite.client.transport.Futures;
+import io.flusslite.client.transport.Reply;
+import io.flusslite.client.transport.Transport;
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchDecoder;
+import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Column;
+import io.flusslite.common.table.TableInfo;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Reads one snapshot of a bucket, page by page, in key order. The next page is under way while the
+ * polling thread decodes. One thread polls; any may wake or close it.
+ */
+public final class SnapshotReader implements AutoCloseable {
+    private static final int PAGE_BYTES = 1 << 20;
+
+    /**
+     * Some rows, all inserts, and perhaps none.
+     *
+     * @param last whether the snapshot ends here
+     */
+    public record Page(RowBatch rows, boolean last, int encodedBytes) {
+        /** The rows, given the reader's columns. */
+        public List<TableRow> asRows(List<Column> columns) {
+            return TableRow.from(columns, rows, 0);
+        }
+    }
+
+    private final Transport transport;
+    private final BucketId bucket;
+    private final long snapshotId;
+    private final List<Column> columns;
+    private final String name;
+    private final BatchDecoder decoder;
+    private final CallGroup calls = new CallGroup();
+    private final Doorbell doorbell = new Doorbell();
+
+    /** After the last page or a failure it stays, so that no poll can pass over either. */
+    private CompletableFuture<Reply<DataMessages.SnapshotPage>> next;
+
+    SnapshotReader(
+            Transport transport,
+            TableInfo table,
+            BucketId bucket,
+            long snapshotId,
+            Optional<byte[]> afterKey,
+            List<Column> columns) {
+        this.transport = transport;
+        this.bucket = bucket;
+        this.snapshotId = snapshotId;
+        this.columns = List.copyOf(columns);
+        name = "snapshot " + snapshotId + " of " + bucket.describe(table.path());
+        decoder = new BatchDecoder(columns);
+        next = request(afterKey);
+    }
+
+    /**
+     * The next page, or nothing after the timeout or a {@link #wakeUp}. After the last page, every
+     * page is empty and last. Throws SNAPSHOT_NOT_FOUND once the snapshot is retired. A reader that
+     * has failed keeps failing.
+     */
+    public Optional<Page> poll(Duration timeout) {
+        return doorbell.poll(timeout, () -> next.isDone() ? Optional.of(take()) : Optional.empty());
+    }
+
+    /** Ends the wait of the current poll, or else of the next that would wait. */
+    public void wakeUp() {
+        doorbell.wakeUp();
+    }
+
+    @Override
+    public void close() {
+        calls.end(FlussLiteException.invalid("The reader is closed."));
+    }
+
+    private Page take() {
+        Reply<DataMessages.SnapshotPage> reply;
+        try {
+            reply = Futures.await(next);
+        } catch (FlussLiteException e) {
+            throw e.during("Cannot read " + name);
+        }
+        Optional<byte[]> lastKey = reply.message().continueAfterKey();
+        next =
+                lastKey.isPresent()
+                        ? request(lastKey)
+                        : CompletableFuture.completedFuture(
+                                new Reply<>(reply.message(), new byte[0]));
+        return new Page(decode(reply.payload()), lastKey.isEmpty(), reply.payload().length);
+    }
+
+    private RowBatch decode(byte[] payload) {
+        try {
+            return payload.length == 0
+                    ? new RowBatch(Column.types(columns))
+                    : decoder.decode(Batch.read(ByteBuffer.wrap(payload)));
+        } catch (FlussLiteException e) {
+            next = CompletableFuture.failedFuture(e);
+            throw e.during("Cannot read " + name);
+        }
+    }
+
+    private CompletableFuture<Reply<DataMessages.SnapshotPage>> request(Optional<byte[]> afterKey) {
+        List<Integer> ids = Column.ids(columns).stream().distinct().toList();
+        DataMessages.ReadSnapshot request =
+                new DataMessages.ReadSnapshot(bucket, snapshotId, afterKey, ids, PAGE_BYTES);
+        CompletableFuture<Reply<DataMessages.SnapshotPage>> reply =
+                calls.add(transport.exchange(Api.READ_SNAPSHOT, request, List.of()));
+        Futures.onDone(reply, doorbell::ring);
+        return reply;
+    }
+}
