@@ -236,6 +236,13 @@
 
   <profiles>
     <profile>
+      <!-- Turned on by benchmarks/run. It downloads Apache Fluss, so the default build leaves it. -->
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- On unless -Dquick is given, as it is by the launcher, which only needs jars. -->
       <id>checks</id>
       <activation>

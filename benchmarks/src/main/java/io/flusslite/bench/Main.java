@@ -1,0 +1,194 @@
+package io.flusslite.bench;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.flusslite.bench.contender.Fluss;
+import io.flusslite.bench.contender.FlussLite;
+import io.flusslite.bench.contender.FlussTuning;
+import io.flusslite.bench.data.DataSet;
+import io.flusslite.bench.data.LineItems;
+import io.flusslite.bench.data.RandomRows;
+import io.flusslite.bench.process.Servers;
+import io.flusslite.bench.race.Race;
+import io.flusslite.bench.race.Report;
+import io.flusslite.bench.race.Result;
+import io.flusslite.bench.race.Workload;
+import io.flusslite.bench.workload.Append;
+import io.flusslite.bench.workload.Disk;
+import io.flusslite.bench.workload.Scan;
+import io.flusslite.bench.workload.SqlLog;
+import io.flusslite.bench.workload.SqlSnapshot;
+import io.flusslite.bench.workload.Upsert;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** Picks the workloads, races them and reports. The script tells it where everything is. */
+@Command(
+        name = "benchmarks/run",
+        description = "Races fluss-lite against Apache Fluss on this machine.",
+        sortOptions = false)
+public final class Main implements Callable<Integer> {
+    /** In an order that restarts the servers as seldom as it can. */
+    private static final List<Workload> WORKLOADS =
+            List.of(
+                    new Append(),
+                    new Upsert(),
+                    new Disk(),
+                    new Scan(),
+                    new SqlLog(),
+                    new SqlSnapshot());
+
+    private static final int MIN_ROUNDS = 3;
+    private static final double MIN_SCALE = 0.001;
+
+    @Option(
+            names = "--only",
+            paramLabel = "REGEX",
+            description = "Runs the workloads whose name contains a match.")
+    private Pattern only = Pattern.compile("");
+
+    @Option(names = "--json", paramLabel = "FILE", description = "Also writes the results as JSON.")
+    private @Nullable Path json;
+
+    @Option(
+            names = "--scale",
+            paramLabel = "F",
+            description = "Uses this fraction of the rows, from 0.001 to 1, for a quick try.")
+    private double scale = 1;
+
+    @Option(
+            names = "--rounds",
+            paramLabel = "N",
+            description = "Timed turns for each system: 3, which is the default, or more.")
+    private int rounds = MIN_ROUNDS;
+
+    @Option(
+            names = "--fluss",
+            paramLabel = "KEY=VALUE",
+            description = "Tries a server, client or table setting on Fluss. May be repeated.")
+    private Map<String, String> flussOverrides = new TreeMap<>();
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    boolean help;
+
+    private final Path checkout = Path.of(System.getProperty("bench.checkout"));
+    private final Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
+    private final long startNanos = System.nanoTime();
+
+    public static void main(String[] arguments) {
+        // The script ends this process and its children, unless it is killed outright itself.
+        ProcessHandle.current()
+                .parent()
+                .ifPresent(script -> script.onExit().thenRun(Main::abandon).isDone());
+        System.exit(new CommandLine(new Main()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        List<Workload> workloads =
+                WORKLOADS.stream().filter(w -> only.matcher(w.name()).find()).toList();
+        require(
+                !workloads.isEmpty(),
+                "--only matches none of " + WORKLOADS.stream().map(Workload::name).toList() + ".");
+        require(scale >= MIN_SCALE && scale <= 1, "--scale must be from 0.001 to 1.");
+        require(rounds >= MIN_ROUNDS, "--rounds must be at least " + MIN_ROUNDS + ".");
+        require(json == null || canWrite(json), "--json: cannot write " + json + ".");
+        FlussTuning tuning = new FlussTuning(flussOverrides);
+        require(
+                tuning.unknownKeys().isEmpty(),
+                "--fluss: Fluss has no " + tuning.unknownKeys() + ".");
+
+        Report report = race(workloads, tuning);
+        System.out.println(report.text());
+        if (json != null) {
+            new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(json.toFile(), report);
+        }
+        return report.failed().isEmpty() ? 0 : 1;
+    }
+
+    private Report race(List<Workload> workloads, FlussTuning tuning) {
+        progress("making the rows");
+        int rows = (int) (DataSet.FULL_ROWS * scale);
+        List<DataSet> dataSets = List.of(RandomRows.generate(rows), LineItems.generate(rows));
+        List<Result> results = new ArrayList<>();
+        List<String> failed = new ArrayList<>();
+        try (Race race = newRace(tuning)) {
+            for (Workload workload : workloads) {
+                try {
+                    results.add(race.run(workload, dataSets));
+                } catch (RuntimeException e) {
+                    StringWriter trace = new StringWriter();
+                    e.printStackTrace(new PrintWriter(trace));
+                    progress(workload.name() + " failed: " + trace + race.logTails());
+                    failed.add(workload.name());
+                    race.close();
+                }
+            }
+        }
+        return new Report(
+                Report.VERSION,
+                scale,
+                rounds,
+                Runtime.getRuntime().availableProcessors(),
+                System.getProperty("java.version"),
+                flussOverrides,
+                results,
+                failed);
+    }
+
+    private Race newRace(FlussTuning tuning) {
+        Path launcher = checkout.resolve("bin/fluss-lite");
+        return new Race(
+                new FlussLite(
+                        "fluss-lite", launcher, servers("os"), Map.of("log.durability", "os")),
+                new FlussLite("fluss-lite, fsync", launcher, servers("fsync"), Map.of()),
+                new Fluss(
+                        checkout.resolve("benchmarks/target/fluss-servers"),
+                        servers("fluss"),
+                        tuning),
+                rounds,
+                this::progress);
+    }
+
+    private Servers servers(String folder) {
+        return new Servers(scratch.resolve("servers").resolve(folder));
+    }
+
+    private void progress(String message) {
+        Duration since = Duration.ofNanos(System.nanoTime() - startNanos);
+        System.err.printf("%2d:%02d %s%n", since.toMinutes(), since.toSecondsPart(), message);
+    }
+
+    private void require(boolean condition, String message) {
+        if (!condition) {
+            throw new ParameterException(new CommandLine(this), message);
+        }
+    }
+
+    private static boolean canWrite(Path file) {
+        Path existing = Files.exists(file) ? file : file.toAbsolutePath().getParent();
+        return existing != null && Files.isWritable(existing) && !Files.isDirectory(file);
+    }
+
+    private static void abandon() {
+        ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+        Runtime.getRuntime().halt(1);
+    }
+}

@@ -1,0 +1,70 @@
+package io.flusslite.bench.contender;
+
+import io.flusslite.bench.data.Layout;
+import io.flusslite.bench.data.Row;
+import io.flusslite.bench.process.Machine;
+import io.flusslite.bench.process.Servers;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** One fluss-lite server, started by the launcher as a user would start it. */
+public final class FlussLite implements Contender<Row> {
+    private final String name;
+    private final Path launcher;
+    private final Servers servers;
+    private final Map<String, String> options;
+
+    /** A server with its defaults but for the given options. */
+    public FlussLite(String name, Path launcher, Servers servers, Map<String, String> options) {
+        this.name = name;
+        this.launcher = launcher;
+        this.servers = servers;
+        this.options = options;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public Servers servers() {
+        return servers;
+    }
+
+    @Override
+    public void serve(Aim aim) {
+        Map<String, String> wanted = new TreeMap<>(options);
+        if (aim == Aim.SNAPSHOTS) {
+            wanted.put("kv.snapshot.interval", Aim.SNAPSHOT_INTERVAL);
+        }
+        servers.runWith(wanted, () -> start(wanted));
+    }
+
+    /** The client takes any class of row along with its encoder, so these need no change. */
+    @Override
+    public List<Row> input(Layout layout, List<Row> rows) {
+        return rows;
+    }
+
+    @Override
+    public Table<Row> createTable(String table, Layout layout, Table.Kind kind) {
+        return new FlussLiteTable(servers.address(), table, layout, kind);
+    }
+
+    private String start(Map<String, String> serverOptions) {
+        List<Integer> ports = Machine.freePorts(2);
+        List<String> command = new ArrayList<>(List.of(launcher.toString(), "server"));
+        command.addAll(List.of("--data-dir", servers.storage().toString()));
+        command.addAll(List.of("--port", ports.get(0).toString()));
+        command.addAll(List.of("--http-port", ports.get(1).toString()));
+        serverOptions.forEach((key, value) -> command.addAll(List.of("-D", key + "=" + value)));
+        ProcessBuilder process = new ProcessBuilder(command);
+        process.environment().put("JAVA_OPTS", String.join(" ", servers.jvmOptions()));
+        servers.start(name, process).awaitPort(ports.get(0));
+        return Machine.LOOPBACK + ":" + ports.get(0);
+    }
+}

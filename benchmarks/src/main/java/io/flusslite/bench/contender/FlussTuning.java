@@ -1,0 +1,71 @@
+package io.flusslite.bench.contender;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.apache.fluss.config.ConfigOptions;
+
+/**
+ * Every setting in which Apache Fluss departs from its defaults here, each to its advantage. Its
+ * checksums and idempotent writes stay on, as ours do.
+ *
+ * @param overrides settings from the command line, which win over those below
+ */
+public record FlussTuning(Map<String, String> overrides) {
+    private static final String CLIENT = "client.";
+    private static final String TABLE = "table.";
+
+    /** The overrides that Fluss would silently ignore. */
+    public List<String> unknownKeys() {
+        return overrides.keySet().stream()
+                .filter(key -> ConfigOptions.getConfigOption(key) == null)
+                .toList();
+    }
+
+    Map<String, String> server(Aim aim) {
+        Map<String, String> options = new TreeMap<>();
+        // 0 turns them off. By default a bucket's first comes at a random time within 10 minutes.
+        options.put("kv.snapshot.interval", aim == Aim.SNAPSHOTS ? Aim.SNAPSHOT_INTERVAL : "0s");
+        // Both are for each bucket, and enough that upserts neither flush nor miss the cache.
+        options.put("kv.rocksdb.block.cache-size", "256mb");
+        options.put("kv.rocksdb.writebuffer.size", "256mb");
+        options.put("kv.rocksdb.compression.per.level", "NO,NO,NO,NO,NO,NO,NO");
+        return overridden(options, key -> !key.startsWith(CLIENT) && !key.startsWith(TABLE));
+    }
+
+    Map<String, String> client(Aim aim) {
+        Map<String, String> options = new TreeMap<>();
+        options.put("client.scanner.log.fetch.wait-max-time", "10ms");
+        options.put("client.scanner.log.fetch.max-bytes-for-bucket", "4mb");
+        options.put("client.scanner.log.max-poll-records", "4096");
+        options.put("client.writer.dynamic-batch-size.enabled", "false");
+        if (aim != Aim.SIZE) {
+            // Its sender sleeps this long whenever no batch is ready, even during a flush.
+            options.put("client.writer.batch-timeout", "20ms");
+        }
+        return overridden(options, key -> key.startsWith(CLIENT));
+    }
+
+    Map<String, String> table(Aim aim, Table.Kind kind) {
+        Map<String, String> options = new TreeMap<>();
+        if (aim != Aim.SIZE) {
+            // Over loopback and into the page cache, compression costs more time than it saves.
+            options.put("table.log.arrow.compression.type", "NONE");
+        }
+        if (kind == Table.Kind.PRIMARY_KEY) {
+            // The changelog then takes rows as they are stored, with no conversion to columns.
+            options.put("table.log.format", "COMPACTED");
+        }
+        return overridden(options, key -> key.startsWith(TABLE));
+    }
+
+    private Map<String, String> overridden(Map<String, String> options, Predicate<String> scope) {
+        overrides.keySet().stream()
+                .filter(scope)
+                .forEach(key -> options.put(key, requireNonNull(overrides.get(key))));
+        return options;
+    }
+}

@@ -1,0 +1,31 @@
+package io.flusslite.bench.data;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** Rows with distinct keys, the same in every run. */
+public record DataSet(String name, Layout layout, List<Row> rows) {
+    /** The rows at full scale. A workload that needs more writes them several times over. */
+    public static final int FULL_ROWS = 1_000_000;
+
+    /** The first rows: the given share of them, and at least two. */
+    public DataSet share(double share) {
+        return new DataSet(name, layout, rows.subList(0, Math.max(2, (int) (rows.size() * share))));
+    }
+
+    /**
+     * A row for each key, with the keys in random order. Each version gives a key other values, and
+     * has it at another place in the list.
+     */
+    public List<Row> version(int version) {
+        List<Row> keys = new ArrayList<>(rows);
+        Collections.shuffle(keys, new Random(1));
+        Collections.rotate(keys, version * (rows.size() / 2));
+        return IntStream.range(0, rows.size())
+                .mapToObj(i -> rows.get(i).withKeyOf(keys.get(i), layout.keyColumns()))
+                .toList();
+    }
+}

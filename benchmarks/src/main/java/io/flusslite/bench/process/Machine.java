@@ -1,0 +1,96 @@
+package io.flusslite.bench.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Ports, CPU time and disk space. */
+public final class Machine {
+    public static final String LOOPBACK = "127.0.0.1";
+
+    private static final int BYTES_PER_KIB = 1_024;
+
+    private Machine() {}
+
+    /** Distinct loopback ports that were free a moment ago. */
+    public static List<Integer> freePorts(int count) {
+        if (count == 0) {
+            return new ArrayList<>();
+        }
+        try (ServerSocket held = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            List<Integer> ports = freePorts(count - 1);
+            ports.add(held.getLocalPort());
+            return ports;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** User and system time of all threads, in the kernel's steps of 10 ms. */
+    public static Duration cpu(ProcessHandle process) {
+        return process.info()
+                .totalCpuDuration()
+                .orElseThrow(() -> new IllegalStateException("Process " + process + " has ended."));
+    }
+
+    /** Writes all dirty pages, so that the kernel does not do it during someone else's turn. */
+    public static void sync() {
+        output(List.of("sync"));
+    }
+
+    /** The files under a folder, in which a server may be deleting some meanwhile. */
+    public static Set<Path> filesUnder(Path folder) {
+        Set<Path> files = new TreeSet<>();
+        File[] entries = folder.toFile().listFiles();
+        for (File entry : entries == null ? new File[0] : entries) {
+            files.addAll(entry.isFile() ? Set.of(entry.toPath()) : filesUnder(entry.toPath()));
+        }
+        return files;
+    }
+
+    /** The disk blocks that files take. Their lengths would count the holes in sparse ones. */
+    public static long allocatedBytes(Set<Path> files) {
+        long kib = 0;
+        for (Path file : files) {
+            String line = output(List.of("du", "-k", file.toString()));
+            kib += Long.parseLong(line.substring(0, line.indexOf('\t')));
+        }
+        return kib * BYTES_PER_KIB;
+    }
+
+    static boolean isListening(int port) {
+        try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return probe.isConnected();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    static void deleteTree(Path folder) {
+        output(List.of("rm", "-rf", "--", folder.toString()));
+    }
+
+    private static String output(List<String> command) {
+        try {
+            Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+            if (Patience.join(process.onExit()).exitValue() != 0) {
+                throw new IllegalStateException(String.join(" ", command) + " failed: " + output);
+            }
+            return output;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.flusslite.bench.process;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** Every wait of the harness, with the one limit that they share. */
+public final class Patience {
+    public static final Duration LIMIT = Duration.ofMinutes(3);
+
+    private static final Duration PAUSE = Duration.ofMillis(20);
+
+    private Patience() {}
+
+    /** Waits for something that is not being timed. */
+    public static void until(String what, BooleanSupplier condition) {
+        until(what, PAUSE, condition);
+    }
+
+    public static void until(String what, Duration pause, BooleanSupplier condition) {
+        long start = System.nanoTime();
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() - start > LIMIT.toNanos()) {
+                throw new IllegalStateException(
+                        "Waited %d s in vain for %s.".formatted(LIMIT.toSeconds(), what));
+            }
+            LockSupport.parkNanos(pause.toNanos());
+        }
+    }
+
+    public static <T> T join(CompletableFuture<T> future) {
+        return future.orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS).join();
+    }
+}

@@ -1,0 +1,190 @@
+package io.flusslite.bench.race;
+
+import io.flusslite.bench.contender.Contender;
+import io.flusslite.bench.data.DataSet;
+import io.flusslite.bench.process.Machine;
+import io.flusslite.bench.process.Patience;
+import io.flusslite.bench.process.Servers;
+import io.flusslite.bench.race.Result.Heat;
+import io.flusslite.bench.race.Result.Score;
+import io.flusslite.bench.race.Workload.Trial;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * Runs a workload by the rules. For each data set every contender is prepared and warmed up, and
+ * then they take turns. Before each turn the machine comes to rest, and a turn during which an idle
+ * server worked is taken again.
+ */
+public final class Race implements AutoCloseable {
+    private static final int MAX_WARM_UP_TURNS = 10;
+    private static final int MAX_RETAKES = 2;
+    private static final Duration REST_WINDOW = Duration.ofMillis(200);
+    private static final Duration REST_CPU = Duration.ofMillis(20);
+
+    private final Contender<?> ours;
+    private final Contender<?> oursDurable;
+    private final Contender<?> theirs;
+    private final List<Contender<?>> everyone;
+    private final int rounds;
+    private final Consumer<String> progress;
+
+    /**
+     * A race whose ratio compares {@code ours} with {@code theirs}.
+     *
+     * @param oursDurable shown beside them where a workload waits for writes
+     */
+    public Race(
+            Contender<?> ours,
+            Contender<?> oursDurable,
+            Contender<?> theirs,
+            int rounds,
+            Consumer<String> progress) {
+        this.ours = ours;
+        this.oursDurable = oursDurable;
+        this.theirs = theirs;
+        this.everyone = List.of(ours, oursDurable, theirs);
+        this.rounds = rounds;
+        this.progress = progress;
+    }
+
+    public Result run(Workload workload, List<DataSet> dataSets) {
+        List<Contender<?>> field = workload.waitsForWrites() ? everyone : List.of(ours, theirs);
+        if (!field.contains(oursDurable)) {
+            oursDurable.servers().stop();
+        }
+        progress.accept(workload.name() + ": starting servers");
+        field.forEach(contender -> contender.serve(workload.aim()));
+        List<Heat> heats = dataSets.stream().map(data -> heat(workload, data, field)).toList();
+        return Result.of(workload.name(), workload.unit(), heats);
+    }
+
+    /** The ends of the running servers' logs, to explain a failure. */
+    public String logTails() {
+        return everyone.stream().map(c -> c.servers().logTails()).collect(Collectors.joining());
+    }
+
+    /** Kills all servers. The next workload, if any, starts new ones. */
+    @Override
+    public void close() {
+        everyone.forEach(contender -> contender.servers().stop());
+    }
+
+    private Heat heat(Workload workload, DataSet data, List<Contender<?>> field) {
+        List<String> notes = new ArrayList<>();
+        List<Lane> lanes = field.stream().map(c -> new Lane(workload, data, c, notes)).toList();
+        // Moves the rows that were just made out of the young generation, before anyone is timed.
+        System.gc();
+        lanes.forEach(Lane::warmUp);
+        for (int round = 1; round <= rounds; round++) {
+            lanes.forEach(Lane::takeTimedTurn);
+        }
+        lanes.forEach(lane -> lane.trial.close());
+        List<Score> scores = lanes.stream().map(Lane::score).toList();
+        double ratio =
+                workload.unit()
+                        .advantage(
+                                scores.get(field.indexOf(ours)).median(),
+                                scores.get(field.indexOf(theirs)).median());
+        return new Heat(data.name(), ratio, scores, notes);
+    }
+
+    /** Waits out compactions, snapshots, deletions and the JIT, and then writes dirty pages. */
+    private void comeToRest() {
+        Duration[] before = {totalCpu().minus(REST_WINDOW)};
+        Patience.until(
+                "the servers and this process to be idle",
+                REST_WINDOW,
+                () -> {
+                    Duration used = totalCpu().minus(before[0]);
+                    before[0] = before[0].plus(used);
+                    return used.compareTo(REST_CPU) <= 0;
+                });
+        Machine.sync();
+    }
+
+    private Duration totalCpu() {
+        return everyone.stream()
+                .map(contender -> contender.servers().cpu())
+                .reduce(Machine.cpu(ProcessHandle.current()), Duration::plus);
+    }
+
+    /** One contender's part in a heat. */
+    private final class Lane {
+        private final Workload workload;
+        private final Contender<?> contender;
+        private final String title;
+        private final List<String> notes;
+        private final Trial trial;
+        private final Optional<Trial> shorterTrial;
+        private final List<Turn> timed = new ArrayList<>();
+
+        Lane(Workload workload, DataSet data, Contender<?> contender, List<String> notes) {
+            this.workload = workload;
+            this.contender = contender;
+            this.notes = notes;
+            title = "%s, %s, %s".formatted(workload.name(), data.name(), contender.name());
+            progress.accept(title + ": preparing");
+            trial = workload.prepare(contender, data);
+            shorterTrial =
+                    Optional.of(workload.warmUpShare())
+                            .filter(share -> share < 1)
+                            .map(share -> workload.prepare(contender, data.share(share)));
+        }
+
+        void warmUp() {
+            List<Turn> turns = new ArrayList<>();
+            while (!Turn.areFlat(turns, workload.unit())) {
+                if (turns.size() == MAX_WARM_UP_TURNS) {
+                    notes.add(contender.name() + " was still improving when its warm-up ended.");
+                    break;
+                }
+                turns.add(take(shorterTrial.orElse(trial), "warm-up " + (turns.size() + 1)));
+            }
+            shorterTrial.ifPresent(Trial::close);
+        }
+
+        void takeTimedTurn() {
+            String label = "round " + (timed.size() + 1);
+            Turn turn = take(trial, label);
+            for (int retakes = 0; turn.wasDisturbed() && retakes < MAX_RETAKES; retakes++) {
+                turn = take(trial, label + " again, as an idle server was busy");
+            }
+            if (turn.wasDisturbed()) {
+                notes.add(
+                        "An idle server was busy during " + contender.name() + "'s " + label + ".");
+            }
+            timed.add(turn);
+        }
+
+        Score score() {
+            return Score.of(contender.name(), timed);
+        }
+
+        private Turn take(Trial taken, String label) {
+            List<Servers> idle =
+                    everyone.stream()
+                            .filter(other -> !other.equals(contender))
+                            .map(Contender::servers)
+                            .toList();
+            Stopwatch stopwatch = new Stopwatch(contender.servers(), idle);
+            comeToRest();
+            Turn turn = new Turn(taken.run(stopwatch), stopwatch.elapsed());
+            progress.accept(
+                    String.format(
+                            Locale.ROOT,
+                            "%s, %s: %s %s in %.2f s",
+                            title,
+                            label,
+                            Report.figure(turn.figure()),
+                            workload.unit().label(),
+                            turn.seconds().wall()));
+            return turn;
+        }
+    }
+}

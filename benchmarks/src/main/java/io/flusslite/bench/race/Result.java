@@ -1,0 +1,52 @@
+package io.flusslite.bench.race;
+
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * What a workload came to, in the shape of the JSON.
+ *
+ * @param ratio the lowest of the data sets' ratios. Above 1, fluss-lite is better.
+ */
+public record Result(String name, double ratio, String unit, List<Heat> dataSets) {
+    /**
+     * All contenders on one data set.
+     *
+     * @param notes the rules of the race that could not be kept
+     */
+    public record Heat(String name, double ratio, List<Score> contenders, List<String> notes) {}
+
+    /** One contender's timed turns. The CPU seconds are medians, for one turn. */
+    public record Score(
+            String name,
+            double median,
+            double min,
+            double max,
+            double clientCpuSeconds,
+            double serverCpuSeconds) {
+
+        static Score of(String name, List<Turn> turns) {
+            double[] figures = sorted(turns, Turn::figure);
+            return new Score(
+                    name,
+                    middle(figures),
+                    figures[0],
+                    figures[figures.length - 1],
+                    middle(sorted(turns, turn -> turn.seconds().clientCpu())),
+                    middle(sorted(turns, turn -> turn.seconds().serverCpu())));
+        }
+
+        private static double[] sorted(List<Turn> turns, ToDoubleFunction<Turn> value) {
+            return turns.stream().mapToDouble(value).sorted().toArray();
+        }
+
+        private static double middle(double[] sorted) {
+            return (sorted[sorted.length / 2] + sorted[(sorted.length - 1) / 2]) / 2;
+        }
+    }
+
+    static Result of(String name, Unit unit, List<Heat> heats) {
+        double lowest = heats.stream().mapToDouble(Heat::ratio).min().orElseThrow();
+        return new Result(name, lowest, unit.label(), heats);
+    }
+}

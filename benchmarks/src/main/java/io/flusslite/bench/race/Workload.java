@@ -1,0 +1,45 @@
+package io.flusslite.bench.race;
+
+import io.flusslite.bench.contender.Aim;
+import io.flusslite.bench.contender.Contender;
+import io.flusslite.bench.data.DataSet;
+
+/** One line of the results. It is written once, and {@link Race} runs it on every contender. */
+public interface Workload {
+    /** A workload made ready for one contender and one data set. */
+    interface Trial extends AutoCloseable {
+        /**
+         * Does the work once, between the stopwatch's start and stop, and throws if the result is
+         * wrong.
+         *
+         * @return the figure, in the workload's unit
+         */
+        double run(Stopwatch stopwatch);
+
+        @Override
+        default void close() {}
+    }
+
+    String name();
+
+    /** Does what need not be repeated for each turn. None of it is timed. */
+    <R> Trial prepare(Contender<R> contender, DataSet data);
+
+    default Unit unit() {
+        return Unit.ROWS_PER_SECOND;
+    }
+
+    default Aim aim() {
+        return Aim.THROUGHPUT;
+    }
+
+    /** Whether the figure depends on fsync, so that fluss-lite is shown both with and without. */
+    default boolean waitsForWrites() {
+        return false;
+    }
+
+    /** The share of the rows that a warm-up turn takes. */
+    default double warmUpShare() {
+        return 1;
+    }
+}

@@ -1,0 +1,5 @@
+/** The rules of the race: warming up, taking turns, timing and reporting. */
+@NullMarked
+package io.flusslite.bench.race;
+
+import org.jspecify.annotations.NullMarked;
