@@ -118,7 +118,8 @@ public final class Fluss implements Contender<GenericRow> {
     private ProcessBuilder java(String... mainAndArguments) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(servers.jvmOptions());
+        command.addAll(Servers.JVM_OPTIONS);
+        command.add("-Xms2g"); // Spares it the collections of a growing heap.
         command.add("-XX:+UseParallelGC"); // The collector with the most throughput.
         command.add("--add-opens=java.base/java.nio=ALL-UNNAMED");
 

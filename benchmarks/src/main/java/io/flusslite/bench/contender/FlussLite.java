@@ -63,7 +63,9 @@ public final class FlussLite implements Contender<Row> {
         command.addAll(List.of("--http-port", ports.get(1).toString()));
         serverOptions.forEach((key, value) -> command.addAll(List.of("-D", key + "=" + value)));
         ProcessBuilder process = new ProcessBuilder(command);
-        process.environment().put("JAVA_OPTS", String.join(" ", servers.jvmOptions()));
+        process.environment().put("JAVA_OPTS", String.join(" ", Servers.JVM_OPTIONS));
+        process.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        process.environment().put("FLUSS_LITE_NO_BUILD", "1");
         servers.start(name, process).awaitPort(ports.get(0));
         return Machine.LOOPBACK + ":" + ports.get(0);
     }

@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Scanner;
 import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.apache.fluss.client.Connection;
 import org.apache.fluss.client.ConnectionFactory;
@@ -108,12 +110,10 @@ final class FlussTable implements Table<GenericRow> {
 
     @Override
     public void close() {
-        try (connection;
-                admin;
-                table) {
+        try {
             Patience.join(admin.dropTable(path, false));
-        } catch (Exception e) {
-            throw new IllegalStateException("Cannot drop " + path, e);
+        } finally {
+            closeLater(connection);
         }
     }
 
@@ -121,20 +121,33 @@ final class FlussTable implements Table<GenericRow> {
         return Patience.join(admin.listOffsets(path, BUCKETS, new OffsetSpec.LatestSpec()).all());
     }
 
-    private static boolean isClusterUp(String bootstrapServers) throws Exception {
-        try (Connection probe = connect(bootstrapServers, Map.of());
-                Admin admin = probe.getAdmin()) {
+    private static boolean isClusterUp(String bootstrapServers) {
+        Connection probe = connect(bootstrapServers, Map.of());
+        try {
+            Admin admin = probe.getAdmin();
             return Patience.join(admin.databaseExists(Contender.DATABASE))
                     && Patience.join(admin.getServerNodes()).stream()
                             .anyMatch(node -> node.serverType() == ServerType.TABLET_SERVER);
+        } finally {
+            closeLater(probe);
         }
     }
 
+    /** Closing sleeps for two seconds, which would add up to minutes. */
+    private static void closeLater(Connection connection) {
+        Callable<Connection> closing =
+                () -> {
+                    connection.close();
+                    return connection;
+                };
+        new Thread(new FutureTask<>(closing), "close-fluss-connection").start();
+    }
+
     /** Fluss's client answers "not yet" with exceptions of many kinds. */
-    private static boolean holdsYet(Callable<Boolean> condition) {
+    private static boolean holdsYet(BooleanSupplier condition) {
         try {
-            return condition.call();
-        } catch (Exception notYet) {
+            return condition.getAsBoolean();
+        } catch (RuntimeException notYet) {
             return false;
         }
     }

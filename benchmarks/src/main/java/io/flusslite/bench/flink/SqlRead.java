@@ -19,20 +19,33 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.CatalogDescriptor;
 
 /** A streaming {@code SELECT *} from a table's start, on a Flink of its own inside this JVM. */
-public final class SqlRead {
+public final class SqlRead implements AutoCloseable {
     static final int PARALLELISM = 2;
 
     /** How late the last row may be noticed. Looking more often would take CPU from the job. */
     private static final Duration PAUSE = Duration.ofMillis(2);
 
-    private SqlRead() {}
+    private final TableEnvironment flink = TableEnvironment.create(configuration());
+    private final Layout layout;
+    private final String statement;
 
-    /** Reads until the expected number of rows has reached the sink, and verifies them. */
-    public static void run(
-            Table.SqlAddress address, Layout layout, Checksum expected, Stopwatch stopwatch) {
+    public SqlRead(Table.SqlAddress address, Layout layout) {
+        this.layout = layout;
+        statement =
+                "INSERT INTO sink SELECT * FROM store.%s.%s %s"
+                        .formatted(Contender.DATABASE, address.table(), hint(address.hints()));
+        flink.createCatalog(
+                "store", CatalogDescriptor.of("store", Configuration.fromMap(address.catalog())));
+    }
+
+    /** Runs a job until the expected number of rows has reached its sink, and verifies them. */
+    public void run(Checksum expected, Stopwatch stopwatch) {
         try (Tally tally = Tally.open(layout, stopwatch::start)) {
-            JobClient job = submit(address, tally);
-            CompletableFuture<?> end = job.getJobExecutionResult();
+            // Submitting may return long after the first rows flow, so another thread does it.
+            CompletableFuture<JobClient> job =
+                    CompletableFuture.supplyAsync(
+                            () -> submit(tally), work -> new Thread(work).start());
+            CompletableFuture<?> end = job.thenCompose(JobClient::getJobExecutionResult);
             try {
                 Patience.until(
                         expected.rows() + " rows in the sink",
@@ -44,7 +57,7 @@ public final class SqlRead {
                 stopwatch.stop();
             } finally {
                 if (!end.isDone()) {
-                    Patience.join(job.cancel());
+                    Patience.join(job.thenCompose(JobClient::cancel));
                     Patience.until("the job to end", end::isDone);
                 }
             }
@@ -52,31 +65,24 @@ public final class SqlRead {
         }
     }
 
-    private static JobClient submit(Table.SqlAddress address, Tally tally) {
-        TableEnvironment flink = TableEnvironment.create(configuration());
-        flink.createCatalog(
-                "store", CatalogDescriptor.of("store", Configuration.fromMap(address.catalog())));
+    /** Closes the catalog's client. */
+    @Override
+    public void close() {
+        flink.executeSql("DROP CATALOG store");
+    }
+
+    private JobClient submit(Tally tally) {
         Schema.Builder columns = Schema.newBuilder();
-        tally.layout().numbers().forEach(c -> columns.column(c.name(), c.type().sql()));
-        tally.layout().texts().forEach(name -> columns.column(name, "STRING"));
+        layout.numbers().forEach(column -> columns.column(column.name(), column.type().sql()));
+        layout.texts().forEach(name -> columns.column(name, "STRING"));
+        flink.dropTemporaryTable("sink");
         flink.createTemporaryTable(
                 "sink",
                 TableDescriptor.forConnector(ChecksumSinkFactory.IDENTIFIER)
                         .option(ChecksumSinkFactory.TALLY, tally.id())
                         .schema(columns.build())
                         .build());
-        try {
-            return flink.executeSql(
-                            "INSERT INTO sink SELECT * FROM store.%s.%s %s"
-                                    .formatted(
-                                            Contender.DATABASE,
-                                            address.table(),
-                                            hint(address.hints())))
-                    .getJobClient()
-                    .orElseThrow();
-        } finally {
-            flink.executeSql("DROP CATALOG store"); // It closes the catalog's client.
-        }
+        return flink.executeSql(statement).getJobClient().orElseThrow();
     }
 
     private static String hint(Map<String, String> options) {

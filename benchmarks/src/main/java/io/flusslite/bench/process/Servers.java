@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The processes of one contender and the folder that they write to. */
 public final class Servers {
+    /** For each server's JVM, whoever's it is: the same heap, and its litter in its own folder. */
+    public static final List<String> JVM_OPTIONS = List.of("-Xmx2g", "-Djava.io.tmpdir=.");
+
     /** What the running servers were started with, and where clients reach them. */
     private record Running(Map<String, String> options, String address) {}
 
@@ -45,11 +48,6 @@ public final class Servers {
         return requireNonNull(running, "No server is running").address;
     }
 
-    /** What each server's JVM gets, whoever's it is: the same heap, and a place for litter. */
-    public List<String> jvmOptions() {
-        return List.of("-Xms2g", "-Xmx2g", "-Djava.io.tmpdir=" + subfolder("tmp"));
-    }
-
     /** A folder of these servers' own, made if it is missing. */
     public Path subfolder(String name) {
         try {
@@ -65,6 +63,7 @@ public final class Servers {
     }
 
     public Child start(String name, ProcessBuilder command) {
+        command.directory(subfolder("tmp").toFile());
         Child child = new Child(name, command, subfolder("logs").resolve(name + ".log"));
         children.add(child);
         return child;

@@ -10,8 +10,25 @@ import java.util.function.Consumer;
 
 /** A table that has been written, and what a read of all of it must give. */
 record Loaded(Table<?> table, Layout layout, Checksum expected) {
-    /** A trial that repeats a timed read of all rows, and in the end drops the table. */
-    Trial trial(Consumer<Stopwatch> read) {
+    /** A trial that times a read through the Java client, and in the end drops the table. */
+    Trial clientTrial() {
+        return trial(
+                stopwatch -> stopwatch.time(() -> expected.verify(table.readLog(expected.rows()))),
+                table::close);
+    }
+
+    /** Likewise through Flink SQL, timed from the first row in the sink to the last. */
+    Trial sqlTrial() {
+        SqlRead sql = new SqlRead(table.sqlAddress(), layout);
+        return trial(
+                stopwatch -> sql.run(expected, stopwatch),
+                () -> {
+                    sql.close();
+                    table.close();
+                });
+    }
+
+    private Trial trial(Consumer<Stopwatch> read, Runnable cleanUp) {
         return new Trial() {
             @Override
             public double run(Stopwatch stopwatch) {
@@ -21,13 +38,8 @@ record Loaded(Table<?> table, Layout layout, Checksum expected) {
 
             @Override
             public void close() {
-                table.close();
+                cleanUp.run();
             }
         };
-    }
-
-    /** A trial that reads with Flink SQL, timed from the first row in the sink to the last. */
-    Trial sqlTrial() {
-        return trial(stopwatch -> SqlRead.run(table.sqlAddress(), layout, expected, stopwatch));
     }
 }

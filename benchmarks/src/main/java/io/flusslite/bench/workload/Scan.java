@@ -1,7 +1,6 @@
 package io.flusslite.bench.workload;
 
 import io.flusslite.bench.contender.Contender;
-import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.DataSet;
 import io.flusslite.bench.race.Workload;
 
@@ -14,11 +13,6 @@ public final class Scan implements Workload {
 
     @Override
     public <R> Trial prepare(Contender<R> contender, DataSet data) {
-        Loaded loaded = Load.appends(contender, data).fill();
-        Checksum expected = loaded.expected();
-        return loaded.trial(
-                stopwatch ->
-                        stopwatch.time(
-                                () -> expected.verify(loaded.table().readLog(expected.rows()))));
+        return Load.appends(contender, data).fill().clientTrial();
     }
 }
