@@ -1,0 +1,31 @@
+package io.flusslite.flink.sink;
+
+import java.io.Serializable;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+
+/**
+ * Turns a stream's values into a table's rows.
+ *
+ * <p>The sink also calls it to learn a value's key and kind, so it must give the same row each time
+ * and do nothing else.
+ */
+@FunctionalInterface
+public interface FlussLiteSerializationSchema<T> extends Serializable {
+    /** For rows that already have the table's columns, in the table's order. */
+    static FlussLiteSerializationSchema<RowData> rowData() {
+        return row -> row;
+    }
+
+    /** For rows of Flink's default Java classes, whose fields are matched by position or name. */
+    static FlussLiteSerializationSchema<Row> row() {
+        return new RowSerialization();
+    }
+
+    /** Called once on each copy, before its first value, with the type of the table's rows. */
+    default void open(RowType rowType) {}
+
+    /** The row, whose kind says what it does. It may be reused for the next value. */
+    RowData serialize(T value);
+}

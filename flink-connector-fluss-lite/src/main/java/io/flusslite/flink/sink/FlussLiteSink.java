@@ -1,0 +1,88 @@
+package io.flusslite.flink.sink;
+
+import io.flusslite.common.table.TableDefinition;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.api.transformations.SinkTransformation;
+
+/**
+ * Writes a stream to a table, at least once.
+ *
+ * <p>A log table takes inserts. On a primary-key table, +I and +U replace their key's row and -D
+ * removes it. A -U removes it too, unless another row with that key follows.
+ */
+public final class FlussLiteSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
+    private static final long serialVersionUID = 1L;
+
+    private final Target<T> target;
+    private final Map<String, String> options;
+
+    FlussLiteSink(Target<T> target, Map<String, String> options) {
+        this.target = target;
+        this.options = new TreeMap<>(options);
+    }
+
+    public static <T> FlussLiteSinkBuilder<T> builder() {
+        return new FlussLiteSinkBuilder<>();
+    }
+
+    @Override
+    public SinkWriter<T> createWriter(WriterInitContext context) {
+        return new FlussLiteSinkWriter<>(target, options, context);
+    }
+
+    /** The shape does not depend on parallelism, so that a savepoint restores at any other. */
+    @Override
+    public DataStream<T> addPreWriteTopology(DataStream<T> input) {
+        StreamExecutionEnvironment env = input.getExecutionEnvironment();
+        TableDefinition table = target.table().definition();
+        Optional<BucketShuffle<T>> shuffle = shuffle(table);
+        DataStream<T> routed =
+                shuffle.map(by -> new PartitionTransformation<>(input.getTransformation(), by))
+                        .map(shuffled -> new DataStream<>(env, shuffled))
+                        .orElse(input);
+
+        Duration timeout = SinkOptions.UPDATE_BEFORE_TIMEOUT.get(options);
+        if (!table.schema().hasPrimaryKey()
+                || timeout.isZero()
+                || SinkOptions.IGNORE_DELETE.get(options)) {
+            return routed;
+        }
+        var serializer = input.getType().createSerializer(env.getConfig().getSerializerConfig());
+        SingleOutputStreamOperator<T> paired =
+                routed.transform(
+                        "Pair updates",
+                        input.getType(),
+                        new UpdatePairing<>(target, serializer, timeout, shuffle));
+        return hasUid(env) ? paired.uid("pair-updates") : paired;
+    }
+
+    private Optional<BucketShuffle<T>> shuffle(TableDefinition table) {
+        boolean wanted =
+                SinkOptions.DISTRIBUTION_MODE.get(options) != SinkOptions.DistributionMode.NONE;
+        return wanted && !table.bucketKey().isEmpty()
+                ? Optional.of(new BucketShuffle<>(target))
+                : Optional.empty();
+    }
+
+    /** Flink puts the sink's uid before that of its operators, and fails if only they have one. */
+    private boolean hasUid(StreamExecutionEnvironment env) {
+        List<?> uids =
+                env.getTransformations().stream()
+                        .filter(t -> t instanceof SinkTransformation<?, ?> s && equals(s.getSink()))
+                        .map(t -> t.getUid())
+                        .toList();
+        return !uids.isEmpty() && !uids.contains(null);
+    }
+}

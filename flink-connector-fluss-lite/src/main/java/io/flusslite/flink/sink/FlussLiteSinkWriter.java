@@ -1,0 +1,129 @@
+package io.flusslite.flink.sink;
+
+import io.flusslite.client.ClientOptions;
+import io.flusslite.client.FlussLiteClient;
+import io.flusslite.client.RowEncoder;
+import io.flusslite.client.TableWriter;
+import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.flink.row.FlinkTypes;
+import io.flusslite.flink.row.RowDataEncoder;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.api.common.operators.ProcessingTimeService;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * Hands rows to a {@link TableWriter}, and waits for them at each checkpoint and at the end of
+ * input. A full buffer blocks the task's thread, which is Flink's back pressure.
+ */
+final class FlussLiteSinkWriter<T> implements SinkWriter<T> {
+    private static final long METRICS_INTERVAL_MILLIS = 1_000;
+
+    private final FlussLiteSerializationSchema<T> schema;
+    private final RowEncoder<RowData> encoder;
+    private final boolean ignoreDeletes;
+    private final boolean updatesAreInserts;
+    private final FlussLiteClient client;
+    private final TableWriter writer;
+    private final SinkWriterMetricGroup metrics;
+    private final Counter rowsSent;
+    private volatile long lastFlushMillis;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A task that has ended takes no more mail.
+    FlussLiteSinkWriter(Target<T> target, Map<String, String> options, WriterInitContext context) {
+        TableInfo table = target.table();
+        schema = target.openSchema();
+        encoder = new RowDataEncoder(table.schema().columns())::encode;
+        ignoreDeletes = SinkOptions.IGNORE_DELETE.get(options);
+        updatesAreInserts = ignoreDeletes && !table.schema().hasPrimaryKey();
+        client = FlussLiteClient.connect(patient(options));
+        writer = client.newWriter(table);
+
+        metrics = context.metricGroup();
+        rowsSent = metrics.getNumRecordsSendCounter();
+        metrics.setCurrentSendTimeGauge(() -> lastFlushMillis);
+        metrics.gauge("pendingRecords", writer::pendingRows);
+        countBytesRegularly(context.getProcessingTimeService());
+
+        // Without this, a failure would show only with the next row or checkpoint.
+        writer.failure()
+                .thenAccept(
+                        failure ->
+                                context.getMailboxExecutor()
+                                        .execute(
+                                                () -> {
+                                                    throw counted(failure);
+                                                },
+                                                "fluss-lite write failure"));
+    }
+
+    @Override
+    public void write(T value, Context context) {
+        RowData row = schema.serialize(value);
+        ChangeKind kind = FlinkTypes.changeKind(row.getRowKind());
+        if (ignoreDeletes && kind.isRetraction()) {
+            return;
+        }
+        try {
+            writer.write(updatesAreInserts ? ChangeKind.INSERT : kind, row, encoder);
+        } catch (FlussLiteException e) {
+            throw counted(e);
+        }
+        rowsSent.inc();
+    }
+
+    @Override
+    public void flush(boolean endOfInput) {
+        long startNanos = System.nanoTime();
+        try {
+            writer.flush();
+        } catch (FlussLiteException e) {
+            throw counted(e);
+        }
+        lastFlushMillis = Duration.ofNanos(System.nanoTime() - startNanos).toMillis();
+        countBytes();
+    }
+
+    /** Never waits. Whatever Flink counts on was flushed, and the rest will be replayed. */
+    @Override
+    public void close() {
+        writer.abort();
+        client.close();
+    }
+
+    private FlussLiteException counted(FlussLiteException failure) {
+        metrics.getNumRecordsSendErrorsCounter().inc();
+        return failure;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A timer's failure fails the task.
+    private void countBytesRegularly(ProcessingTimeService timers) {
+        countBytes();
+        timers.registerTimer(
+                timers.getCurrentProcessingTime() + METRICS_INTERVAL_MILLIS,
+                time -> countBytesRegularly(timers));
+    }
+
+    private void countBytes() {
+        Counter bytesSent = metrics.getNumBytesSendCounter();
+        bytesSent.inc(writer.bytesSent() - bytesSent.getCount());
+    }
+
+    /** The address was good when the job was built, so a server that is not there is restarting. */
+    private static Map<String, String> patient(Map<String, String> options) {
+        long millis =
+                Math.max(
+                        ClientOptions.CONNECT_TIMEOUT.get(options).toMillis(),
+                        ClientOptions.RETRY_TIMEOUT.get(options).toMillis());
+        Map<String, String> patient = new TreeMap<>(options);
+        patient.put(ClientOptions.CONNECT_TIMEOUT.key(), millis + "ms");
+        return patient;
+    }
+}

@@ -1,0 +1,64 @@
+package io.flusslite.flink.sink;
+
+import io.flusslite.common.error.FlussLiteException;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.conversion.DataStructureConverter;
+import org.apache.flink.table.data.conversion.DataStructureConverters;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.apache.flink.types.Row;
+
+/** Converts a {@link Row} field by field, so that an error can name the column. */
+final class RowSerialization implements FlussLiteSerializationSchema<Row> {
+    private static final long serialVersionUID = 1L;
+
+    private List<Field> fields = List.of();
+
+    private record Field(
+            String name, Class<?> javaClass, DataStructureConverter<Object, Object> converter) {}
+
+    @Override
+    public void open(RowType rowType) {
+        fields = rowType.getFields().stream().map(RowSerialization::field).toList();
+    }
+
+    @Override
+    public RowData serialize(Row row) {
+        Set<String> names = row.getFieldNames(false);
+        if (names == null ? row.getArity() != fields.size() : !isColumns(names)) {
+            throw FlussLiteException.invalid(
+                    "A row has the fields %s, but the table has the columns %s. Make them match.",
+                    names == null ? "0 to " + (row.getArity() - 1) : names,
+                    fields.stream().map(Field::name).toList());
+        }
+        GenericRowData data = new GenericRowData(row.getKind(), fields.size());
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            Object value = names == null ? row.getField(i) : row.getField(field.name());
+            try {
+                data.setField(i, field.converter().toInternalOrNull(value));
+            } catch (ClassCastException e) {
+                throw FlussLiteException.invalid(
+                        "Column '%s' takes a %s, but a row holds something else there: %s",
+                        field.name(), field.javaClass().getSimpleName(), e.getMessage());
+            }
+        }
+        return data;
+    }
+
+    /** A row made with names may leave columns out, which are then NULL. */
+    private boolean isColumns(Set<String> names) {
+        return fields.stream().map(Field::name).filter(names::contains).count() == names.size();
+    }
+
+    private static Field field(RowType.RowField column) {
+        var type = TypeConversions.fromLogicalToDataType(column.getType());
+        DataStructureConverter<Object, Object> converter =
+                DataStructureConverters.getConverter(type);
+        converter.open(RowSerialization.class.getClassLoader());
+        return new Field(column.getName(), type.getConversionClass(), converter);
+    }
+}

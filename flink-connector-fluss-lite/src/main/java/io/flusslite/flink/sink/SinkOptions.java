@@ -1,0 +1,59 @@
+package io.flusslite.flink.sink;
+
+import io.flusslite.common.config.Option;
+import io.flusslite.common.config.OptionSet;
+import io.flusslite.common.config.Parsers;
+import java.time.Duration;
+import java.util.List;
+
+/** The options of a job that writes a table. */
+public final class SinkOptions {
+    /** How rows reach the writers. */
+    public enum DistributionMode {
+        /** BUCKET if the table has a primary key or a bucket key, and otherwise NONE. */
+        AUTO,
+        /** As the stream has them. Keeping each key in one subtask is then up to the job. */
+        NONE,
+        /** By the hash of the bucket key. */
+        BUCKET
+    }
+
+    public static final Option<Boolean> IGNORE_DELETE =
+            Option.of(
+                    "sink.ignore-delete",
+                    Parsers::bool,
+                    "false",
+                    "Drops -D and -U rows, so that nothing is ever removed from the table.");
+
+    public static final Option<DistributionMode> DISTRIBUTION_MODE =
+            Option.of(
+                    "sink.distribution-mode",
+                    Parsers.oneOf(DistributionMode.class),
+                    "AUTO",
+                    "BUCKET shuffles rows by their bucket key, NONE does not, and AUTO does if the"
+                            + " table has such a key.");
+
+    public static final Option<Integer> PARALLELISM =
+            Option.withoutDefault(
+                    "sink.parallelism",
+                    Parsers.intBetween(1, Short.MAX_VALUE + 1),
+                    "The number of writers in SQL. By default the parallelism of their input.");
+
+    public static final Option<Duration> UPDATE_BEFORE_TIMEOUT =
+            Option.of(
+                    "sink.update-before.timeout",
+                    Parsers.durationOfAtLeast(Duration.ZERO),
+                    "2s",
+                    "How long a -U waits for a row with its key before it deletes that key.");
+
+    public static final OptionSet ALL =
+            new OptionSet(
+                    List.of("sink."),
+                    List.of(IGNORE_DELETE, DISTRIBUTION_MODE, PARALLELISM, UPDATE_BEFORE_TIMEOUT),
+                    OptionSet.Foreign.all("sink.producer-id"),
+                    List.of(
+                            OptionSet.Foreign.unless("sink.delivery-guarantee", "at-least-once"),
+                            OptionSet.Foreign.unless("sink.bucket-shuffle", "true")));
+
+    private SinkOptions() {}
+}
