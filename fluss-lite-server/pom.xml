@@ -87,6 +87,11 @@
       <version>1.18.0</version>
     </dependency>
     <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <version>3.3.1</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -118,6 +123,7 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
+                    <exclude>META-INF/maven/com.google.guava/**</exclude>
                     <exclude>META-INF/LICENSE*</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                     <!-- Native code for platforms that the server does not support, or never loads. -->

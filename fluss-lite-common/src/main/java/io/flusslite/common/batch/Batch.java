@@ -86,6 +86,11 @@ public final class Batch {
         return batch.firstChunk();
     }
 
+    /** The base offset, if these {@link #FIXED_BYTES} are a batch: a cheap first test for one. */
+    public static long claimedBaseOffset(ByteBuffer start) {
+        return view(start).getLong(BASE_OFFSET);
+    }
+
     /** The batch at the buffer's position, whose header is checked. Its chunks may be missing. */
     public static Batch header(ByteBuffer start) {
         if (headerLength(start) > start.remaining()) {

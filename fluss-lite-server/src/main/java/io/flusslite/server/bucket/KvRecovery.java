@@ -1,0 +1,155 @@
+package io.flusslite.server.bucket;
+
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.server.disk.Disk;
+import io.flusslite.server.kv.KvStore;
+import io.flusslite.server.kv.KvWriter;
+import io.flusslite.server.log.LocalLog;
+import io.flusslite.server.log.LogView;
+import io.flusslite.server.retention.BucketHistory;
+import io.flusslite.server.retention.StoredSnapshot;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings a bucket's store up to the end of its log. It starts from the first of these that is sound
+ * and whose changelog is still there: the local store, a snapshot (newest first), nothing at all.
+ */
+final class KvRecovery {
+    private static final Logger LOG = LoggerFactory.getLogger(KvRecovery.class);
+    private static final int READ_BYTES = 4 << 20;
+
+    private final BucketContext context;
+    private final TableInfo table;
+    private final Path folder;
+    private final LocalLog log;
+
+    KvRecovery(BucketContext context, TableInfo table, Path folder, LocalLog log) {
+        this.context = context;
+        this.table = table;
+        this.folder = folder;
+        this.log = log;
+    }
+
+    KvStore recover(BucketHistory history) throws IOException {
+        KvStore store = openLocal();
+        if (store == null) {
+            replaceLocal(history);
+            store = context.kv().open(folder);
+        }
+        try {
+            replay(store);
+            return store;
+        } catch (IOException | RuntimeException e) {
+            store.close();
+            throw e;
+        }
+    }
+
+    private @Nullable KvStore openLocal() throws IOException {
+        if (!Files.exists(folder)) {
+            return null;
+        }
+        KvStore store = null;
+        try {
+            store = context.kv().open(folder);
+            if (store.applied().filter(this::isInLog).isPresent()) {
+                KvStore sound = store;
+                store = null;
+                return sound;
+            }
+        } catch (FlussLiteException e) {
+            if (e.code() == ErrorCode.INCOMPATIBLE) {
+                throw e;
+            }
+            LOG.warn("Rebuilding the store in {}. {}", folder, e.getMessage());
+        } finally {
+            if (store != null) {
+                store.close();
+            }
+        }
+        return null;
+    }
+
+    private boolean isInLog(KvStore.Applied applied) {
+        return applied.offset() >= log.view().startOffset()
+                && log.state().contains(applied.offset(), applied.epoch());
+    }
+
+    /** The local store is removed only when its replacement is in hand. */
+    private void replaceLocal(BucketHistory history) throws IOException {
+        Path restored = folder.resolveSibling(folder.getFileName() + ".restoring");
+        List<String> failures = new ArrayList<>();
+        for (int i = history.snapshots().size() - 1; i >= 0; i--) {
+            StoredSnapshot snapshot = history.snapshots().get(i);
+            if (snapshot.logOffset() < log.view().startOffset()) {
+                break;
+            }
+            Disk.deleteTree(restored);
+            try {
+                context.snapshots().restore(snapshot, restored);
+            } catch (FlussLiteException e) {
+                LOG.warn(
+                        "Passing over snapshot {} of {}. {}",
+                        snapshot.id(),
+                        folder,
+                        e.getMessage());
+                failures.add(String.valueOf(e.getMessage()));
+                continue;
+            }
+            new Lineage(snapshot.id()).write(restored);
+            discardLocal();
+            Disk.move(restored, folder);
+            return;
+        }
+        Disk.deleteTree(restored);
+        if (log.view().startOffset() > 0) {
+            throw FlussLiteException.of(
+                    ErrorCode.CORRUPT,
+                    "The rows of %s cannot be recovered: the store in %s is unusable, the log begins"
+                            + " at offset %d, and no snapshot from there on is whole. %s",
+                    table.path(),
+                    folder,
+                    log.view().startOffset(),
+                    String.join(" ", failures));
+        }
+        discardLocal();
+    }
+
+    /** By way of a rename, so that a crash cannot leave half a store that looks whole. */
+    private void discardLocal() throws IOException {
+        Path discarded = folder.resolveSibling(folder.getFileName() + ".discarded");
+        Disk.deleteTree(discarded);
+        if (Files.exists(folder)) {
+            Disk.move(folder, discarded);
+            Disk.deleteTree(discarded);
+        }
+    }
+
+    private void replay(KvStore store) throws IOException {
+        KvWriter writer = new KvWriter(table, store);
+        LogView changelog = log.view();
+        long offset = store.applied().map(KvStore.Applied::offset).orElse(0L);
+        while (offset < changelog.endOffset()) {
+            for (ByteBuffer bytes : changelog.read(offset, LogView.ReadLimit.about(READ_BYTES))) {
+                try {
+                    Batch batch = Batch.read(bytes);
+                    writer.replay(batch);
+                    offset = batch.endOffset();
+                } catch (FlussLiteException e) {
+                    throw e.during("Cannot replay offset " + offset + " into " + folder);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package io.flusslite.server.cli;
+
+import io.flusslite.common.config.Option;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.server.node.Node;
+import io.flusslite.server.node.ServerOptions;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** Runs a server until it is told to stop. */
+@Command(
+        name = "server",
+        description = "Run a server, until SIGTERM or Ctrl-C.",
+        sortOptions = false,
+        footer = {
+            "",
+            "Example:",
+            "  fluss-lite server --data-dir /var/lib/fluss-lite -D kv.snapshot.interval=1min"
+        })
+final class ServerCommand implements Callable<Integer> {
+    @CommandLine.Option(
+            names = "--data-dir",
+            paramLabel = "D",
+            description = "Where data is kept. Default: ./data")
+    private @Nullable String dataDir;
+
+    @CommandLine.Option(
+            names = "--port",
+            paramLabel = "P",
+            description = "For clients. Default: 9123; 0 picks a free one.")
+    private @Nullable Integer port;
+
+    @CommandLine.Option(
+            names = "--http-port",
+            paramLabel = "P",
+            description = "For health and metrics. Default: 9124.")
+    private @Nullable Integer httpPort;
+
+    @CommandLine.Option(
+            names = "--config",
+            paramLabel = "F",
+            description = "A YAML file of options.")
+    private @Nullable Path config;
+
+    @CommandLine.Option(
+            names = "-D",
+            paramLabel = "key=value",
+            description = "An option; it overrides the file.")
+    private Map<String, String> overrides = new LinkedHashMap<>();
+
+    /** For a parent process: its end, even by SIGKILL, closes the pipe and so stops this server. */
+    @CommandLine.Option(names = "--stop-with-stdin", hidden = true)
+    private boolean stopWithStdin;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Node node = Node.start(options());
+        Runnable stop =
+                () -> {
+                    node.close();
+                    System.out.println("fluss-lite has stopped");
+                    Runtime.getRuntime().halt(0); // After a signal the JVM would report 143.
+                };
+        Runtime.getRuntime().addShutdownHook(new Thread(stop, "stop"));
+        System.out.printf(
+                "fluss-lite is ready on %s (HTTP on %s)%n",
+                ServerOptions.format(node.address()), ServerOptions.format(node.httpAddress()));
+        System.out.flush();
+        if (stopWithStdin) {
+            System.in.transferTo(OutputStream.nullOutputStream());
+        } else {
+            new CountDownLatch(1).await();
+        }
+        return 0;
+    }
+
+    private Map<String, String> options() {
+        Map<String, String> options =
+                new HashMap<>(config == null ? Map.of() : ConfigFile.read(config));
+        options.putAll(overrides);
+        if (dataDir != null) {
+            options.put(ServerOptions.DATA_DIR.key(), dataDir);
+        }
+        overridePort(options, ServerOptions.BIND_LISTENERS, "--port", port);
+        overridePort(options, ServerOptions.HTTP_LISTENER, "--http-port", httpPort);
+        return options;
+    }
+
+    private static void overridePort(
+            Map<String, String> options,
+            Option<InetSocketAddress> listener,
+            String flag,
+            @Nullable Integer port) {
+        if (port == null) {
+            return;
+        }
+        if (port < 0 || port > 0xFFFF) {
+            throw FlussLiteException.invalid("%s must be from 0 to 65535, not %d.", flag, port);
+        }
+        String host = listener.get(options).getHostString();
+        options.put(
+                listener.key(),
+                ServerOptions.format(InetSocketAddress.createUnresolved(host, port)));
+    }
+}

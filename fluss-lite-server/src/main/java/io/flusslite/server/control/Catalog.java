@@ -1,0 +1,285 @@
+package io.flusslite.server.control;
+
+import io.flusslite.common.config.Spelling;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.protocol.CatalogMessages.CreateDatabase;
+import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
+import io.flusslite.common.protocol.CatalogMessages.CreateTable;
+import io.flusslite.common.protocol.CatalogMessages.Database;
+import io.flusslite.common.protocol.CatalogMessages.DropDatabase;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.PartitionValues;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TableOptions;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.common.type.Limits;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import java.util.stream.LongStream;
+
+/**
+ * The databases, tables and partitions that are durable. Its {@code plan} methods only decide; the
+ * caller stores the result and then adds it. Each entry keeps the token of the call that made it,
+ * so that a repeat of that call is no clash.
+ */
+public final class Catalog {
+    public static final int MAX_DATABASES = 10_000;
+    public static final int MAX_TABLES = 10_000;
+
+    /** A database as it is stored. */
+    public record DatabaseEntry(Database database, long token) {}
+
+    /** A table as it is stored. */
+    public record TableEntry(TableInfo table, long token) {}
+
+    /** A partition of a partitioned table as it is stored. */
+    public record PartitionEntry(long tableId, Partition partition, long token) {}
+
+    private record Table(
+            TableEntry entry,
+            SortedMap<Long, Partition> partitions,
+            Map<List<String>, PartitionEntry> partitionsByValues) {}
+
+    private final SortedMap<String, DatabaseEntry> databases = new TreeMap<>();
+    private final Map<Long, Table> tables = new HashMap<>();
+    private final Map<TablePath, TableEntry> tablesByPath = new HashMap<>();
+
+    public DatabaseEntry planDatabase(CreateDatabase call) {
+        DatabaseEntry existing = databases.get(call.database().name());
+        if (existing != null && existing.token() != call.token()) {
+            throw FlussLiteException.of(
+                    ErrorCode.DATABASE_EXISTS,
+                    "Database %s already exists.",
+                    call.database().name());
+        }
+        requireRoom(existing == null ? databases.size() : 0, MAX_DATABASES, "databases");
+        return new DatabaseEntry(call.database(), call.token());
+    }
+
+    /** The tables that must go with the database. */
+    public List<TableInfo> planDrop(DropDatabase call) {
+        if (call.name().equals(CatalogMessages.DEFAULT_DATABASE)) {
+            throw FlussLiteException.invalid(
+                    "The default database %s cannot be dropped. Drop its tables instead.",
+                    call.name());
+        }
+        List<TableInfo> within = tablesOf(call.name());
+        if (!within.isEmpty() && !call.cascade()) {
+            throw FlussLiteException.of(
+                    ErrorCode.DATABASE_NOT_EMPTY,
+                    "Database %s is not empty. Drop its %d tables first, or drop it with CASCADE.",
+                    call.name(),
+                    within.size());
+        }
+        return within;
+    }
+
+    /** {@code ids} gives random numbers, of which the first that is free is used. */
+    public TableEntry planTable(
+            CreateTable call, int defaultBucketCount, LongSupplier ids, long nowMillis) {
+        requireDatabase(call.path().database());
+        TableEntry existing = tablesByPath.get(call.path());
+        if (existing != null) {
+            if (existing.token() == call.token()) {
+                return existing;
+            }
+            throw FlussLiteException.of(
+                    ErrorCode.TABLE_EXISTS, "Table %s already exists.", call.path());
+        }
+        requireRoom(tables.size(), MAX_TABLES, "tables");
+        Map<String, String> options = call.definition().options();
+        TableOptions.ALL.validate(options);
+        int buckets = TableOptions.BUCKET_NUM.find(options).orElse(defaultBucketCount);
+        long id =
+                LongStream.generate(ids)
+                        .filter(n -> !tables.containsKey(n))
+                        .findFirst()
+                        .orElseThrow();
+        return new TableEntry(
+                new TableInfo(id, call.path(), call.definition(), buckets, nowMillis),
+                call.token());
+    }
+
+    /** {@code ids} gives rising numbers, and is asked only for a partition that is new. */
+    public PartitionEntry planPartition(CreatePartition call, LongSupplier ids) {
+        Table table = require(call.tableId());
+        TableInfo info = requirePartitioned(table);
+        List<String> values = PartitionValues.canonical(info.definition(), call.values());
+        PartitionEntry existing = table.partitionsByValues().get(values);
+        if (existing != null) {
+            if (call.ifNotExists() || existing.token() == call.token()) {
+                return existing;
+            }
+            throw FlussLiteException.of(
+                    ErrorCode.PARTITION_EXISTS,
+                    "Partition %s of %s already exists.",
+                    values,
+                    info.path());
+        }
+        requireRoom(
+                table.partitions().size(),
+                Limits.MAX_BUCKETS / info.bucketCount(),
+                "partitions of %d buckets in %s".formatted(info.bucketCount(), info.path()));
+        return new PartitionEntry(info.id(), new Partition(ids.getAsLong(), values), call.token());
+    }
+
+    /** Whether there is anything to drop. */
+    public boolean planDrop(Scope scope) {
+        Table table = tables.get(scope.tableId());
+        if (table == null || scope.partitionId().isEmpty()) {
+            return table != null;
+        }
+        requirePartitioned(table);
+        return table.partitions().containsKey(scope.partitionId().getAsLong());
+    }
+
+    public void add(DatabaseEntry entry) {
+        databases.put(entry.database().name(), entry);
+    }
+
+    public void add(TableEntry entry) {
+        Table table = new Table(entry, new TreeMap<>(), new HashMap<>());
+        if (!entry.table().definition().isPartitioned()) {
+            table.partitions().put(Partition.WHOLE_TABLE.id(), Partition.WHOLE_TABLE);
+        }
+        tables.put(entry.table().id(), table);
+        tablesByPath.put(entry.table().path(), entry);
+    }
+
+    public void add(PartitionEntry entry) {
+        Table table = require(entry.tableId());
+        table.partitions().put(entry.partition().id(), entry.partition());
+        table.partitionsByValues().put(entry.partition().values(), entry);
+    }
+
+    public void removeDatabase(String name) {
+        databases.remove(name);
+    }
+
+    public void remove(Scope scope) {
+        Table table = tables.get(scope.tableId());
+        if (table == null) {
+            return;
+        }
+        if (scope.partitionId().isEmpty()) {
+            tables.remove(scope.tableId());
+            tablesByPath.remove(table.entry().table().path());
+            return;
+        }
+        Partition removed = table.partitions().remove(scope.partitionId().getAsLong());
+        if (removed != null) {
+            table.partitionsByValues().remove(removed.values());
+        }
+    }
+
+    public List<Database> databases() {
+        return databases.values().stream().map(DatabaseEntry::database).toList();
+    }
+
+    public List<TableInfo> tables() {
+        return tables.values().stream().map(table -> table.entry().table()).toList();
+    }
+
+    public List<String> tableNames(String database) {
+        requireDatabase(database);
+        return tablesOf(database).stream().map(table -> table.path().table()).sorted().toList();
+    }
+
+    public TableInfo table(TablePath path) {
+        TableEntry entry = tablesByPath.get(path);
+        if (entry != null) {
+            return entry.table();
+        }
+        String hint =
+                databases.containsKey(path.database())
+                        ? suggest(path.table(), tableNames(path.database()))
+                        : "Neither does its database. "
+                                + suggest(path.database(), databases.keySet());
+        throw FlussLiteException.of(
+                ErrorCode.TABLE_NOT_FOUND, "Table %s does not exist. %s", path, hint);
+    }
+
+    public TableInfo table(long id) {
+        return require(id).entry().table();
+    }
+
+    public List<Partition> partitions(long tableId) {
+        return List.copyOf(require(tableId).partitions().values());
+    }
+
+    public boolean contains(long tableId) {
+        return tables.containsKey(tableId);
+    }
+
+    public boolean contains(BucketId bucket) {
+        Table table = tables.get(bucket.tableId());
+        return table != null
+                && table.partitions().containsKey(bucket.partitionId())
+                && bucket.bucket() >= 0
+                && bucket.bucket() < table.entry().table().bucketCount();
+    }
+
+    /** The error for a table that is named by an id which no table has. */
+    public static FlussLiteException tableDropped(long id) {
+        return FlussLiteException.of(
+                ErrorCode.TABLE_NOT_FOUND,
+                "The table with table id %d has been dropped. A new table of the same name has"
+                        + " another id: start the job or client again to use that one.",
+                id);
+    }
+
+    private Table require(long id) {
+        Table table = tables.get(id);
+        if (table == null) {
+            throw tableDropped(id);
+        }
+        return table;
+    }
+
+    private List<TableInfo> tablesOf(String database) {
+        return tables().stream().filter(table -> table.path().database().equals(database)).toList();
+    }
+
+    private void requireDatabase(String name) {
+        if (!databases.containsKey(name)) {
+            throw FlussLiteException.of(
+                    ErrorCode.DATABASE_NOT_FOUND,
+                    "Database %s does not exist. %s",
+                    name,
+                    suggest(name, databases.keySet()));
+        }
+    }
+
+    private static TableInfo requirePartitioned(Table table) {
+        TableInfo info = table.entry().table();
+        if (!info.definition().isPartitioned()) {
+            throw FlussLiteException.invalid(
+                    "%s has no partitions: it was not created with PARTITIONED BY.", info.path());
+        }
+        return info;
+    }
+
+    private static String suggest(String typed, Collection<String> names) {
+        return Spelling.nearest(typed, names)
+                .map(nearest -> "Create it, or did you mean " + nearest + "?")
+                .orElse("Create it first.");
+    }
+
+    private static void requireRoom(int count, int limit, String what) {
+        if (count >= limit) {
+            throw FlussLiteException.of(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "There are %d %s already, which is the limit. Drop some first.",
+                    count,
+                    what);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package io.flusslite.server.coordinator;
+
+import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.protocol.CatalogMessages.CreateDatabase;
+import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
+import io.flusslite.common.protocol.CatalogMessages.CreateTable;
+import io.flusslite.common.protocol.CatalogMessages.Database;
+import io.flusslite.common.protocol.CatalogMessages.Databases;
+import io.flusslite.common.protocol.CatalogMessages.DropDatabase;
+import io.flusslite.common.protocol.CatalogMessages.DropPartition;
+import io.flusslite.common.protocol.CatalogMessages.DropTable;
+import io.flusslite.common.protocol.CatalogMessages.ListPartitions;
+import io.flusslite.common.protocol.CatalogMessages.ListTables;
+import io.flusslite.common.protocol.CatalogMessages.Partitions;
+import io.flusslite.common.protocol.CatalogMessages.Tables;
+import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.server.control.Catalog;
+import io.flusslite.server.control.Scope;
+import io.flusslite.server.metastore.MetaStore;
+import java.time.InstantSource;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers the calls of {@link CatalogMessages}, on the coordinator's thread. */
+public final class CatalogDesk {
+    private static final Logger LOG = LoggerFactory.getLogger(CatalogDesk.class);
+
+    /** Ids stay exact in any JSON reader. */
+    private static final long MAX_TABLE_ID = 1L << 53;
+
+    private final MetaStore store;
+    private final Catalog catalog;
+    private final Tablets tablets;
+    private final Consumer<Scope> afterDrop;
+    private final int defaultBucketCount;
+    private final InstantSource clock;
+
+    CatalogDesk(
+            MetaStore store,
+            Catalog catalog,
+            Tablets tablets,
+            Consumer<Scope> afterDrop,
+            int defaultBucketCount,
+            InstantSource clock) {
+        this.store = store;
+        this.catalog = catalog;
+        this.tablets = tablets;
+        this.afterDrop = afterDrop;
+        this.defaultBucketCount = defaultBucketCount;
+        this.clock = clock;
+    }
+
+    public Empty createDatabase(CreateDatabase call) {
+        Catalog.DatabaseEntry entry = catalog.planDatabase(call);
+        store.put(entry);
+        catalog.add(entry);
+        return new Empty();
+    }
+
+    public Empty dropDatabase(DropDatabase call) {
+        catalog.planDrop(call).forEach(table -> drop(Scope.table(table.id())));
+        store.removeDatabase(call.name());
+        catalog.removeDatabase(call.name());
+        return new Empty();
+    }
+
+    public Databases databases(Empty call) {
+        return new Databases(catalog.databases());
+    }
+
+    public TableInfo createTable(CreateTable call) {
+        Catalog.TableEntry entry =
+                catalog.planTable(
+                        call,
+                        defaultBucketCount,
+                        () -> ThreadLocalRandom.current().nextLong(1, MAX_TABLE_ID),
+                        clock.millis());
+        TableInfo table = entry.table();
+        if (!catalog.contains(table.id())) {
+            store.put(entry);
+            catalog.add(entry);
+            serve(table);
+            LOG.info("Created table {} with id {}.", table.path(), table.id());
+        }
+        return table;
+    }
+
+    public Empty dropTable(DropTable call) {
+        return drop(Scope.table(call.tableId()));
+    }
+
+    public Tables tables(ListTables call) {
+        return new Tables(catalog.tableNames(call.database()));
+    }
+
+    public TableInfo table(TablePath path) {
+        return catalog.table(path);
+    }
+
+    public Partition createPartition(CreatePartition call) {
+        Catalog.PartitionEntry entry = catalog.planPartition(call, store::nextPartitionId);
+        if (!catalog.contains(new BucketId(entry.tableId(), entry.partition().id(), 0))) {
+            store.put(entry);
+            catalog.add(entry);
+            tablets.serve(entry.tableId(), entry.partition());
+        }
+        return entry.partition();
+    }
+
+    public Empty dropPartition(DropPartition call) {
+        return drop(Scope.partition(call.tableId(), call.partitionId()));
+    }
+
+    public Partitions partitions(ListPartitions call) {
+        return new Partitions(catalog.partitions(call.tableId()));
+    }
+
+    /** Has every table served, and makes the default database if it is missing. */
+    void open() {
+        catalog.tables().forEach(this::serve);
+        if (catalog.databases().stream()
+                .noneMatch(d -> d.name().equals(CatalogMessages.DEFAULT_DATABASE))) {
+            createDatabase(new CreateDatabase(Database.named(CatalogMessages.DEFAULT_DATABASE), 0));
+        }
+    }
+
+    private void serve(TableInfo table) {
+        tablets.serve(table);
+        catalog.partitions(table.id()).forEach(partition -> tablets.serve(table.id(), partition));
+    }
+
+    private Empty drop(Scope scope) {
+        if (catalog.planDrop(scope)) {
+            TablePath path = catalog.table(scope.tableId()).path();
+            store.markDropped(scope);
+            catalog.remove(scope);
+            afterDrop.accept(scope);
+            LOG.info(
+                    "Dropped {} {}.",
+                    scope.partitionId().isEmpty() ? "table" : "a partition of",
+                    path);
+        }
+        return new Empty();
+    }
+}

@@ -1,0 +1,168 @@
+package io.flusslite.server.coordinator;
+
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.LeaseMessages.Acquire;
+import io.flusslite.common.protocol.LeaseMessages.Choice;
+import io.flusslite.common.protocol.LeaseMessages.Close;
+import io.flusslite.common.protocol.LeaseMessages.Drop;
+import io.flusslite.common.protocol.LeaseMessages.Dropped;
+import io.flusslite.common.protocol.LeaseMessages.Grants;
+import io.flusslite.common.protocol.LeaseMessages.LetGo;
+import io.flusslite.common.protocol.LeaseMessages.ListSnapshots;
+import io.flusslite.common.protocol.LeaseMessages.Listing;
+import io.flusslite.common.protocol.LeaseMessages.Outcome;
+import io.flusslite.common.protocol.LeaseMessages.Release;
+import io.flusslite.common.protocol.LeaseMessages.Renew;
+import io.flusslite.common.protocol.LeaseMessages.Renewed;
+import io.flusslite.common.protocol.LeaseMessages.Snapshots;
+import io.flusslite.common.protocol.LeaseMessages.Want;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.server.control.Catalog;
+import io.flusslite.server.control.Scope;
+import io.flusslite.server.retention.Change;
+import io.flusslite.server.retention.LeaseRules;
+import io.flusslite.server.retention.StoredSnapshot;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers the calls of {@link LeaseMessages}, on the coordinator's thread. */
+public final class LeaseDesk {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaseDesk.class);
+
+    /** A snapshot's failure is told to those who ask within this time; later ones try anew. */
+    private static final Duration FAILURE_MEMORY = Duration.ofSeconds(10);
+
+    private final Catalog catalog;
+    private final Bookkeeper books;
+    private final LeaseRules rules;
+    private final Tablets tablets;
+    private final InstantSource clock;
+
+    /** Written by the threads that take snapshots. */
+    private final Map<BucketId, SnapshotFailure> failedSnapshots = new ConcurrentHashMap<>();
+
+    private record SnapshotFailure(FlussLiteException cause, long wantedOffset, Instant at) {}
+
+    LeaseDesk(
+            Catalog catalog,
+            Bookkeeper books,
+            Tablets tablets,
+            Duration defaultDuration,
+            InstantSource clock) {
+        this.catalog = catalog;
+        this.books = books;
+        this.tablets = tablets;
+        this.clock = clock;
+        rules = new LeaseRules(books.ledger(), defaultDuration);
+    }
+
+    /** Fails if a snapshot that it waits for cannot be taken, so that no caller polls for ever. */
+    public Grants acquire(Acquire call) {
+        call.wants().forEach(this::requirePossible);
+        Grants answer = decide(rules.acquire(call, catalog::contains, clock.millis()));
+        Instant forgetBefore = clock.instant().minus(FAILURE_MEMORY);
+        failedSnapshots.values().removeIf(failure -> failure.at().isBefore(forgetBefore));
+        for (int i = 0; i < call.wants().size(); i++) {
+            if (answer.grants().get(i).outcome() == Outcome.PENDING) {
+                requestSnapshot(call.wants().get(i));
+            }
+        }
+        return answer;
+    }
+
+    public Renewed renew(Renew call) {
+        return decide(rules.renew(call, clock.millis()));
+    }
+
+    public Empty release(Release call) {
+        return commit(rules.release(call));
+    }
+
+    public Empty close(Close call) {
+        return commit(rules.close(call));
+    }
+
+    public Empty letGo(LetGo call) {
+        return commit(rules.letGo(call));
+    }
+
+    public Dropped drop(Drop call) {
+        return decide(rules.drop(call));
+    }
+
+    public Listing list(Empty call) {
+        return report().listing();
+    }
+
+    public Snapshots snapshots(ListSnapshots call) {
+        catalog.table(call.bucket().tableId());
+        return new Snapshots(
+                books.ledger().history(call.bucket()).snapshots().stream()
+                        .map(StoredSnapshot::summary)
+                        .toList());
+    }
+
+    /** For use on the coordinator's thread only. */
+    public LeaseReport report() {
+        return new LeaseReport(catalog, books, tablets.logs(), clock.millis());
+    }
+
+    void expire() {
+        List<Change> expired = rules.expire(clock.millis());
+        books.commit(expired);
+        expired.forEach(
+                lease -> LOG.info("Lease {} has expired.", ((Change.RemoveLease) lease).id()));
+    }
+
+    void forget(Scope dropped) {
+        books.ledger().forget(dropped::contains);
+        books.commit(rules.forget(dropped::contains));
+    }
+
+    private void requirePossible(Want want) {
+        if (want.choice() == Choice.AT_OR_AFTER && catalog.contains(want.bucket())) {
+            TableInfo table = catalog.table(want.bucket().tableId());
+            if (!table.schema().hasPrimaryKey()) {
+                throw FlussLiteException.invalid(
+                        "%s is a log table and has no snapshots. Lease its log.", table.path());
+            }
+        }
+    }
+
+    private void requestSnapshot(Want want) {
+        SnapshotFailure failure = failedSnapshots.get(want.bucket());
+        if (failure != null && failure.wantedOffset() == want.logOffset()) {
+            failedSnapshots.remove(want.bucket());
+            throw failure.cause();
+        }
+        tablets.snapshot(want.bucket(), want.logOffset())
+                .exceptionally(
+                        e -> {
+                            failedSnapshots.put(
+                                    want.bucket(),
+                                    new SnapshotFailure(
+                                            FlussLiteException.from(e),
+                                            want.logOffset(),
+                                            clock.instant()));
+                            return null;
+                        });
+    }
+
+    private <R> R decide(LeaseRules.Decision<R> decision) {
+        books.commit(decision.changes());
+        return decision.answer();
+    }
+
+    private Empty commit(List<Change> changes) {
+        books.commit(changes);
+        return new Empty();
+    }
+}

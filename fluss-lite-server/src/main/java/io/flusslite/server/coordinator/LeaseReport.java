@@ -1,0 +1,189 @@
+package io.flusslite.server.coordinator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
+import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
+import io.flusslite.common.protocol.LeaseMessages.HeldTable;
+import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
+import io.flusslite.common.protocol.LeaseMessages.Listing;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.server.control.Catalog;
+import io.flusslite.server.log.LogView;
+import io.flusslite.server.retention.BucketHistory;
+import io.flusslite.server.retention.Lease;
+import io.flusslite.server.retention.RetentionRules;
+import io.flusslite.server.retention.StoredSnapshot;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What leases cost, for operators. The bytes that some leases hold are found by asking the
+ * retention rules what would go without them, so the figure cannot disagree with what a drop then
+ * does.
+ */
+public final class LeaseReport {
+    private final Catalog catalog;
+    private final Bookkeeper books;
+    private final Map<BucketId, LogView> logs;
+    private final long nowMillis;
+    private final Map<BucketId, RetentionRules.LogAge> ages = new HashMap<>();
+
+    /**
+     * The leases on one table.
+     *
+     * @param heldBytes what would go if none of them existed
+     */
+    public record TableUsage(
+            TablePath table,
+            int leases,
+            long leasedSnapshots,
+            long heldBytes,
+            Duration oldestAge) {}
+
+    LeaseReport(Catalog catalog, Bookkeeper books, Map<BucketId, LogView> logs, long nowMillis) {
+        this.catalog = catalog;
+        this.books = books;
+        this.logs = logs;
+        this.nowMillis = nowMillis;
+    }
+
+    public int unreadableLeases() {
+        return books.ledger().unreadableLeases().size();
+    }
+
+    /** An entry for every table, also for those without leases. */
+    public List<TableUsage> usage() {
+        Map<Long, List<Lease>> leasesByTable = new HashMap<>();
+        for (Lease lease : books.ledger().leases()) {
+            for (long tableId : bucketsByTable(lease).keySet()) {
+                leasesByTable.computeIfAbsent(tableId, id -> new ArrayList<>()).add(lease);
+            }
+        }
+        return catalog.tables().stream()
+                .map(table -> usage(table, leasesByTable.getOrDefault(table.id(), List.of())))
+                .toList();
+    }
+
+    Listing listing() {
+        Stream<LeaseInfo> unreadable =
+                books.ledger().unreadableLeases().stream()
+                        .map(
+                                id ->
+                                        new LeaseInfo(
+                                                id,
+                                                "(unreadable: drop it)",
+                                                0,
+                                                0,
+                                                false,
+                                                List.of()));
+        return new Listing(
+                Stream.concat(unreadable, books.ledger().leases().stream().map(this::describe))
+                        .sorted(Comparator.comparingLong(LeaseInfo::createdAtMillis))
+                        .toList());
+    }
+
+    private TableUsage usage(TableInfo table, List<Lease> leases) {
+        Set<BucketId> buckets = new HashSet<>();
+        Set<BucketSnapshot> snapshots = new HashSet<>();
+        for (Lease lease : leases) {
+            lease.holds()
+                    .forEach(
+                            (bucket, hold) -> {
+                                if (bucket.tableId() == table.id()) {
+                                    buckets.add(bucket);
+                                    hold.snapshotId()
+                                            .ifPresent(
+                                                    id ->
+                                                            snapshots.add(
+                                                                    new BucketSnapshot(
+                                                                            bucket, id)));
+                                }
+                            });
+        }
+        long oldest = leases.stream().mapToLong(Lease::createdAtMillis).min().orElse(nowMillis);
+        return new TableUsage(
+                table.path(),
+                leases.size(),
+                snapshots.size(),
+                bytesHeld(buckets, lease -> false),
+                Duration.ofMillis(Math.max(0, nowMillis - oldest)));
+    }
+
+    private LeaseInfo describe(Lease lease) {
+        List<HeldTable> tables = new ArrayList<>();
+        bucketsByTable(lease)
+                .forEach(
+                        (tableId, buckets) ->
+                                tables.add(
+                                        new HeldTable(
+                                                catalog.table(tableId).path(),
+                                                bytesHeld(
+                                                        buckets,
+                                                        other -> !other.id().equals(lease.id())),
+                                                buckets.stream()
+                                                        .map(b -> describe(lease, b))
+                                                        .toList())));
+        return new LeaseInfo(
+                lease.id(),
+                lease.owner(),
+                lease.createdAtMillis(),
+                lease.expiresAtMillis(),
+                lease.closedAt().isPresent(),
+                tables);
+    }
+
+    private HeldBucket describe(Lease lease, BucketId bucket) {
+        Lease.Hold hold = requireNonNull(lease.holds().get(bucket));
+        long lag = Math.max(0, log(bucket).endOffset() - hold.logOffset());
+        return new HeldBucket(bucket, hold.snapshotId(), hold.logOffset(), lag);
+    }
+
+    /** What is retained now and would not be if only the {@code remaining} leases existed. */
+    private long bytesHeld(Collection<BucketId> buckets, Predicate<Lease> remaining) {
+        long bytes = 0;
+        for (BucketId bucket : buckets) {
+            RetentionRules.LogAge age =
+                    ages.computeIfAbsent(bucket, id -> books.age(id, log(id), nowMillis));
+            BucketHistory with = books.retention().retainedUnder(bucket, age, lease -> true);
+            BucketHistory without = books.retention().retainedUnder(bucket, age, remaining);
+            bytes +=
+                    with.filesMissingFrom(without).stream()
+                            .mapToLong(StoredSnapshot.File::bytes)
+                            .sum();
+            try {
+                bytes += log(bucket).bytesBetween(with.logStart(), without.logStart());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return bytes;
+    }
+
+    private LogView log(BucketId bucket) {
+        return logs.getOrDefault(bucket, LogView.empty());
+    }
+
+    private static Map<Long, List<BucketId>> bucketsByTable(Lease lease) {
+        return lease.holds().keySet().stream()
+                .sorted()
+                .collect(
+                        Collectors.groupingBy(
+                                BucketId::tableId, LinkedHashMap::new, Collectors.toList()));
+    }
+}

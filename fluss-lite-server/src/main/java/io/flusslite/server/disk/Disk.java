@@ -1,0 +1,99 @@
+package io.flusslite.server.disk;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The few ways in which the server changes files. Each says what is durable when it returns. */
+public final class Disk {
+    /** The JDK keeps a direct buffer for each thread, as large as its largest transfer. */
+    private static final int MAX_TRANSFER_BYTES = 256 << 10;
+
+    private Disk() {}
+
+    /** Creates a folder and its parents, durably. */
+    public static void createDirectories(Path directory) throws IOException {
+        Path parent = directory.toAbsolutePath().getParent();
+        if (parent != null && !Files.isDirectory(directory)) {
+            createDirectories(parent);
+            Files.createDirectories(directory);
+            sync(parent);
+        }
+    }
+
+    /** Replaces a small file, durably. A crash leaves the old content or the new. */
+    public static void replace(Path file, byte[] content) throws IOException {
+        Path partial = file.resolveSibling(file.getFileName() + ".partial");
+        Files.write(partial, content);
+        sync(partial);
+        move(partial, file);
+    }
+
+    /** Renames a file or folder in one step, durably. */
+    public static void move(Path from, Path to) throws IOException {
+        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+        sync(requireNonNull(to.toAbsolutePath().getParent()));
+    }
+
+    /** Makes a file's content, or a folder's entries, durable. */
+    public static void sync(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
+            channel.force(true);
+        }
+    }
+
+    /** Deletes a file or a folder with its content, if it exists. Links are not followed. */
+    public static void deleteTree(Path path) throws IOException {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            for (Path child : list(path)) {
+                deleteTree(child);
+            }
+        }
+        Files.deleteIfExists(path);
+    }
+
+    /** A folder's entries, sorted; none if it does not exist. */
+    public static List<Path> list(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.sorted().toList();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        }
+    }
+
+    /** Writes all that remains of the buffer at a position. Not durable. */
+    public static void write(FileChannel channel, ByteBuffer bytes, long position)
+            throws IOException {
+        for (int done = 0; done < bytes.remaining(); ) {
+            done += channel.write(part(bytes, done), position + done);
+        }
+    }
+
+    /** Fills what remains of the buffer from a position; less only at the end of the file. */
+    public static int read(FileChannel channel, ByteBuffer into, long position) throws IOException {
+        int done = 0;
+        while (done < into.remaining()) {
+            int read = channel.read(part(into, done), position + done);
+            if (read < 0) {
+                break;
+            }
+            done += read;
+        }
+        return done;
+    }
+
+    private static ByteBuffer part(ByteBuffer bytes, int done) {
+        return bytes.slice(
+                bytes.position() + done, Math.min(MAX_TRANSFER_BYTES, bytes.remaining() - done));
+    }
+}

@@ -1,0 +1,100 @@
+package io.flusslite.server.kv;
+
+import io.flusslite.server.disk.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompressionType;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBufferManager;
+
+/**
+ * Opens stores that all share one memory budget. RocksDB is loaded for the first, so a server with
+ * only log tables never pays for it. What is shared lives as long as the process.
+ */
+public final class KvEngine {
+    private static final long MAX_MEMTABLE_BYTES = 64 << 20;
+    private static final int BLOCK_BYTES = 8 << 10;
+    private static final int BLOOM_BITS_PER_KEY = 10;
+
+    private final long memoryBudgetBytes;
+    private final Path libraryDirectory;
+    private @Nullable Options options;
+
+    /** RocksDB's library is unpacked into {@code libraryDirectory}, where a kill leaks nothing. */
+    public KvEngine(long memoryBudgetBytes, Path libraryDirectory) {
+        this.memoryBudgetBytes = memoryBudgetBytes;
+        this.libraryDirectory = libraryDirectory;
+    }
+
+    /** Opens the store in a folder, and creates an empty one if there is none. */
+    public KvStore open(Path directory) throws IOException {
+        Disk.createDirectories(directory);
+        try {
+            return new KvStore(RocksDB.open(options(), directory.toString()), directory);
+        } catch (RocksDBException e) {
+            throw KvStore.failure(e, directory);
+        }
+    }
+
+    /** Opens a snapshot's files without changing any. */
+    public KvStore openReadOnly(Path directory) throws IOException {
+        try {
+            return new KvStore(RocksDB.openReadOnly(options(), directory.toString()), directory);
+        } catch (RocksDBException e) {
+            throw KvStore.failure(e, directory);
+        }
+    }
+
+    /** Whether a file of a checkpoint never changes, so that later snapshots can share it. */
+    public static boolean isImmutable(String fileName) {
+        return fileName.endsWith(".sst");
+    }
+
+    private synchronized Options options() throws IOException {
+        if (options == null) {
+            Files.createDirectories(libraryDirectory);
+            NativeLibraryLoader.getInstance().loadLibrary(libraryDirectory.toString());
+            options = newOptions();
+        }
+        return options;
+    }
+
+    /** Memtables take up to half the budget, charged to the cache, which has the rest. */
+    private Options newOptions() {
+        LRUCache cache = new LRUCache(memoryBudgetBytes);
+        BlockBasedTableConfig tables =
+                new BlockBasedTableConfig()
+                        .setBlockCache(cache)
+                        .setBlockSize(BLOCK_BYTES)
+                        .setFilterPolicy(new BloomFilter(BLOOM_BITS_PER_KEY))
+                        .setCacheIndexAndFilterBlocks(true)
+                        .setPinL0FilterAndIndexBlocksInCache(true);
+        return new Options()
+                .setCreateIfMissing(true)
+                .setTableFormatConfig(tables)
+                .setWriteBufferManager(new WriteBufferManager(memoryBudgetBytes / 2, cache))
+                .setWriteBufferSize(Math.min(MAX_MEMTABLE_BYTES, memoryBudgetBytes / 4))
+                .setArenaBlockSize(256 << 10)
+                .setAllowConcurrentMemtableWrite(false)
+                .setCompressionType(CompressionType.LZ4_COMPRESSION)
+                .setMaxBackgroundJobs(Math.max(2, Runtime.getRuntime().availableProcessors() / 2))
+                .setMaxFileOpeningThreads(1)
+                // Preallocating would take tens of megabytes of disk for each bucket.
+                .setAllowFAllocate(false)
+                .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+                .setKeepLogFileNum(2)
+                .setMaxLogFileSize(1 << 20)
+                .setMaxManifestFileSize(4 << 20)
+                .setStatsDumpPeriodSec(0)
+                .setStatsPersistPeriodSec(0);
+    }
+}

@@ -1,0 +1,71 @@
+package io.flusslite.server.kv;
+
+import io.flusslite.common.batch.BatchEncoder;
+import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.protocol.DataMessages.LookedUp;
+import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
+import io.flusslite.common.protocol.DataMessages.SnapshotPage;
+import io.flusslite.common.table.Compression;
+import io.flusslite.common.table.Schema;
+import io.flusslite.common.type.Limits;
+import io.flusslite.server.response.Response;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a store into column batches, for snapshot pages and lookups. */
+public final class KvReads {
+    private static final int MAX_PAGE_BYTES = 8 << 20;
+    private static final int KEYS_PER_GET = 512;
+
+    private KvReads() {}
+
+    public static Response<SnapshotPage> page(
+            KvStore snapshot, Schema schema, ReadSnapshot request) {
+        StoredRowReader reader = new StoredRowReader(schema, Set.copyOf(request.columnIds()));
+        RowBatch rows = reader.batch();
+        int maxBytes = Math.min(request.maxBytes(), MAX_PAGE_BYTES);
+        Optional<byte[]> stoppedAt =
+                snapshot.scanAfter(
+                        request.afterKey().orElse(new byte[0]),
+                        row -> {
+                            reader.append(row, ChangeKind.INSERT);
+                            return rows.size() < Limits.MAX_BATCH_ROWS
+                                    && rows.memoryBytes() < maxBytes;
+                        });
+        return new Response<>(new SnapshotPage(stoppedAt), encode(schema, reader));
+    }
+
+    public static Response<LookedUp> lookup(
+            KvStore store, Schema schema, List<Integer> columnIds, List<byte[]> keys) {
+        StoredRowReader reader = new StoredRowReader(schema, Set.copyOf(columnIds));
+        BitSet found = new BitSet();
+        int answered = 0;
+        while (answered < keys.size() && reader.batch().memoryBytes() < MAX_PAGE_BYTES) {
+            int end = Math.min(keys.size(), answered + KEYS_PER_GET);
+            Iterator<byte @Nullable []> rows = store.get(keys.subList(answered, end)).iterator();
+            for (; rows.hasNext() && reader.batch().memoryBytes() < MAX_PAGE_BYTES; answered++) {
+                byte[] row = rows.next();
+                if (row != null) {
+                    reader.append(row, ChangeKind.INSERT);
+                    found.set(answered);
+                }
+            }
+        }
+        return new Response<>(new LookedUp(answered, found.toByteArray()), encode(schema, reader));
+    }
+
+    /** These batches are read once and never stored, so general compression would not pay. */
+    private static List<ByteBuffer> encode(Schema schema, StoredRowReader reader) {
+        if (reader.batch().size() == 0) {
+            return List.of();
+        }
+        BatchEncoder encoder = new BatchEncoder(schema.id(), reader.columns(), Compression.NONE);
+        return List.of(ByteBuffer.wrap(encoder.encode(reader.batch())));
+    }
+}

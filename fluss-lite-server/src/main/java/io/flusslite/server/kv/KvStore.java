@@ -1,0 +1,198 @@
+package io.flusslite.server.kv;
+
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.json.Json;
+import java.io.Closeable;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.Checkpoint;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Status;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/**
+ * One RocksDB database, from encoded key to stored row. Thread-safe; closing waits for running
+ * calls. The changelog is its write-ahead log, so RocksDB's own is off, and each write also records
+ * how much of the changelog the store then holds.
+ */
+public final class KvStore implements Closeable {
+    /** No encoded key is empty, so this one is free, and sorts before all rows. */
+    private static final byte[] APPLIED_KEY = {};
+
+    private static final byte APPLIED_VERSION = 1;
+    private static final int APPLIED_BYTES = 1 + Long.BYTES + Integer.BYTES;
+
+    /** The store holds the changelog below {@code offset}, whose last record has {@code epoch}. */
+    public record Applied(long offset, int epoch) {}
+
+    /** A key's new row, or with null its removal. */
+    public record Mutation(byte[] key, byte @Nullable [] row) {}
+
+    /** Takes rows in key order, and says whether it wants another. */
+    public interface RowSink {
+        /** The array is reused after the call. */
+        boolean accept(byte[] row);
+    }
+
+    private interface Call<T> {
+        T run() throws RocksDBException;
+    }
+
+    private final RocksDB db;
+    private final Path directory;
+    private final ReadWriteLock lifetime = new ReentrantReadWriteLock();
+    private boolean closed;
+
+    KvStore(RocksDB db, Path directory) {
+        this.db = db;
+        this.directory = directory;
+    }
+
+    /** Empty if nothing was ever applied. */
+    public Optional<Applied> applied() {
+        return whileOpen(() -> Optional.ofNullable(db.get(APPLIED_KEY)).map(this::decodeApplied));
+    }
+
+    /** Each key's row, or null. */
+    public List<byte @Nullable []> get(List<byte[]> keys) {
+        return keys.isEmpty() ? List.of() : whileOpen(() -> db.multiGetAsList(keys));
+    }
+
+    /** Applies the mutations in order, all or none. */
+    public void apply(List<Mutation> mutations, Applied applied) {
+        whileOpen(
+                () -> {
+                    try (WriteBatch batch = new WriteBatch();
+                            WriteOptions options = new WriteOptions().setDisableWAL(true)) {
+                        for (Mutation mutation : mutations) {
+                            if (mutation.row() == null) {
+                                batch.delete(mutation.key());
+                            } else {
+                                batch.put(mutation.key(), mutation.row());
+                            }
+                        }
+                        batch.put(APPLIED_KEY, encode(applied));
+                        db.write(options, batch);
+                        return true;
+                    }
+                });
+    }
+
+    /**
+     * Gives the rows after a key to the sink, or all rows if the key is empty.
+     *
+     * @return the last key given, if the sink stopped and more rows follow
+     */
+    public Optional<byte[]> scanAfter(byte[] key, RowSink sink) {
+        return whileOpen(
+                () -> {
+                    try (ReadOptions options = new ReadOptions().setFillCache(false);
+                            RocksIterator rows = db.newIterator(options)) {
+                        rows.seek(Arrays.copyOf(key, key.length + 1)); // The next possible key.
+                        Optional<byte[]> stoppedAt = drain(rows, sink);
+                        rows.status(); // An iterator that fails looks like one that has ended.
+                        return stoppedAt;
+                    }
+                });
+    }
+
+    /** Writes the memtable out, so that a checkpoint right after has little to wait for. */
+    public void flush() {
+        whileOpen(
+                () -> {
+                    try (FlushOptions options = new FlushOptions().setWaitForFlush(true)) {
+                        db.flush(options);
+                        return true;
+                    }
+                });
+    }
+
+    /** Links a consistent copy of the store into a new folder. */
+    public void checkpoint(Path target) {
+        whileOpen(
+                () -> {
+                    try (Checkpoint checkpoint = Checkpoint.create(db)) {
+                        checkpoint.createCheckpoint(target.toString());
+                        return true;
+                    }
+                });
+    }
+
+    @Override
+    public void close() {
+        lifetime.writeLock().lock();
+        try {
+            if (!closed) {
+                closed = true;
+                db.close();
+            }
+        } finally {
+            lifetime.writeLock().unlock();
+        }
+    }
+
+    static FlussLiteException failure(RocksDBException e, Path directory) {
+        boolean corrupt =
+                e.getStatus() != null && e.getStatus().getCode() == Status.Code.Corruption;
+        return new FlussLiteException(
+                corrupt ? ErrorCode.CORRUPT : ErrorCode.STORAGE,
+                "RocksDB failed in %s: %s".formatted(directory, e.getMessage()),
+                e);
+    }
+
+    private static Optional<byte[]> drain(RocksIterator rows, RowSink sink) {
+        byte[] row = new byte[1 << 10];
+        for (; rows.isValid(); rows.next()) {
+            if (rows.value(row) > row.length) {
+                row = rows.value();
+            }
+            if (!sink.accept(row)) {
+                byte[] last = rows.key();
+                rows.next();
+                return rows.isValid() ? Optional.of(last) : Optional.empty();
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static byte[] encode(Applied applied) {
+        return ByteBuffer.allocate(APPLIED_BYTES)
+                .put(APPLIED_VERSION)
+                .putLong(applied.offset())
+                .putInt(applied.epoch())
+                .array();
+    }
+
+    private Applied decodeApplied(byte[] stored) {
+        ByteBuffer bytes = ByteBuffer.wrap(stored);
+        Json.requireVersion(bytes.get(), APPLIED_VERSION, "The store in " + directory);
+        return new Applied(bytes.getLong(), bytes.getInt());
+    }
+
+    private <T> T whileOpen(Call<T> call) {
+        lifetime.readLock().lock();
+        try {
+            if (closed) {
+                throw FlussLiteException.of(
+                        ErrorCode.UNAVAILABLE, "The store in %s has just closed.", directory);
+            }
+            return call.run();
+        } catch (RocksDBException e) {
+            throw failure(e, directory);
+        } finally {
+            lifetime.readLock().unlock();
+        }
+    }
+}

@@ -1,0 +1,233 @@
+package io.flusslite.server.kv;
+
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchDecoder;
+import io.flusslite.common.batch.BatchEncoder;
+import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.table.Column;
+import io.flusslite.common.table.KeyEncoder;
+import io.flusslite.common.table.RowValidator;
+import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.type.Limits;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns upserts and deletes into a changelog, and applies that to the store once it is committed.
+ * In between, the changes live in an overlay, so that later writes see them and lookups do not. For
+ * one thread at a time.
+ */
+public final class KvWriter {
+    /** Old rows are fetched this many at a time, which bounds the memory that they take. */
+    private static final int KEYS_PER_GET = 512;
+
+    /** A changelog batch ends once it is this large. A -U/+U pair is never split. */
+    private static final int BATCH_BYTES = 1 << 20;
+
+    /** Where the changelog goes. */
+    public interface Changelog {
+        /** Stamps the batch and appends it, or throws and appends nothing. */
+        void append(Batch batch) throws IOException;
+    }
+
+    /** The mutations of one changelog batch, and what the store holds after them. */
+    private record Uncommitted(List<KvStore.Mutation> mutations, KvStore.Applied applied) {}
+
+    private record Key(byte[] bytes) implements Comparable<Key> {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key key && Arrays.equals(bytes, key.bytes);
+        }
+
+        @Override
+        public int hashCode() {
+            int hash = 0;
+            for (byte b : bytes) {
+                hash = hash * 0x01000193 + b; // 31 would make neighbouring numbers collide.
+            }
+            return hash;
+        }
+
+        @Override
+        public int compareTo(Key other) {
+            return Arrays.compareUnsigned(bytes, other.bytes);
+        }
+    }
+
+    private final TableInfo table;
+    private final KvStore store;
+    private final BatchDecoder decoder;
+    private final KeyEncoder keys;
+    private final RowValidator validator;
+    private final Deque<Uncommitted> uncommitted = new ArrayDeque<>();
+    private Map<Key, KvStore.Mutation> overlay = new HashMap<>();
+
+    public KvWriter(TableInfo table, KvStore store) {
+        this.table = table;
+        this.store = store;
+        decoder = new BatchDecoder(table.schema().columns());
+        keys = new KeyEncoder(table.schema().columns(), table.schema().primaryKey());
+        validator = new RowValidator(table);
+    }
+
+    /**
+     * Appends the changes that a writer's rows make, from {@code firstRow} on. A bad row refuses
+     * the whole batch. Each changelog batch says how many of the writer's rows it completes, so a
+     * retry after a failure or crash goes on exactly where this stopped.
+     */
+    public void write(Batch incoming, int firstRow, long commitTimeMillis, Changelog log)
+            throws IOException {
+        RowBatch rows = decoder.decode(incoming);
+        validate(rows);
+        try {
+            new Derivation(incoming, rows, commitTimeMillis, log).run(firstRow);
+        } catch (IOException | RuntimeException e) {
+            rebuildOverlay(); // Forgets the changes that did not reach the log.
+            throw e;
+        }
+    }
+
+    /** Applies the changes below a committed offset to the store. */
+    public void commit(long offset) {
+        while (!uncommitted.isEmpty() && uncommitted.getFirst().applied().offset() <= offset) {
+            Uncommitted next = uncommitted.getFirst();
+            store.apply(next.mutations(), next.applied());
+            uncommitted.removeFirst();
+        }
+        rebuildOverlay();
+    }
+
+    /** Applies a committed changelog batch that the store does not have. */
+    public void replay(Batch changelog) {
+        RowBatch rows = decoder.decode(changelog);
+        StoredRowWriter writer = new StoredRowWriter();
+        List<KvStore.Mutation> mutations = new ArrayList<>(rows.size());
+        for (int row = 0; row < rows.size(); row++) {
+            if (rows.kind(row) != ChangeKind.UPDATE_BEFORE) {
+                mutations.add(
+                        mutation(
+                                keys.encode(rows, row),
+                                rows,
+                                row,
+                                changelog.commitTimeMillis(),
+                                writer));
+            }
+        }
+        store.apply(mutations, appliedBy(changelog));
+    }
+
+    private KvStore.Mutation mutation(
+            byte[] key, RowBatch rows, int row, long commitTimeMillis, StoredRowWriter writer) {
+        return new KvStore.Mutation(
+                key,
+                rows.kind(row).isRetraction()
+                        ? null
+                        : writer.write(rows, row, table.schema().id(), commitTimeMillis));
+    }
+
+    private static KvStore.Applied appliedBy(Batch changelog) {
+        return new KvStore.Applied(changelog.endOffset(), changelog.leaderEpoch());
+    }
+
+    private void validate(RowBatch rows) {
+        boolean mayHoldAnOversizeRow = rows.memoryBytes() > Limits.MAX_ROW_BYTES;
+        for (int row = 0; row < rows.size(); row++) {
+            validator.validate(rows, row);
+            if (mayHoldAnOversizeRow) {
+                RowBatch alone = new RowBatch(table.schema().types());
+                alone.appendFrom(rows, row, rows.kind(row));
+                validator.validateSize(alone.memoryBytes());
+            }
+        }
+    }
+
+    private void rebuildOverlay() {
+        overlay = new HashMap<>();
+        for (Uncommitted batch : uncommitted) {
+            batch.mutations().forEach(mutation -> overlay.put(new Key(mutation.key()), mutation));
+        }
+    }
+
+    /** The work on one incoming batch. Its buffers go with it, so an idle bucket holds none. */
+    private final class Derivation {
+        private final Batch incoming;
+        private final RowBatch rows;
+        private final long commitTimeMillis;
+        private final Changelog log;
+        private final StoredRowWriter writer = new StoredRowWriter();
+        private final StoredRowReader changes;
+        private final BatchEncoder encoder;
+        private List<KvStore.Mutation> mutations = new ArrayList<>();
+
+        Derivation(Batch incoming, RowBatch rows, long commitTimeMillis, Changelog log) {
+            this.incoming = incoming;
+            this.rows = rows;
+            this.commitTimeMillis = commitTimeMillis;
+            this.log = log;
+            Schema schema = table.schema();
+            changes = new StoredRowReader(schema, Set.copyOf(Column.ids(schema.columns())));
+            encoder =
+                    new BatchEncoder(
+                            schema.id(), schema.columns(), table.definition().compression());
+        }
+
+        void run(int firstRow) throws IOException {
+            for (int from = firstRow; from < rows.size(); from += KEYS_PER_GET) {
+                List<byte[]> slice = new ArrayList<>(KEYS_PER_GET);
+                for (int row = from; row < Math.min(from + KEYS_PER_GET, rows.size()); row++) {
+                    slice.add(keys.encode(rows, row));
+                }
+                List<byte @Nullable []> committed = store.get(slice);
+                for (int i = 0; i < slice.size(); i++) {
+                    change(from + i, slice.get(i), committed.get(i));
+                    if (changes.batch().memoryBytes() >= BATCH_BYTES
+                            || changes.batch().size() + 2 > Limits.MAX_BATCH_ROWS) {
+                        appendChanges(from + i + 1);
+                    }
+                }
+            }
+            appendChanges(rows.size());
+        }
+
+        private void change(int row, byte[] key, byte @Nullable [] committed) {
+            KvStore.Mutation mutation = mutation(key, rows, row, commitTimeMillis, writer);
+            KvStore.Mutation earlier = overlay.put(new Key(key), mutation);
+            byte[] before = earlier == null ? committed : earlier.row();
+            boolean removes = mutation.row() == null;
+            if (before != null) {
+                changes.append(before, removes ? ChangeKind.DELETE : ChangeKind.UPDATE_BEFORE);
+            }
+            if (!removes) {
+                ChangeKind kind = before == null ? ChangeKind.INSERT : ChangeKind.UPDATE_AFTER;
+                changes.batch().appendFrom(rows, row, kind);
+            }
+            if (before != null || !removes) {
+                mutations.add(mutation);
+            }
+        }
+
+        private void appendChanges(int rowsDone) throws IOException {
+            if (changes.batch().size() == 0) {
+                return;
+            }
+            long sequence = incoming.sequence() - rows.size() + rowsDone;
+            byte[] bytes = encoder.encode(changes.batch(), incoming.writerId(), sequence);
+            Batch batch = Batch.header(ByteBuffer.wrap(bytes));
+            log.append(batch);
+            uncommitted.add(new Uncommitted(mutations, appliedBy(batch)));
+            mutations = new ArrayList<>();
+            changes.batch().truncate(0);
+        }
+    }
+}

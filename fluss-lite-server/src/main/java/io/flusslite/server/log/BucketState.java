@@ -1,0 +1,131 @@
+package io.flusslite.server.log;
+
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchDecoder;
+import io.flusslite.common.column.RowBatch;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What the batches of a log add up to. It is stored with each segment and snapshot, so that
+ * recovery can start there, and it depends on the batches alone, not on any clock.
+ */
+public final class BucketState {
+    public static final int VERSION = 1;
+
+    static final int MAX_WRITERS = 10_000;
+    static final Duration WRITER_EXPIRY = Duration.ofDays(1);
+
+    private static final int MAX_EPOCHS = 1_024;
+    private static final BatchDecoder KINDS = new BatchDecoder(List.of());
+
+    /** The stored form. */
+    public record Saved(
+            long endOffset,
+            long commitTimeMillis,
+            long rowCount,
+            List<Epoch> epochs,
+            List<WriterMark> writers) {
+        /** The state of a log that begins at {@code offset} with no past. */
+        public static Saved blank(long offset) {
+            return new Saved(offset, 0, 0, List.of(), List.of());
+        }
+    }
+
+    /** The first offset that a leader wrote. */
+    public record Epoch(int epoch, long startOffset) {}
+
+    /** How many of a writer's rows the log has, and when the last came. */
+    public record WriterMark(long id, long sequence, long commitTimeMillis) {}
+
+    private final List<Epoch> epochs;
+
+    /** The longest silent first. */
+    private final Map<Long, WriterMark> writers = new LinkedHashMap<>();
+
+    private long endOffset;
+    private long commitTimeMillis;
+    private long rowCount;
+
+    BucketState(Saved saved) {
+        endOffset = saved.endOffset();
+        commitTimeMillis = saved.commitTimeMillis();
+        rowCount = saved.rowCount();
+        epochs = new ArrayList<>(saved.epochs());
+        saved.writers().forEach(writer -> writers.put(writer.id(), writer));
+    }
+
+    public Saved save() {
+        return new Saved(
+                endOffset,
+                commitTimeMillis,
+                rowCount,
+                List.copyOf(epochs),
+                List.copyOf(writers.values()));
+    }
+
+    public long endOffset() {
+        return endOffset;
+    }
+
+    /** The commit time for a batch written now. It never falls, whatever the clock does. */
+    public long nextCommitTime(long nowMillis) {
+        return Math.max(commitTimeMillis, nowMillis);
+    }
+
+    /**
+     * How many rows at the front of an incoming batch the log has already. A gap is no error: rows
+     * that changed nothing leave no batch, and a writer sends nothing after a batch that failed.
+     */
+    public int rowsAlreadyWritten(Batch incoming) {
+        WriterMark writer = writers.get(incoming.writerId());
+        long missing = writer == null ? Long.MAX_VALUE : incoming.sequence() - writer.sequence();
+        return incoming.rowCount() - (int) Math.max(0, Math.min(missing, incoming.rowCount()));
+    }
+
+    /** Whether the log has a record just below {@code offset}, written under {@code epoch}. */
+    public boolean contains(long offset, int epoch) {
+        for (int i = epochs.size() - 1; i >= 0 && offset <= endOffset; i--) {
+            if (epochs.get(i).startOffset() < offset) {
+                return epochs.get(i).epoch() == epoch;
+            }
+        }
+        return false;
+    }
+
+    /** Takes in the log's next batch. It refuses nothing, so replay accepts what the leader did. */
+    void add(Batch batch) {
+        endOffset = batch.endOffset();
+        commitTimeMillis = batch.commitTimeMillis();
+        rowCount += rowsAdded(batch);
+        if (epochs.isEmpty() || epochs.get(epochs.size() - 1).epoch() != batch.leaderEpoch()) {
+            epochs.add(new Epoch(batch.leaderEpoch(), batch.baseOffset()));
+            epochs.subList(0, Math.max(0, epochs.size() - MAX_EPOCHS)).clear();
+        }
+        writers.remove(batch.writerId());
+        writers.put(
+                batch.writerId(),
+                new WriterMark(batch.writerId(), batch.sequence(), commitTimeMillis));
+        long expiredBefore = commitTimeMillis - WRITER_EXPIRY.toMillis();
+        Iterator<WriterMark> oldest = writers.values().iterator();
+        while (oldest.next().commitTimeMillis() < expiredBefore || writers.size() > MAX_WRITERS) {
+            oldest.remove(); // It stops at the latest, which is never expired.
+        }
+    }
+
+    private static int rowsAdded(Batch batch) {
+        if (!batch.hasKinds()) {
+            return batch.rowCount();
+        }
+        RowBatch kinds = KINDS.decode(batch);
+        int added = 0;
+        for (int row = 0; row < kinds.size(); row++) {
+            added += kinds.kind(row).isRetraction() ? -1 : 1;
+        }
+        return added;
+    }
+}

@@ -1,0 +1,203 @@
+package io.flusslite.server.log;
+
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.server.disk.Disk;
+import io.flusslite.server.disk.SealedJson;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writing side of a bucket's log, for one thread at a time. It touches the disk only from the
+ * first append on, and keeps only the last segment open, so that idle buckets cost next to nothing.
+ */
+public final class LocalLog implements Closeable {
+    /** A checkpoint is written when it saves recovery from reading this much. */
+    private static final long CHECKPOINT_BYTES = 8 << 20;
+
+    private final Path directory;
+    private final long segmentBytes;
+
+    /** Replaced, never changed, as views share it. The last one is active. */
+    private List<Segment> segments;
+
+    private BucketState state;
+    private @Nullable FileChannel channel;
+    private long activeBytes;
+    private long checkpointedBytes;
+
+    /** Set when it is unknown what the disk holds. Only recovery can find that out. */
+    private @Nullable IOException failure;
+
+    private LocalLog(Path directory, long segmentBytes, LogRecovery.Recovered recovered) {
+        this.directory = directory;
+        this.segmentBytes = segmentBytes;
+        segments = recovered.segments();
+        state = recovered.state();
+        activeBytes = recovered.activeBytes();
+        checkpointedBytes = activeBytes;
+    }
+
+    /** Opens and recovers the log in a folder, which need not exist. */
+    public static LocalLog open(Path directory, long segmentBytes) throws IOException {
+        return new LocalLog(directory, segmentBytes, LogRecovery.recover(directory));
+    }
+
+    /** The state after the last append. */
+    public BucketState state() {
+        return state;
+    }
+
+    /** Everything appended so far, durable or not. */
+    public LogView view() {
+        long start = segments.isEmpty() ? state.endOffset() : segments.get(0).baseOffset();
+        return new LogView(segments, start, state.endOffset());
+    }
+
+    /** Stamps a batch and writes it. If that fails, the log is as it was. */
+    public void append(Batch batch, long nowMillis, int leaderEpoch) throws IOException {
+        requireSound();
+        if (segments.isEmpty()
+                || (activeBytes > 0 && activeBytes + batch.length() > segmentBytes)) {
+            roll();
+        }
+        batch.stamp(state.endOffset(), state.nextCommitTime(nowMillis), leaderEpoch);
+        FileChannel file = channel();
+        try {
+            Disk.write(file, batch.bytes(), activeBytes);
+        } catch (IOException full) {
+            try {
+                file.truncate(activeBytes);
+            } catch (IOException e) {
+                failure = e;
+            }
+            throw full;
+        }
+        active().index().add(batch, activeBytes);
+        activeBytes += batch.length();
+        state.add(batch);
+    }
+
+    /** Makes every append durable. A failure is final: the kernel may have dropped the pages. */
+    public void sync() throws IOException {
+        requireSound();
+        try {
+            if (channel != null) {
+                channel.force(false);
+            }
+        } catch (IOException e) {
+            failure = e;
+            throw e;
+        }
+    }
+
+    /** Bounds the work of recovery, if enough has been written since the last time. */
+    public void checkpointIfDue() throws IOException {
+        if (activeBytes - checkpointedBytes >= CHECKPOINT_BYTES) {
+            checkpoint();
+        }
+    }
+
+    /** Deletes the segments that lie wholly below an offset, the active one included. */
+    public void deleteBelow(long offset) throws IOException {
+        if (activeBytes > 0 && offset >= state.endOffset()) {
+            roll();
+        }
+        while (segments.size() > 1 && segments.get(1).baseOffset() <= offset) {
+            segments.get(0).delete();
+            segments = List.copyOf(segments.subList(1, segments.size()));
+        }
+    }
+
+    /** Moves the log's folder, if any, to {@code aside}, and begins anew from a later state. */
+    public void restartFrom(BucketState.Saved later, Path aside) throws IOException {
+        closeChannel();
+        if (Files.exists(directory)) {
+            Disk.move(directory, aside);
+        }
+        segments = List.of();
+        state = new BucketState(later);
+        activeBytes = 0;
+        checkpointedBytes = 0;
+        roll();
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            if (failure == null) {
+                checkpoint();
+            }
+        } finally {
+            closeChannel();
+        }
+    }
+
+    static void writeCheckpoint(Segment segment, long bytes, BucketState state) throws IOException {
+        Segment.Checkpoint checkpoint =
+                new Segment.Checkpoint(bytes, segment.index().save(), state.save());
+        Disk.replace(segment.indexFile(), SealedJson.encode(checkpoint, Segment.VERSION));
+    }
+
+    private void checkpoint() throws IOException {
+        if (activeBytes > checkpointedBytes) {
+            sync();
+            writeCheckpoint(active(), activeBytes, state);
+            checkpointedBytes = activeBytes;
+        }
+    }
+
+    /** The old segment is durable before the new one exists, so only the last can be torn. */
+    private void roll() throws IOException {
+        checkpoint();
+        closeChannel();
+        Segment next = Segment.at(directory, state.endOffset());
+        Disk.createDirectories(directory);
+        if (next.baseOffset() > 0) {
+            Disk.replace(next.stateFile(), SealedJson.encode(state.save(), BucketState.VERSION));
+        }
+        Files.createFile(next.logFile());
+        segments = Stream.concat(segments.stream(), Stream.of(next)).toList();
+        activeBytes = 0;
+        checkpointedBytes = 0;
+    }
+
+    private FileChannel channel() throws IOException {
+        if (channel == null) {
+            Disk.sync(directory); // The file's name must be durable before its content counts.
+            channel = FileChannel.open(active().logFile(), StandardOpenOption.WRITE);
+        }
+        return channel;
+    }
+
+    private void closeChannel() throws IOException {
+        FileChannel open = channel;
+        channel = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    private Segment active() {
+        return segments.get(segments.size() - 1);
+    }
+
+    private void requireSound() {
+        if (failure != null) {
+            throw FlussLiteException.of(
+                    ErrorCode.STORAGE,
+                    "The log in %s takes no more writes, because its disk failed (%s). Repair the"
+                            + " disk and restart the server; no acknowledged row is lost.",
+                    directory,
+                    failure);
+        }
+    }
+}

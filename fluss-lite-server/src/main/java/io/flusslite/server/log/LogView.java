@@ -1,0 +1,166 @@
+package io.flusslite.server.log;
+
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.error.FlussLiteException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A log up to some offset. Immutable, so any thread reads it without waiting for the writer. */
+public final class LogView {
+    private final List<Segment> segments;
+    private final long startOffset;
+    private final long endOffset;
+
+    /** Sees each batch from some offset on, and says whether to go on. */
+    private interface Visitor {
+        boolean visit(SegmentReader reader, long position, Batch header) throws IOException;
+    }
+
+    /**
+     * How much one read returns.
+     *
+     * @param columnIds all columns if absent
+     * @param firstBatchBytes the limit on the first batch alone, which may exceed {@code maxBytes}
+     */
+    public record ReadLimit(Optional<Set<Integer>> columnIds, int maxBytes, int firstBatchBytes) {
+        /** All columns, and always at least one batch. */
+        public static ReadLimit about(int maxBytes) {
+            return new ReadLimit(Optional.empty(), maxBytes, Integer.MAX_VALUE);
+        }
+    }
+
+    LogView(List<Segment> segments, long startOffset, long endOffset) {
+        this.segments = segments;
+        this.startOffset = startOffset;
+        this.endOffset = endOffset;
+    }
+
+    /** The log of a bucket that has never been written. */
+    public static LogView empty() {
+        return new LogView(List.of(), 0, 0);
+    }
+
+    public long startOffset() {
+        return startOffset;
+    }
+
+    public long endOffset() {
+        return endOffset;
+    }
+
+    /** This log without what lies below an offset. */
+    public LogView from(long offset) {
+        return offset <= startOffset
+                ? this
+                : new LogView(segments, Math.min(offset, endOffset), endOffset);
+    }
+
+    /** Whole batches, beginning with the one that holds an offset within the log. */
+    public List<ByteBuffer> read(long offset, ReadLimit limit) throws IOException {
+        List<ByteBuffer> batches = new ArrayList<>();
+        long[] bytes = {0};
+        Visitor collect =
+                (reader, position, header) -> {
+                    Batch.Projection part = limit.columnIds().map(header::project).orElse(null);
+                    bytes[0] += part == null ? header.length() : part.length();
+                    if (bytes[0]
+                            > (batches.isEmpty() ? limit.firstBatchBytes() : limit.maxBytes())) {
+                        return false;
+                    }
+                    return batches.add(
+                            part == null
+                                    ? reader.whole(position, header)
+                                    : reader.projected(position, part));
+                };
+        try {
+            walk(offset, collect);
+        } catch (FlussLiteException damage) {
+            if (batches.isEmpty()) { // Otherwise the reader gets what is sound, and meets it next.
+                throw damage;
+            }
+        }
+        return batches;
+    }
+
+    /** The first offset that was committed at or after a time, or else the end. */
+    public long offsetAt(long timeMillis) throws IOException {
+        long from = startOffset;
+        for (Segment segment : segments) {
+            from = Math.max(from, segment.index().offsetBefore(timeMillis).orElse(from));
+        }
+        return Math.max(
+                startOffset,
+                walk(from, (reader, position, header) -> header.commitTimeMillis() < timeMillis));
+    }
+
+    /** The stored size of the records in {@code [from, to)}, to within a batch at each end. */
+    public long bytesBetween(long from, long to) throws IOException {
+        return from >= to ? 0 : bytesFrom(from) - bytesFrom(to);
+    }
+
+    private long bytesFrom(long offset) throws IOException {
+        long from = Math.max(offset, startOffset);
+        if (segments.isEmpty()) {
+            return 0;
+        }
+        long[] bytes = {0};
+        long last = Math.min(from, endOffset - 1);
+        walk(
+                Math.max(last, startOffset),
+                (reader, position, header) -> {
+                    bytes[0] -= from < endOffset ? position : position + header.length();
+                    return false;
+                });
+        for (int i = segmentOf(Math.max(last, startOffset)); i < segments.size(); i++) {
+            bytes[0] += Files.size(segments.get(i).logFile());
+        }
+        return bytes[0];
+    }
+
+    /** Returns the first offset of the batch at which the visitor stopped, or else the end. */
+    private long walk(long from, Visitor visitor) throws IOException {
+        long next = from;
+        while (next < endOffset) {
+            int index = segmentOf(next);
+            Segment segment = segments.get(index);
+            long segmentEnd =
+                    index + 1 < segments.size() ? segments.get(index + 1).baseOffset() : endOffset;
+            long position = segment.index().positionFor(next);
+            try (SegmentReader reader = new SegmentReader(segment)) {
+                while (next < Math.min(segmentEnd, endOffset)) {
+                    Batch header = reader.header(position);
+                    if (header.endOffset() > next && !visitor.visit(reader, position, header)) {
+                        return header.baseOffset();
+                    }
+                    next = Math.max(next, header.endOffset());
+                    position += header.length();
+                }
+            } catch (FlussLiteException e) {
+                throw e.during(
+                        "Cannot read offset %d at byte %d of %s; restore that file from a backup"
+                                .formatted(next, position, segment.logFile()));
+            }
+        }
+        return endOffset;
+    }
+
+    /** The last segment that begins at or below an offset. */
+    private int segmentOf(long offset) {
+        int low = 0;
+        int high = segments.size() - 1;
+        while (low < high) {
+            int middle = (low + high + 1) >>> 1;
+            if (segments.get(middle).baseOffset() <= offset) {
+                low = middle;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return low;
+    }
+}

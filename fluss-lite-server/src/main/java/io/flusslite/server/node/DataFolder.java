@@ -1,0 +1,135 @@
+package io.flusslite.server.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.json.Json;
+import io.flusslite.common.protocol.Empty;
+import io.flusslite.server.disk.Disk;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+
+/** A server's data folder, locked against other servers while it is open. */
+final class DataFolder implements Closeable {
+    private static final int VERSION = 1;
+    private static final String FORMAT = "format.json";
+    private static final String ZOOKEEPER = "zookeeper";
+    private static final String BUCKETS = "buckets";
+    private static final String SCRATCH = "scratch";
+
+    private final Path root;
+    private final FileChannel lockFile;
+
+    private DataFolder(Path root, FileChannel lockFile) {
+        this.root = root;
+        this.lockFile = lockFile;
+    }
+
+    /** Creates the folder if need be. One that is refused is left as it was. */
+    static DataFolder open(Path root) {
+        try {
+            requireOurs(root);
+            Disk.createDirectories(root);
+            FileChannel lockFile =
+                    FileChannel.open(
+                            root.resolve("lock"),
+                            StandardOpenOption.CREATE,
+                            StandardOpenOption.READ,
+                            StandardOpenOption.WRITE);
+            DataFolder folder = new DataFolder(root, lockFile);
+            try {
+                folder.lock();
+                folder.prepare();
+                return folder;
+            } catch (IOException | RuntimeException e) {
+                lockFile.close();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw FlussLiteException.of(
+                    ErrorCode.STORAGE,
+                    "Cannot use %s as the data folder (%s). Give --data-dir a folder that you can"
+                            + " write to.",
+                    root,
+                    e instanceof FileAlreadyExistsException ? e.getMessage() + " is a file" : e);
+        }
+    }
+
+    Path zooKeeper() {
+        return root.resolve(ZOOKEEPER);
+    }
+
+    Path buckets() {
+        return root.resolve(BUCKETS);
+    }
+
+    /** Emptied at each start. */
+    Path scratch() {
+        return root.resolve(SCRATCH);
+    }
+
+    Path defaultRemote() {
+        return root.resolve("remote");
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (lockFile) {
+            Disk.deleteTree(scratch());
+        }
+    }
+
+    private static void requireOurs(Path root) throws IOException {
+        Path format = root.resolve(FORMAT);
+        if (Files.exists(format)) {
+            Json.readVersioned(
+                    Files.readAllBytes(format), Empty.class, VERSION, "The data folder " + root);
+            if (!Disk.list(root.resolve(BUCKETS)).isEmpty()
+                    && !Files.exists(root.resolve(ZOOKEEPER))) {
+                throw FlussLiteException.of(
+                        ErrorCode.CORRUPT,
+                        "The data folder %s has rows, but its metadata (%s) is missing. Restore that"
+                                + " from a backup, or use another folder with --data-dir.",
+                        root,
+                        ZOOKEEPER);
+            }
+            return;
+        }
+        for (String name : List.of(ZOOKEEPER, BUCKETS, SCRATCH)) {
+            if (Files.exists(root.resolve(name))) {
+                throw FlussLiteException.invalid(
+                        "%s is not a fluss-lite data folder (it has no %s), and its '%s' would be"
+                                + " overwritten. Give --data-dir an empty or new folder.",
+                        root, FORMAT, name);
+            }
+        }
+    }
+
+    /** The system releases the lock when the process ends, however it ends. */
+    private void lock() throws IOException {
+        if (lockFile.tryLock() == null) {
+            ByteBuffer pid = ByteBuffer.allocate(Long.SIZE);
+            int length = Disk.read(lockFile, pid, 0);
+            throw FlussLiteException.invalid(
+                    "The data folder %s is locked by another server (process %s). Stop that one, or"
+                            + " use another folder with --data-dir.",
+                    root, new String(pid.array(), 0, length, UTF_8).strip());
+        }
+        Disk.write(lockFile.truncate(0), UTF_8.encode(ProcessHandle.current().pid() + "\n"), 0);
+    }
+
+    private void prepare() throws IOException {
+        if (!Files.exists(root.resolve(FORMAT))) {
+            Disk.replace(root.resolve(FORMAT), Json.writeVersioned(new Empty(), VERSION));
+        }
+        Disk.deleteTree(scratch());
+    }
+}

@@ -1,0 +1,53 @@
+package io.flusslite.server.rpc;
+
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.json.Json;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.server.response.Response;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** Which handler answers which call. A handler is called on a network thread: it must not block. */
+public final class Routes {
+    /** Answers a request that has a payload, or whose response has one. */
+    public interface Handler<Q, R> {
+        CompletableFuture<Response<R>> handle(Q request, ByteBuffer payload);
+    }
+
+    private record Route<Q, R>(Api<Q, R> api, Handler<Q, R> handler) {
+        CompletableFuture<? extends Response<?>> call(byte[] message, ByteBuffer payload) {
+            String what = "The request " + api.request().getSimpleName();
+            return handler.handle(Json.read(message, api.request(), what), payload);
+        }
+    }
+
+    private final Map<Integer, Route<?, ?>> routes = new HashMap<>();
+
+    public <Q, R> void add(Api<Q, R> api, Function<Q, CompletableFuture<R>> handler) {
+        addWithPayload(api, (request, payload) -> handler.apply(request).thenApply(Response::of));
+    }
+
+    public <Q, R> void addWithPayload(Api<Q, R> api, Handler<Q, R> handler) {
+        routes.put(api.id(), new Route<>(api, handler));
+    }
+
+    /** Never throws: any failure is in the future. */
+    CompletableFuture<? extends Response<?>> call(int apiId, byte[] message, ByteBuffer payload) {
+        try {
+            Route<?, ?> route = routes.get(apiId);
+            if (route == null) {
+                throw FlussLiteException.of(
+                        ErrorCode.UNSUPPORTED,
+                        "This server does not know call %d. Upgrade it to the client's version.",
+                        apiId);
+            }
+            return route.call(message, payload);
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package io.flusslite.server.tablet;
+
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.DataMessages.BucketBytes;
+import io.flusslite.common.protocol.DataMessages.BucketFailure;
+import io.flusslite.common.protocol.DataMessages.Fetch;
+import io.flusslite.common.protocol.DataMessages.Fetched;
+import io.flusslite.common.protocol.DataMessages.ListOffsets;
+import io.flusslite.common.protocol.DataMessages.LogBounds;
+import io.flusslite.common.protocol.DataMessages.LookedUp;
+import io.flusslite.common.protocol.DataMessages.Lookup;
+import io.flusslite.common.protocol.DataMessages.Offsets;
+import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
+import io.flusslite.common.protocol.DataMessages.SnapshotPage;
+import io.flusslite.common.protocol.DataMessages.Write;
+import io.flusslite.common.protocol.DataMessages.Written;
+import io.flusslite.common.protocol.Failure;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Schema;
+import io.flusslite.common.type.Limits;
+import io.flusslite.server.bucket.Bucket;
+import io.flusslite.server.kv.KvReads;
+import io.flusslite.server.log.LogView;
+import io.flusslite.server.response.Response;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Answers the calls of {@link DataMessages}. It never blocks its caller. */
+public final class DataDesk {
+    private final Tablet tablet;
+    private final Executor readers;
+
+    /** {@code readers} runs the reads, which block on the disk. */
+    public DataDesk(Tablet tablet, Executor readers) {
+        this.tablet = tablet;
+        this.readers = readers;
+    }
+
+    public CompletableFuture<Response<Written>> write(Write request, ByteBuffer payload) {
+        if (request.buckets().stream().anyMatch(share -> share.bytes() < 0)
+                || request.buckets().stream().mapToLong(BucketBytes::bytes).sum()
+                        != payload.remaining()) {
+            throw FlussLiteException.invalid("A write's shares do not add up to its payload.");
+        }
+        Queue<BucketFailure> failures = new ConcurrentLinkedQueue<>();
+        List<CompletableFuture<?>> writes = new ArrayList<>();
+        int at = 0;
+        for (BucketBytes share : request.buckets()) {
+            ByteBuffer batches = payload.slice(at, share.bytes());
+            at += share.bytes();
+            writes.add(onBucket(share.bucket(), failures, bucket -> bucket.write(batches)));
+        }
+        return Tablet.allOf(writes)
+                .thenApply(done -> Response.of(new Written(List.copyOf(failures))));
+    }
+
+    public CompletableFuture<Response<Fetched>> fetch(Fetch request) {
+        return new LogFetcher(tablet, request).run(readers);
+    }
+
+    public CompletableFuture<Offsets> offsets(ListOffsets request) {
+        Queue<BucketFailure> failures = new ConcurrentLinkedQueue<>();
+        Map<BucketId, LogBounds> bounds = new ConcurrentHashMap<>();
+        Function<Bucket, CompletableFuture<?>> find =
+                bucket ->
+                        bucket.opened()
+                                .thenRunAsync(
+                                        () ->
+                                                bounds.put(
+                                                        bucket.id(),
+                                                        bounds(bucket, request.timestampMillis())),
+                                        readers);
+        return Tablet.allOf(
+                        request.buckets().stream().map(id -> onBucket(id, failures, find)).toList())
+                .thenApply(
+                        done ->
+                                new Offsets(
+                                        request.buckets().stream()
+                                                .flatMap(id -> Stream.ofNullable(bounds.get(id)))
+                                                .toList(),
+                                        List.copyOf(failures)));
+    }
+
+    public CompletableFuture<Response<SnapshotPage>> readSnapshot(ReadSnapshot request) {
+        return CompletableFuture.supplyAsync(() -> tablet.readSnapshot(request), readers);
+    }
+
+    public CompletableFuture<Response<LookedUp>> lookup(Lookup request, ByteBuffer payload) {
+        Bucket bucket = tablet.bucket(request.bucket());
+        Schema schema = bucket.table().schema();
+        if (!schema.hasPrimaryKey()) {
+            throw FlussLiteException.invalid(
+                    "%s is a log table, so it has no key to look up. Scan it instead.",
+                    bucket.table().path());
+        }
+        return bucket.store()
+                .thenApplyAsync(
+                        store -> KvReads.lookup(store, schema, request.columnIds(), keys(payload)),
+                        readers);
+    }
+
+    /** Runs work on one bucket of a request. Its failure is noted, and fails no other. */
+    private CompletableFuture<?> onBucket(
+            BucketId id,
+            Queue<BucketFailure> failures,
+            Function<Bucket, CompletableFuture<?>> work) {
+        return CompletableFuture.completedFuture(id)
+                .thenCompose(known -> work.apply(tablet.bucket(known)))
+                .exceptionally(
+                        e -> {
+                            failures.add(new BucketFailure(id, Failure.of(e)));
+                            return null;
+                        });
+    }
+
+    private static LogBounds bounds(Bucket bucket, OptionalLong timestampMillis) {
+        LogView log = bucket.log();
+        try {
+            return new LogBounds(
+                    bucket.id(),
+                    log.startOffset(),
+                    log.endOffset(),
+                    timestampMillis.isEmpty()
+                            ? OptionalLong.empty()
+                            : OptionalLong.of(log.offsetAt(timestampMillis.getAsLong())));
+        } catch (IOException e) {
+            if (bucket.log().startOffset() > log.startOffset()) { // Retention came between.
+                return bounds(bucket, timestampMillis);
+            }
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static List<byte[]> keys(ByteBuffer payload) {
+        List<byte[]> keys = new ArrayList<>();
+        while (payload.hasRemaining()) {
+            int length = payload.remaining() < Integer.BYTES ? 0 : payload.getInt();
+            if (length < 1
+                    || length > payload.remaining()
+                    || keys.size() == Limits.MAX_LOOKUP_KEYS) {
+                throw FlussLiteException.invalid(
+                        "A lookup's payload must be up to %d keys, each after its length.",
+                        Limits.MAX_LOOKUP_KEYS);
+            }
+            byte[] key = new byte[length];
+            payload.get(key);
+            keys.add(key);
+        }
+        return keys;
+    }
+}
