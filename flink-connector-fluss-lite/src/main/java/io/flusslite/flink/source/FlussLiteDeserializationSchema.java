@@ -1,0 +1,34 @@
+package io.flusslite.flink.source;
+
+import java.io.Serializable;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a table's rows into the records that a source emits. */
+public interface FlussLiteDeserializationSchema<T> extends Serializable {
+    /** Emits the rows themselves, with no copy. Under object reuse, copy a row to keep it. */
+    static FlussLiteDeserializationSchema<RowData> rowData() {
+        return new RowDataSchema();
+    }
+
+    /** Emits {@link Row}s of Java values, with their field names and change kinds. */
+    static FlussLiteDeserializationSchema<Row> row() {
+        return new RowSchema();
+    }
+
+    /** The type of the records, given that of the projected rows. */
+    TypeInformation<T> producedType(RowType rowType);
+
+    /** Called in each task before its first row. */
+    default void open(RowType rowType, ClassLoader userCodeClassLoader) throws Exception {}
+
+    /**
+     * The record for a row, or null to emit none.
+     *
+     * @param row the projected fields and the change kind. The next call may reuse the object.
+     */
+    @Nullable T deserialize(RowData row) throws Exception;
+}

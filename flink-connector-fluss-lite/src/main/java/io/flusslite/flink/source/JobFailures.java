@@ -1,0 +1,32 @@
+package io.flusslite.flink.source;
+
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import java.util.Set;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+/** Keeps a job from restarting, again and again, into a failure that no restart can cure. */
+final class JobFailures {
+    private static final Set<ErrorCode> LASTING =
+            Set.of(
+                    ErrorCode.TABLE_NOT_FOUND,
+                    ErrorCode.OFFSET_OUT_OF_RANGE,
+                    ErrorCode.INVALID_ARGUMENT,
+                    ErrorCode.UNSUPPORTED,
+                    ErrorCode.INCOMPATIBLE);
+
+    private JobFailures() {}
+
+    /** What to throw: something that forbids restarts, if the failure is of a lasting kind. */
+    static RuntimeException of(FlussLiteException failure) {
+        return LASTING.contains(failure.code()) ? forGood(failure) : failure;
+    }
+
+    /** The causes are left out, since Flink sees the ban only if all of it can be serialized. */
+    static RuntimeException forGood(FlussLiteException failure) {
+        FlussLiteException bare =
+                new FlussLiteException(failure.code(), String.valueOf(failure.getMessage()));
+        bare.setStackTrace(failure.getStackTrace());
+        return new SuppressRestartsException(bare);
+    }
+}

@@ -1,0 +1,88 @@
+package io.flusslite.flink.source.enumerator;
+
+import io.flusslite.common.table.Partition;
+import io.flusslite.flink.source.state.StartupMode;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Knows which partitions are being read, and when to list them again. */
+final class Discovery {
+    private final Scan scan;
+    private final Set<Long> known = new LinkedHashSet<>();
+
+    /** Partitions that readers may still name, though they are dropped. */
+    private final Set<Long> dropped = new HashSet<>();
+
+    private boolean everListed;
+
+    /** Every run lists once before it assigns, which also proves that the table is there. */
+    private boolean mustList = true;
+
+    private long listAtMillis = Long.MAX_VALUE;
+
+    /**
+     * What a listing has changed.
+     *
+     * @param start where the added partitions are read from
+     */
+    record Changes(List<Long> added, StartupMode start, List<Long> removed) {}
+
+    Discovery(Scan scan, Optional<List<Long>> restored) {
+        this.scan = scan;
+        everListed = restored.isPresent();
+        restored.ifPresent(known::addAll);
+    }
+
+    Optional<List<Long>> partitionIds() {
+        return everListed ? Optional.of(List.copyOf(known)) : Optional.empty();
+    }
+
+    boolean isCurrent() {
+        return !mustList;
+    }
+
+    boolean isDue(long nowMillis) {
+        return mustList || nowMillis >= listAtMillis;
+    }
+
+    boolean wasEverKnown(long partitionId) {
+        return known.contains(partitionId) || dropped.contains(partitionId);
+    }
+
+    /** Notes a partition that a restored reader has, and that this run never knew. */
+    void onRecoveredStranger(long partitionId) {
+        dropped.add(partitionId);
+    }
+
+    /** A bucket has gone. Only a listing tells whether its partition or the whole table has. */
+    void onBucketGone() {
+        mustList = true;
+    }
+
+    Changes onListed(List<Partition> partitions, long nowMillis) {
+        boolean watches = !scan.bounded() && scan.discoveryIntervalMillis().isPresent();
+        Set<Long> listed = new LinkedHashSet<>(partitions.stream().map(Partition::id).toList());
+        List<Long> removed = known.stream().filter(id -> !listed.contains(id)).toList();
+        List<Long> added =
+                everListed && !watches
+                        ? List.of()
+                        : listed.stream().filter(id -> !known.contains(id)).toList();
+        // A partition that is found later began after the job did, so all of it is new.
+        StartupMode start =
+                everListed && scan.start() != StartupMode.FULL
+                        ? StartupMode.EARLIEST
+                        : scan.start();
+        removed.forEach(known::remove);
+        dropped.addAll(removed);
+        known.addAll(added);
+        everListed = true;
+        mustList = false;
+        if (watches && scan.table().definition().isPartitioned()) {
+            listAtMillis = nowMillis + scan.discoveryIntervalMillis().getAsLong();
+        }
+        return new Changes(added, start, removed);
+    }
+}

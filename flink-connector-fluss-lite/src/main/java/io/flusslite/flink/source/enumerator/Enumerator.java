@@ -1,0 +1,383 @@
+package io.flusslite.flink.source.enumerator;
+
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.protocol.DataMessages.BucketFailure;
+import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.protocol.LeaseMessages.Grant;
+import io.flusslite.common.protocol.LeaseMessages.Want;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.flink.source.enumerator.Effect.Attempt;
+import io.flusslite.flink.source.enumerator.Effect.Call;
+import io.flusslite.flink.source.state.EnumeratorState;
+import io.flusslite.flink.source.state.EnumeratorState.Run;
+import io.flusslite.flink.source.state.Hold;
+import io.flusslite.flink.source.state.ReadErrors;
+import io.flusslite.flink.source.state.Report;
+import io.flusslite.flink.source.state.Split;
+import io.flusslite.flink.source.state.StateFormat;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One run of the source's enumerator. Events change its state, and {@link #decide} says what to do
+ * about it. Any method may throw, which fails the job.
+ *
+ * <p>A split's life: {@link Discovery} finds its partition, {@link SplitPlanner} chooses its start,
+ * {@link LeaseKeeper} holds that, and {@link Assigner} gives it to a reader. The reader reports at
+ * each checkpoint, and when {@link Checkpoints} sees that one complete, the lease lets go of what
+ * lies behind. Calls to the server are made one at a time, so their answers cannot cross.
+ */
+public final class Enumerator {
+    private static final Logger LOG = LoggerFactory.getLogger(Enumerator.class);
+    private static final long POLL_INTERVAL_MILLIS = 20;
+    private static final long RETRY_DELAY_MILLIS = 250;
+
+    private final Scan scan;
+    private final Discovery discovery;
+    private final SplitPlanner planner;
+    private final LeaseKeeper lease;
+    private final Assigner assigner;
+    private final Rebases rebases = new Rebases();
+    private final Checkpoints checkpoints = new Checkpoints();
+    private final OptionalLong restoredCheckpoint;
+
+    /** Readers that have yet to say which splits they were restored with. */
+    private final Set<Integer> unheard = new HashSet<>();
+
+    /** A source that is restored as finished gets no reader, and must take no lease. */
+    private boolean hadReader;
+
+    private boolean calling;
+    private long callAtMillis;
+    private long pollAtMillis;
+    private long lastCheckpointStartMillis;
+    private OptionalLong failingSinceMillis = OptionalLong.empty();
+
+    public Enumerator(
+            Scan scan,
+            LeaseTerms terms,
+            int parallelism,
+            Optional<EnumeratorState> restored,
+            long nowMillis) {
+        restored.ifPresent(state -> requireSameRead(state, scan));
+        this.scan = scan;
+        List<Run> runs = restored.map(EnumeratorState::runs).orElse(List.of());
+        discovery = new Discovery(scan, restored.flatMap(EnumeratorState::partitionIds));
+        planner = new SplitPlanner(scan);
+        lease =
+                new LeaseKeeper(
+                        terms, runs, restored.map(EnumeratorState::holds).orElse(List.of()));
+        assigner = new Assigner(scan, parallelism);
+        restoredCheckpoint = runs.stream().mapToLong(Run::checkpointId).max();
+        callAtMillis = nowMillis;
+        pollAtMillis = nowMillis;
+        lastCheckpointStartMillis = nowMillis;
+        if (restored.isPresent()) {
+            restored.get().unplanned().forEach(left -> planner.add(left.bucket(), left.start()));
+            restored.get().unassigned().forEach(assigner::add);
+            IntStream.range(0, parallelism).forEach(unheard::add);
+        }
+    }
+
+    public void onReaderAdded(int subtask) {
+        hadReader = true;
+        assigner.onReaderAdded(subtask);
+    }
+
+    /** Takes back splits that were assigned after the checkpoint to which their reader returns. */
+    public void onSplitsReturned(List<Split> splits) {
+        for (Split split : splits) {
+            if (lease.find(split.bucket()).isPresent()) {
+                lease.resetTo(split.hold());
+                lease.reacquire();
+                assigner.add(split);
+            }
+        }
+    }
+
+    public void onReport(int subtask, Report report, long nowMillis) {
+        if (report.recovered()) {
+            onRecovered(subtask, report);
+            return;
+        }
+        report.holds().forEach(hold -> requireIssued(hold.bucket()));
+        if (report.checkpointId().isPresent()) {
+            checkpoints.onReport(report).forEach(this::apply);
+        } else if (takesNoCheckpoints(nowMillis)) {
+            apply(report);
+        }
+    }
+
+    public void onSnapshotLost(Attempt reader, Hold lost) {
+        rebases.add(reader, lost);
+        pollAtMillis = Long.MIN_VALUE;
+        if (lease.find(lost.bucket()).isEmpty()) {
+            rebases.onForgotten(lost.bucket());
+        }
+    }
+
+    public EnumeratorState snapshot(long checkpointId, long nowMillis) {
+        checkpoints.onSnapshot(checkpointId);
+        lastCheckpointStartMillis = nowMillis;
+        return new EnumeratorState(
+                scan.table().id(),
+                scan.table().path(),
+                scan.bounded(),
+                lease.runs(checkpointId),
+                discovery.partitionIds(),
+                planner.unplanned(),
+                assigner.unassigned(),
+                lease.holds());
+    }
+
+    public void onCheckpointComplete(long checkpointId) {
+        checkpoints.onComplete(checkpointId).forEach(this::apply);
+    }
+
+    public void onCheckpointAborted(long checkpointId) {
+        checkpoints.onAbort(checkpointId);
+    }
+
+    public <R> void onAnswer(Call<?, R> call, R answer) {
+        calling = false;
+        failingSinceMillis = OptionalLong.empty();
+        call.continuation().accept(answer);
+    }
+
+    /** Lets the call come up again, unless that is hopeless and a read depends on it. */
+    public void onFailure(Call<?, ?> call, FlussLiteException failure, long nowMillis) {
+        calling = false;
+        callAtMillis = nowMillis + RETRY_DELAY_MILLIS;
+        long sinceMillis = failingSinceMillis.orElse(nowMillis);
+        failingSinceMillis = OptionalLong.of(sinceMillis);
+        boolean readersWait = !planner.isEmpty() || !rebases.isEmpty() || unassignedCount() > 0;
+        boolean mayPass = failure.code().isRetriable() || failure.code() == ErrorCode.STORAGE;
+        boolean plansReads =
+                call.api().equals(Api.ACQUIRE_LEASE)
+                        || call.api().equals(Api.LIST_PARTITIONS)
+                        || call.api().equals(Api.LIST_OFFSETS);
+        if ((plansReads && !mayPass)
+                || ((readersWait || !discovery.isCurrent())
+                        && nowMillis - sinceMillis >= scan.patienceMillis())) {
+            throw cannotRead(failure);
+        }
+    }
+
+    /** What to do now. Call it after each event, and now and then for the sake of time. */
+    public List<Effect> decide(Set<Integer> registered, long nowMillis) {
+        List<Effect> effects = new ArrayList<>(rebases.takeAnswers());
+        if (isSettled()) {
+            effects.addAll(assigner.assign(registered));
+        }
+        if (!calling && nowMillis >= callAtMillis) {
+            Optional<Call<?, ?>> call = hadReader ? nextCall(nowMillis) : letGo().findFirst();
+            calling = call.isPresent();
+            call.ifPresent(effects::add);
+        }
+        return effects;
+    }
+
+    /**
+     * The last calls, to be made in order once no other is under way. Their answers are not used.
+     */
+    public List<Call<?, ?>> close(long nowMillis) {
+        List<Call<?, ?>> calls = new ArrayList<>();
+        if (isOver() || !checkpoints.mayBeRestored()) {
+            lease.drop().ifPresent(calls::add);
+        } else {
+            OptionalLong completed = checkpoints.lastCompleted();
+            calls.addAll(
+                    lease.leave(completed.isPresent() ? completed : restoredCheckpoint, nowMillis));
+        }
+        letGo().forEach(calls::add);
+        return calls;
+    }
+
+    public int unassignedCount() {
+        return assigner.unassignedCount();
+    }
+
+    private Optional<Call<?, ?>> nextCall(long nowMillis) {
+        if (isOver()) {
+            return lease.drop().or(() -> letGo().findFirst());
+        }
+        return lease.nextRenewal(nowMillis)
+                .or(() -> lease.nextAcquire(this::onBucketGone))
+                .or(() -> discovery.isCurrent() ? Optional.empty() : nextListing(nowMillis))
+                .or(() -> nextChoice(nowMillis))
+                .or(lease::nextRelease)
+                .or(() -> letGo().findFirst())
+                .or(() -> nextListing(nowMillis));
+    }
+
+    private Optional<Call<?, ?>> nextListing(long nowMillis) {
+        if (!discovery.isDue(nowMillis)) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                new Call<>(
+                        Api.LIST_PARTITIONS,
+                        new CatalogMessages.ListPartitions(scan.table().id()),
+                        answer -> onChanges(discovery.onListed(answer.partitions(), nowMillis))));
+    }
+
+    /** Asks for what a re-base or a new split waits for. The server may need asking again. */
+    private Optional<Call<?, ?>> nextChoice(long nowMillis) {
+        if (nowMillis < pollAtMillis || (rebases.isEmpty() && planner.isEmpty())) {
+            return Optional.empty();
+        }
+        pollAtMillis = nowMillis + POLL_INTERVAL_MILLIS;
+        if (!rebases.isEmpty() || planner.hasWants()) {
+            Stream<Want> wants = Stream.concat(rebases.wants(lease), planner.wants());
+            return Optional.of(lease.choose(wants.toList(), this::onGrant));
+        }
+        return Optional.of(
+                new Call<>(
+                        Api.LIST_OFFSETS,
+                        new DataMessages.ListOffsets(
+                                planner.bucketsAwaitingBounds(), scan.startTimestampMillis()),
+                        this::onOffsets));
+    }
+
+    private Stream<Call<?, ?>> letGo() {
+        boolean holdsAll = !hadReader || (unheard.isEmpty() && lease.isAcquired());
+        return checkpoints.lastCompleted().isPresent() && holdsAll
+                ? lease.letGoOfPredecessors()
+                : Stream.empty();
+    }
+
+    private void onChanges(Discovery.Changes changes) {
+        changes.removed().forEach(id -> scan.table().buckets(id).forEach(this::forget));
+        for (long id : changes.added()) {
+            scan.table().buckets(id).forEach(bucket -> planner.add(bucket, changes.start()));
+        }
+    }
+
+    private void onOffsets(DataMessages.Offsets offsets) {
+        for (DataMessages.LogBounds bounds : offsets.buckets()) {
+            planner.onBounds(bounds)
+                    .ifPresent(
+                            split -> {
+                                lease.require(split.hold());
+                                assigner.add(split);
+                            });
+        }
+        for (BucketFailure failed : offsets.failures()) {
+            ErrorCode code = failed.failure().code();
+            if (code == ErrorCode.PARTITION_NOT_FOUND) {
+                onBucketGone(failed.bucket());
+            } else if (!code.isRetriable()) {
+                throw cannotRead(failed.failure().toException());
+            }
+        }
+        if (offsets.failures().isEmpty()) {
+            pollAtMillis = Long.MIN_VALUE;
+        }
+    }
+
+    private void onGrant(Grant grant) {
+        if (grant.outcome() == LeaseMessages.Outcome.BUCKET_GONE) {
+            onBucketGone(grant.bucket());
+        } else if (planner.contains(grant.bucket())) {
+            planner.onGrant(grant)
+                    .ifPresent(
+                            split -> {
+                                lease.granted(split.hold());
+                                assigner.add(split);
+                            });
+        } else if (grant.snapshot().isPresent()) {
+            lease.replaced(grant.bucket(), grant.snapshot().get().id());
+            rebases.onGrant(grant, grant.snapshot().get());
+        }
+    }
+
+    private void onRecovered(int subtask, Report report) {
+        unheard.remove(subtask);
+        for (Hold hold : report.holds()) {
+            BucketId bucket = hold.bucket();
+            if (lease.find(bucket).isPresent()) {
+                lease.resetTo(hold);
+                assigner.setOwner(bucket, subtask);
+            } else {
+                LOG.debug("A reader recovered {}, which is finished or dropped.", bucket);
+                discovery.onRecoveredStranger(bucket.partitionId());
+            }
+        }
+        report.finished().forEach(this::forget);
+    }
+
+    private void apply(Report report) {
+        report.holds().forEach(lease::advanceTo);
+        report.finished().forEach(this::forget);
+    }
+
+    private void onBucketGone(BucketId bucket) {
+        discovery.onBucketGone();
+        forget(bucket);
+    }
+
+    private void forget(BucketId bucket) {
+        planner.remove(bucket);
+        lease.forget(bucket);
+        assigner.remove(bucket);
+        rebases.onForgotten(bucket);
+    }
+
+    /**
+     * Whether every split is planned and held. Until then none is assigned, so a reader learns of
+     * all its splits at once, and the first cannot run the watermark ahead of the others.
+     */
+    private boolean isSettled() {
+        return discovery.isCurrent()
+                && planner.isEmpty()
+                && lease.isAcquired()
+                && unheard.isEmpty();
+    }
+
+    private boolean isOver() {
+        return scan.bounded() && discovery.isCurrent() && planner.isEmpty() && lease.needsNothing();
+    }
+
+    private boolean takesNoCheckpoints(long nowMillis) {
+        long quietMillis = nowMillis - lastCheckpointStartMillis;
+        return !scan.bounded() && quietMillis >= lease.durationMillis().orElse(Long.MAX_VALUE);
+    }
+
+    private void requireIssued(BucketId bucket) {
+        if (bucket.tableId() != scan.table().id()
+                || bucket.bucket() >= scan.table().bucketCount()
+                || !discovery.wasEverKnown(bucket.partitionId())
+                || planner.contains(bucket)) {
+            throw FlussLiteException.of(
+                    ErrorCode.INTERNAL,
+                    "A reader reports on %s, for which no split was issued. This is a bug.",
+                    bucket.describe(scan.table().path()));
+        }
+    }
+
+    private FlussLiteException cannotRead(FlussLiteException failure) {
+        return ReadErrors.explain(failure, scan.table());
+    }
+
+    private static void requireSameRead(EnumeratorState state, Scan scan) {
+        StateFormat.requireTable(state.tableId(), scan.table());
+        if (state.bounded() != scan.bounded()) {
+            throw FlussLiteException.invalid(
+                    "The saved state is of %s read of %s, and this one is not. Make the two agree,"
+                            + " or start the job without this state.",
+                    state.bounded() ? "a bounded" : "an unbounded", state.table());
+        }
+    }
+}
