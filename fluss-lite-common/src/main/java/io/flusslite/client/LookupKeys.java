@@ -47,6 +47,10 @@ final class LookupKeys {
             return Optional.empty();
         }
         int bucket = bucketKey.bucket(scratch, 0, bucketCount);
-        return Optional.of(new Key(new Lane(partitions.format(scratch, 0), bucket), bytes));
+        try {
+            return Optional.of(new Key(new Lane(partitions.format(scratch, 0), bucket), bytes));
+        } catch (FlussLiteException tooLongForAPartition) {
+            return Optional.empty();
+        }
     }
 }

@@ -231,7 +231,10 @@ final class ServerConnection {
         } catch (IOException e) {
             end(lost(link.address(), e));
         } catch (FlussLiteException e) {
-            end(e.during(link.address() + " sent bytes that are not the fluss-lite protocol"));
+            String message =
+                    link.address()
+                            + " sent bytes that are not the fluss-lite protocol. Check any proxy in between.";
+            end(new FlussLiteException(ErrorCode.CORRUPT, message, e));
         } catch (RuntimeException | Error e) {
             end(FlussLiteException.from(e));
         }
