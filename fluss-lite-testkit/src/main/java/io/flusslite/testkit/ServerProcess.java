@@ -41,6 +41,7 @@ import java.util.regex.Pattern;
 public final class ServerProcess implements AutoCloseable {
     private static final Pattern READY =
             Pattern.compile("fluss-lite is ready on (\\S+):(\\d+) \\(HTTP on (\\S+):(\\d+)\\)");
+    private static final Pattern MESSAGE = Pattern.compile("(?m)^fluss-lite: ");
     private static final Duration STOP_LIMIT = Duration.ofSeconds(60);
     private static final int MESSAGE_LINES = 20;
 
@@ -228,7 +229,7 @@ public final class ServerProcess implements AutoCloseable {
         }
         kill(process);
         throw new FlussLiteException(
-                ErrorCode.UNAVAILABLE, (problem + lastLines(logFrom(logStart))).strip());
+                ErrorCode.UNAVAILABLE, (problem + reason(logFrom(logStart))).strip());
     }
 
     private List<String> command(int port, int httpPort) throws IOException {
@@ -299,6 +300,12 @@ public final class ServerProcess implements AutoCloseable {
         } catch (IOException e) {
             throw FlussLiteException.from(e).during("Cannot read the server's log");
         }
+    }
+
+    /** The server's own message if it gave one, or else the end of its log. */
+    private static String reason(String log) {
+        Matcher message = MESSAGE.matcher(log);
+        return lastLines(message.find() ? log.substring(message.end()) : log);
     }
 
     private static String lastLines(String text) {
