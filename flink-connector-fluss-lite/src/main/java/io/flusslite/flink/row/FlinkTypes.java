@@ -110,15 +110,6 @@ public final class FlinkTypes {
         return type.isNullable() ? nullable : nullable.notNull();
     }
 
-    public static RowKind rowKind(ChangeKind kind) {
-        return switch (kind) {
-            case INSERT -> RowKind.INSERT;
-            case UPDATE_BEFORE -> RowKind.UPDATE_BEFORE;
-            case UPDATE_AFTER -> RowKind.UPDATE_AFTER;
-            case DELETE -> RowKind.DELETE;
-        };
-    }
-
     public static ChangeKind changeKind(RowKind kind) {
         return switch (kind) {
             case INSERT -> ChangeKind.INSERT;

@@ -1,0 +1,217 @@
+package io.flusslite.flink.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.flusslite.client.ClientOptions;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.json.Json;
+import io.flusslite.common.table.Column;
+import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.table.TableOptions;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.common.type.DataType;
+import io.flusslite.flink.row.FlinkTypes;
+import io.flusslite.flink.table.ConnectorOptions;
+import io.flusslite.flink.table.FlussLiteTableFactory;
+import io.flusslite.flink.table.Unsupported;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.CatalogView;
+import org.apache.flink.table.catalog.Column.ComputedColumn;
+import org.apache.flink.table.catalog.Column.MetadataColumn;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.TableDistribution;
+import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.jspecify.annotations.Nullable;
+
+/** Translates between CREATE TABLE and a {@link TableDefinition}, and loses nothing either way. */
+final class CatalogTables {
+    private static final String EXTRAS_KEY = "flink";
+    private static final int EXTRAS_VERSION = 1;
+
+    /** What only Flink understands of a table. A table that another client created has none. */
+    record Extras(
+            List<Computed> computedColumns,
+            List<Watermark> watermarks,
+            Optional<String> primaryKeyName,
+            Optional<Distribution> distribution) {
+        static final Extras NONE =
+                new Extras(List.of(), List.of(), Optional.empty(), Optional.empty());
+    }
+
+    /** A computed column, whose position is among all columns. */
+    record Computed(int position, String name, String expression, Optional<String> comment) {}
+
+    record Watermark(String column, String expression) {}
+
+    /** The DISTRIBUTED clause as it was written. The options say the same for other clients. */
+    record Distribution(String kind, Optional<Integer> count, List<String> columns) {}
+
+    private CatalogTables() {}
+
+    static TableDefinition fromFlink(
+            TablePath path, CatalogBaseTable base, Map<String, String> catalogOptions) {
+        if (!(base instanceof ResolvedCatalogTable table)) {
+            throw base instanceof CatalogView
+                    ? Unsupported.feature("A stored view", "Use CREATE TEMPORARY VIEW.")
+                    : Unsupported.feature("A " + base.getTableKind(), "Use CREATE TABLE.");
+        }
+        ResolvedSchema declared = table.getResolvedSchema();
+        Schema.Builder schema = Schema.builder();
+        List<Computed> computed = new ArrayList<>();
+        for (int i = 0; i < declared.getColumnCount(); i++) {
+            var column = declared.getColumns().get(i);
+            if (column instanceof ComputedColumn formula) {
+                String expression = formula.getExpression().asSerializableString();
+                computed.add(new Computed(i, column.getName(), expression, column.getComment()));
+            } else {
+                schema.column(storedColumn(column));
+            }
+        }
+        declared.getPrimaryKey()
+                .ifPresent(key -> schema.primaryKey(key.getColumns().toArray(String[]::new)));
+        Extras extras =
+                new Extras(
+                        computed,
+                        declared.getWatermarkSpecs().stream()
+                                .map(
+                                        spec ->
+                                                new Watermark(
+                                                        spec.getRowtimeAttribute(),
+                                                        spec.getWatermarkExpression()
+                                                                .asSerializableString()))
+                                .toList(),
+                        declared.getPrimaryKey().map(UniqueConstraint::getName),
+                        table.getDistribution().map(CatalogTables::fromFlink));
+        return new TableDefinition(
+                schema.build(),
+                table.getPartitionKeys(),
+                storedOptions(path, table, catalogOptions),
+                comment(table.getComment()),
+                Map.of(EXTRAS_KEY, new String(Json.writeVersioned(extras, EXTRAS_VERSION), UTF_8)));
+    }
+
+    static CatalogTable toFlink(TableDefinition table) {
+        Extras extras = extras(table);
+        Map<String, String> options = new TreeMap<>(table.options());
+        CatalogTable.Builder builder = CatalogTable.newBuilder();
+        extras.distribution()
+                .ifPresent(
+                        clause -> {
+                            builder.distribution(toFlink(clause));
+                            clause.count()
+                                    .ifPresent(n -> options.remove(TableOptions.BUCKET_NUM.key()));
+                            if (!clause.columns().isEmpty()) {
+                                options.remove(TableOptions.BUCKET_KEY.key());
+                            }
+                        });
+        return builder.schema(toFlink(table.schema(), extras))
+                .partitionKeys(table.partitionKey())
+                .comment(table.comment().orElse(null))
+                .options(options)
+                .build();
+    }
+
+    /** Flink says "no comment" both with null and with the empty text. */
+    static Optional<String> comment(@Nullable String text) {
+        return Optional.ofNullable(text).filter(comment -> !comment.isEmpty());
+    }
+
+    private static DataType.Field storedColumn(org.apache.flink.table.catalog.Column column) {
+        if (column instanceof MetadataColumn) {
+            throw Unsupported.feature("A METADATA column", "Remove '" + column.getName() + "'.");
+        }
+        try {
+            DataType type = FlinkTypes.fromFlink(column.getDataType().getLogicalType());
+            return new DataType.Field(column.getName(), type, column.getComment());
+        } catch (FlussLiteException e) {
+            throw e.during("Column '" + column.getName() + "'");
+        }
+    }
+
+    /** Leaves out where the table is, which is the catalog's to say and changes with the server. */
+    private static Map<String, String> storedOptions(
+            TablePath path, CatalogTable table, Map<String, String> catalogOptions) {
+        String connector = table.getOptions().get(ConnectorOptions.CONNECTOR.key());
+        if (connector != null
+                && !Set.of(ConnectorOptions.IDENTIFIER, "fluss").contains(connector)) {
+            throw FlussLiteException.invalid(
+                    "This catalog stores only fluss-lite tables. For one with 'connector' = '%s',"
+                            + " use CREATE TEMPORARY TABLE.",
+                    connector);
+        }
+        Map<String, String> options = ConnectorOptions.of(table);
+        FlussLiteTableFactory.requireNotRedirected(path, options);
+        String servers = ClientOptions.BOOTSTRAP_SERVERS.key();
+        if (options.containsKey(servers)
+                && !options.get(servers).equals(catalogOptions.get(servers))) {
+            throw FlussLiteException.invalid(
+                    "Option '%s' of a table differs from its catalog's. Remove it.", servers);
+        }
+        Stream.of(
+                        ConnectorOptions.CONNECTOR,
+                        ConnectorOptions.DATABASE,
+                        ConnectorOptions.TABLE,
+                        ClientOptions.BOOTSTRAP_SERVERS)
+                .forEach(option -> options.remove(option.key()));
+        return options;
+    }
+
+    private static Extras extras(TableDefinition table) {
+        String json = table.engineProperties().get(EXTRAS_KEY);
+        return json == null
+                ? Extras.NONE
+                : Json.readVersioned(
+                        json.getBytes(UTF_8), Extras.class, EXTRAS_VERSION, "A table's Flink part");
+    }
+
+    private static org.apache.flink.table.api.Schema toFlink(Schema schema, Extras extras) {
+        var builder = org.apache.flink.table.api.Schema.newBuilder();
+        List<Runnable> columns = new ArrayList<>();
+        for (Column column : schema.columns()) {
+            var type = TypeConversions.fromLogicalToDataType(FlinkTypes.toFlink(column.type()));
+            columns.add(
+                    () ->
+                            builder.column(column.name(), type)
+                                    .withComment(column.comment().orElse(null)));
+        }
+        for (Computed column : extras.computedColumns()) {
+            columns.add(
+                    column.position(),
+                    () ->
+                            builder.columnByExpression(column.name(), column.expression())
+                                    .withComment(column.comment().orElse(null)));
+        }
+        columns.forEach(Runnable::run);
+        extras.watermarks().forEach(mark -> builder.watermark(mark.column(), mark.expression()));
+        if (schema.hasPrimaryKey()) {
+            extras.primaryKeyName()
+                    .ifPresentOrElse(
+                            name -> builder.primaryKeyNamed(name, schema.primaryKey()),
+                            () -> builder.primaryKey(schema.primaryKey()));
+        }
+        return builder.build();
+    }
+
+    private static Distribution fromFlink(TableDistribution clause) {
+        return new Distribution(
+                clause.getKind().name(), clause.getBucketCount(), clause.getBucketKeys());
+    }
+
+    private static TableDistribution toFlink(Distribution clause) {
+        return TableDistribution.of(
+                TableDistribution.Kind.valueOf(clause.kind()),
+                clause.count().orElse(null),
+                clause.columns());
+    }
+}

@@ -1,0 +1,333 @@
+package io.flusslite.flink.catalog;
+
+import io.flusslite.client.Admin;
+import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.protocol.CatalogMessages.Database;
+import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.flink.table.FlussLiteTableFactory;
+import io.flusslite.flink.table.Unsupported;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogDatabase;
+import org.apache.flink.table.catalog.CatalogDatabaseImpl;
+import org.apache.flink.table.catalog.CatalogPartition;
+import org.apache.flink.table.catalog.CatalogPartitionImpl;
+import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.PartitionAlreadyExistsException;
+import org.apache.flink.table.catalog.exceptions.PartitionNotExistException;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
+import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.procedures.Procedure;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A server's databases, tables and partitions. Nothing is cached. Failures for which Flink has an
+ * exception become that exception, and the others pass through.
+ */
+final class FlussLiteCatalog extends TablesOnlyCatalog {
+    private final String defaultDatabase;
+    private final Map<String, String> clientOptions;
+    private @Nullable FlussLiteClient client;
+
+    FlussLiteCatalog(String name, String defaultDatabase, Map<String, String> clientOptions) {
+        super(name);
+        this.defaultDatabase = defaultDatabase;
+        this.clientOptions = clientOptions;
+    }
+
+    /** Fails now, and not at the first statement, if the server is not there. */
+    @Override
+    public void open() {
+        try {
+            List<String> databases = listDatabases();
+            if (!databases.contains(defaultDatabase)
+                    && !defaultDatabase.equals(CatalogMessages.DEFAULT_DATABASE)) {
+                throw FlussLiteException.of(
+                        ErrorCode.DATABASE_NOT_FOUND,
+                        "There is no database '%s'. Set 'default-database' to one of %s.",
+                        defaultDatabase,
+                        databases);
+            }
+        } catch (FlussLiteException e) {
+            close();
+            throw e;
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (client != null) {
+            client.close();
+            client = null;
+        }
+    }
+
+    @Override
+    public Optional<Factory> getFactory() {
+        return Optional.of(new FlussLiteTableFactory(clientOptions));
+    }
+
+    @Override
+    public String getDefaultDatabase() {
+        return defaultDatabase;
+    }
+
+    @Override
+    public List<String> listDatabases() {
+        return admin().databases().stream().map(Database::name).toList();
+    }
+
+    @Override
+    public boolean databaseExists(String database) {
+        return listDatabases().contains(database);
+    }
+
+    @Override
+    public CatalogDatabase getDatabase(String database) throws DatabaseNotExistException {
+        return admin().databases().stream()
+                .filter(found -> found.name().equals(database))
+                .findFirst()
+                .map(
+                        found ->
+                                new CatalogDatabaseImpl(
+                                        found.properties(), found.comment().orElse(null)))
+                .orElseThrow(() -> new DatabaseNotExistException(name, database));
+    }
+
+    @Override
+    public void createDatabase(String database, CatalogDatabase definition, boolean ifNotExists)
+            throws DatabaseAlreadyExistException {
+        Optional<String> comment = CatalogTables.comment(definition.getComment());
+        try {
+            admin().createDatabase(new Database(database, comment, definition.getProperties()));
+        } catch (FlussLiteException e) {
+            rethrowUnless(ErrorCode.DATABASE_EXISTS, e);
+            if (!ifNotExists) {
+                throw new DatabaseAlreadyExistException(name, database);
+            }
+        }
+    }
+
+    @Override
+    public void dropDatabase(String database, boolean ifExists, boolean cascade)
+            throws DatabaseNotExistException, DatabaseNotEmptyException {
+        try {
+            if (cascade) {
+                admin().dropDatabaseCascade(database);
+            } else {
+                admin().dropDatabase(database);
+            }
+        } catch (FlussLiteException e) {
+            if (e.code() == ErrorCode.DATABASE_NOT_EMPTY) {
+                throw new DatabaseNotEmptyException(name, database, e);
+            }
+            rethrowUnless(ErrorCode.DATABASE_NOT_FOUND, e);
+            if (!ifExists) {
+                throw new DatabaseNotExistException(name, database);
+            }
+        }
+    }
+
+    @Override
+    public List<String> listTables(String database) throws DatabaseNotExistException {
+        try {
+            return admin().tables(database);
+        } catch (FlussLiteException e) {
+            rethrowUnless(ErrorCode.DATABASE_NOT_FOUND, e);
+            throw new DatabaseNotExistException(name, database);
+        }
+    }
+
+    @Override
+    public boolean tableExists(ObjectPath path) {
+        return find(path).isPresent();
+    }
+
+    @Override
+    public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+        return CatalogTables.toFlink(table(path).definition());
+    }
+
+    @Override
+    public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifNotExists)
+            throws TableAlreadyExistException, DatabaseNotExistException {
+        TablePath tablePath = tablePath(path);
+        TableDefinition definition = CatalogTables.fromFlink(tablePath, table, clientOptions);
+        try {
+            admin().createTable(tablePath, definition);
+        } catch (FlussLiteException e) {
+            if (e.code() == ErrorCode.DATABASE_NOT_FOUND) {
+                throw new DatabaseNotExistException(name, path.getDatabaseName());
+            }
+            rethrowUnless(ErrorCode.TABLE_EXISTS, e);
+            if (!ifNotExists) {
+                throw new TableAlreadyExistException(name, path);
+            }
+        }
+    }
+
+    @Override
+    public void dropTable(ObjectPath path, boolean ifExists) throws TableNotExistException {
+        try {
+            admin().dropTable(tablePath(path));
+        } catch (FlussLiteException e) {
+            if (e.code() != ErrorCode.DATABASE_NOT_FOUND) {
+                rethrowUnless(ErrorCode.TABLE_NOT_FOUND, e);
+            }
+            if (!ifExists) {
+                throw new TableNotExistException(name, path);
+            }
+        }
+    }
+
+    @Override
+    public List<CatalogPartitionSpec> listPartitions(ObjectPath path)
+            throws TableNotExistException, TableNotPartitionedException {
+        return listPartitions(path, new CatalogPartitionSpec(Map.of()));
+    }
+
+    @Override
+    public List<CatalogPartitionSpec> listPartitions(ObjectPath path, CatalogPartitionSpec part)
+            throws TableNotExistException, TableNotPartitionedException {
+        TableInfo table = partitionedTable(path);
+        return new PartitionSpecs(table).matching(part, admin().partitions(table));
+    }
+
+    @Override
+    public boolean partitionExists(ObjectPath path, CatalogPartitionSpec spec) {
+        return find(path)
+                .filter(table -> table.definition().isPartitioned())
+                .filter(
+                        table ->
+                                admin().partitions(table).stream()
+                                        .map(Partition::values)
+                                        .anyMatch(new PartitionSpecs(table).values(spec)::equals))
+                .isPresent();
+    }
+
+    @Override
+    public CatalogPartition getPartition(ObjectPath path, CatalogPartitionSpec spec)
+            throws PartitionNotExistException {
+        if (!partitionExists(path, spec)) {
+            throw new PartitionNotExistException(name, path, spec);
+        }
+        return new CatalogPartitionImpl(Map.of(), null);
+    }
+
+    @Override
+    public void createPartition(
+            ObjectPath path,
+            CatalogPartitionSpec spec,
+            CatalogPartition partition,
+            boolean ifNotExists)
+            throws TableNotExistException,
+                    TableNotPartitionedException,
+                    PartitionAlreadyExistsException {
+        if (!partition.getProperties().isEmpty()) {
+            throw Unsupported.feature("A partition with options", "Remove its WITH clause.");
+        }
+        TableInfo table = partitionedTable(path);
+        try {
+            admin().createPartition(table, new PartitionSpecs(table).values(spec));
+        } catch (FlussLiteException e) {
+            rethrowUnless(ErrorCode.PARTITION_EXISTS, e);
+            if (!ifNotExists) {
+                throw new PartitionAlreadyExistsException(name, path, spec);
+            }
+        }
+    }
+
+    @Override
+    public void dropPartition(ObjectPath path, CatalogPartitionSpec spec, boolean ifExists)
+            throws PartitionNotExistException {
+        TableInfo table = admin().table(tablePath(path));
+        try {
+            admin().dropPartition(table, new PartitionSpecs(table).values(spec));
+        } catch (FlussLiteException e) {
+            rethrowUnless(ErrorCode.PARTITION_NOT_FOUND, e);
+            if (!ifExists) {
+                throw new PartitionNotExistException(name, path, spec);
+            }
+        }
+    }
+
+    /** The procedures are in {@code sys}, and in every other database too. */
+    @Override
+    public List<String> listProcedures(String database) throws DatabaseNotExistException {
+        if (!hasProcedures(database)) {
+            throw new DatabaseNotExistException(name, database);
+        }
+        return List.copyOf(LeaseProcedures.byName(client().leases()).keySet());
+    }
+
+    @Override
+    public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
+        Procedure procedure = LeaseProcedures.byName(client().leases()).get(path.getObjectName());
+        if (procedure == null || !hasProcedures(path.getDatabaseName())) {
+            throw new ProcedureNotExistException(name, path);
+        }
+        return procedure;
+    }
+
+    private boolean hasProcedures(String database) {
+        return database.equals("sys") || databaseExists(database);
+    }
+
+    private TableInfo partitionedTable(ObjectPath path)
+            throws TableNotExistException, TableNotPartitionedException {
+        TableInfo table = table(path);
+        if (!table.definition().isPartitioned()) {
+            throw new TableNotPartitionedException(name, path);
+        }
+        return table;
+    }
+
+    private TableInfo table(ObjectPath path) throws TableNotExistException {
+        return find(path).orElseThrow(() -> new TableNotExistException(name, path));
+    }
+
+    private Optional<TableInfo> find(ObjectPath path) {
+        return admin().findTable(tablePath(path));
+    }
+
+    private Admin admin() {
+        return client().admin();
+    }
+
+    private synchronized FlussLiteClient client() {
+        if (client == null) {
+            client = FlussLiteClient.connect(clientOptions);
+        }
+        return client;
+    }
+
+    private static TablePath tablePath(ObjectPath path) {
+        if (path.getObjectName().matches(".+\\$(changelog|binlog)")) {
+            throw Unsupported.feature(
+                    "The virtual table " + path.getObjectName(),
+                    "A streaming query on the table itself gives its changes.");
+        }
+        return new TablePath(path.getDatabaseName(), path.getObjectName());
+    }
+
+    private static void rethrowUnless(ErrorCode expected, FlussLiteException failure) {
+        if (failure.code() != expected) {
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package io.flusslite.flink.catalog;
+
+import io.flusslite.client.Leases;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
+import io.flusslite.common.protocol.LeaseMessages.HeldTable;
+import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.apache.flink.table.annotation.ArgumentHint;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.annotation.ProcedureHint;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** The procedures that find and remove a leaked lease. Public because Flink calls by reflection. */
+public final class LeaseProcedures {
+    private LeaseProcedures() {}
+
+    static Map<String, Procedure> byName(Leases leases) {
+        return new TreeMap<>(
+                Map.of(
+                        "list_leases", new ListLeases(leases),
+                        "drop_kv_snapshot_lease", new DropLease(leases)));
+    }
+
+    /** {@code CALL sys.list_leases()}: one row for each run of each lease, oldest first. */
+    public static final class ListLeases implements Procedure {
+        private static final String COLUMNS =
+                "ROW<id STRING, run STRING, job STRING, state STRING, `tables` ARRAY<STRING>,"
+                        + " expires_at TIMESTAMP_LTZ(3), `lag` BIGINT, exclusive_bytes BIGINT>";
+
+        private final Leases leases;
+
+        ListLeases(Leases leases) {
+            this.leases = leases;
+        }
+
+        @ProcedureHint(output = @DataTypeHint(COLUMNS))
+        public Row[] call(ProcedureContext context) {
+            return answer(leases.list()).leases().stream().map(ListLeases::row).toArray(Row[]::new);
+        }
+
+        private static Row row(LeaseInfo lease) {
+            List<HeldTable> tables = lease.tables();
+            return Row.of(
+                    lease.id().name(),
+                    lease.id().run(),
+                    lease.owner(),
+                    lease.closed() ? "closed" : "open",
+                    tables.stream().map(held -> held.table().toString()).toArray(String[]::new),
+                    Instant.ofEpochMilli(lease.expiresAtMillis()),
+                    tables.stream()
+                            .flatMap(t -> t.buckets().stream())
+                            .mapToLong(HeldBucket::lag)
+                            .sum(),
+                    tables.stream().mapToLong(HeldTable::exclusiveBytes).sum());
+        }
+    }
+
+    /** {@code CALL sys.drop_kv_snapshot_lease(id)}: drops every run, or with {@code id/run} one. */
+    public static final class DropLease implements Procedure {
+        private final Leases leases;
+
+        DropLease(Leases leases) {
+            this.leases = leases;
+        }
+
+        @ProcedureHint(argument = @ArgumentHint(name = "leaseId", type = @DataTypeHint("STRING")))
+        public String[] call(ProcedureContext context, @Nullable String id) {
+            List<LeaseId> runs =
+                    answer(leases.list()).leases().stream()
+                            .map(LeaseInfo::id)
+                            .filter(run -> run.name().equals(id) || run.toString().equals(id))
+                            .toList();
+            if (runs.isEmpty()) {
+                throw FlussLiteException.invalid(
+                        "There is no lease '%s'. CALL sys.list_leases() shows those there are.",
+                        id);
+            }
+            runs.forEach(
+                    run ->
+                            answer(
+                                    leases.drop(
+                                            new LeaseMessages.Drop(
+                                                    run.name(), Optional.of(run.run())))));
+            return runs.stream().map(run -> "Dropped " + run).toArray(String[]::new);
+        }
+    }
+
+    private static <T> T answer(CompletableFuture<T> call) {
+        try {
+            return call.join();
+        } catch (CompletionException e) {
+            throw FlussLiteException.from(e);
+        }
+    }
+}

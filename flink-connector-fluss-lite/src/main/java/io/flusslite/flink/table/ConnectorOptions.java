@@ -1,0 +1,91 @@
+package io.flusslite.flink.table;
+
+import io.flusslite.client.ClientOptions;
+import io.flusslite.common.config.Option;
+import io.flusslite.common.config.OptionSet;
+import io.flusslite.common.config.Parsers;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.table.TableOptions;
+import io.flusslite.flink.sink.SinkOptions;
+import io.flusslite.flink.source.SourceOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.TableDistribution;
+
+/** Every option that a table can carry in SQL, and which part of the connector reads it. */
+public final class ConnectorOptions {
+    /** The value of {@code 'connector'} for a table, and of {@code 'type'} for a catalog. */
+    public static final String IDENTIFIER = "fluss-lite";
+
+    public static final Option<String> CONNECTOR =
+            Option.withoutDefault("connector", Parsers::text, "It is fluss-lite.");
+
+    public static final Option<String> DATABASE =
+            Option.of(
+                    "database",
+                    Parsers::text,
+                    CatalogMessages.DEFAULT_DATABASE,
+                    "The database, for a table that is declared outside the catalog.");
+
+    public static final Option<String> TABLE =
+            Option.withoutDefault(
+                    "table", Parsers::text, "It names the table on the server to read or write.");
+
+    /** Leaves alone the keys under no known prefix, which are a table's custom properties. */
+    public static final OptionSet ALL =
+            new OptionSet(
+                            List.of("lookup."),
+                            List.of(CONNECTOR, DATABASE, TABLE),
+                            List.of(),
+                            OptionSet.Foreign.all("lookup.*"))
+                    .and(TableOptions.ALL)
+                    .and(ClientOptions.ALL)
+                    .and(SourceOptions.ALL)
+                    .and(SinkOptions.ALL);
+
+    private ConnectorOptions() {}
+
+    /** A table's options, with its DISTRIBUTED clause as the two options that say the same. */
+    public static Map<String, String> of(CatalogTable table) {
+        Map<String, String> options = new TreeMap<>(table.getOptions());
+        table.getDistribution().ifPresent(distribution -> add(distribution, options));
+        ALL.validate(options);
+        return options;
+    }
+
+    /** The options that the client or {@code area} reads. */
+    static Map<String, String> select(Map<String, String> options, OptionSet area) {
+        List<String> prefixes = ClientOptions.ALL.and(area).prefixes();
+        Map<String, String> selected = new TreeMap<>(options);
+        selected.keySet().removeIf(key -> prefixes.stream().noneMatch(key::startsWith));
+        return selected;
+    }
+
+    private static void add(TableDistribution distribution, Map<String, String> options) {
+        if (distribution.getKind() == TableDistribution.Kind.RANGE) {
+            throw FlussLiteException.of(
+                    ErrorCode.UNSUPPORTED,
+                    "fluss-lite picks a row's bucket by hash. Use DISTRIBUTED BY HASH, not RANGE.");
+        }
+        distribution
+                .getBucketCount()
+                .ifPresent(count -> add(TableOptions.BUCKET_NUM, count.toString(), options));
+        if (!distribution.getBucketKeys().isEmpty()) {
+            add(TableOptions.BUCKET_KEY, String.join(",", distribution.getBucketKeys()), options);
+        }
+    }
+
+    private static void add(Option<?> option, String value, Map<String, String> options) {
+        if (options.containsKey(option.key())
+                && !option.get(options).equals(option.get(Map.of(option.key(), value)))) {
+            throw FlussLiteException.invalid(
+                    "Option '%s' is '%s', but the DISTRIBUTED clause says %s. Remove one of them.",
+                    option.key(), options.get(option.key()), value);
+        }
+        options.put(option.key(), value);
+    }
+}

@@ -1,0 +1,185 @@
+package io.flusslite.flink.table;
+
+import io.flusslite.flink.sink.FlussLiteSerializationSchema;
+import io.flusslite.flink.sink.FlussLiteSink;
+import io.flusslite.flink.sink.SinkOptions;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.TableDistribution;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsBucketing;
+import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
+import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** The planner's view of {@link FlussLiteSink}. */
+final class FlussLiteTableSink
+        implements DynamicTableSink,
+                SupportsPartitioning,
+                SupportsBucketing,
+                SupportsOverwrite,
+                SupportsTruncate,
+                SupportsRowLevelDelete,
+                SupportsRowLevelUpdate {
+    private final DeclaredTable table;
+    private final SinkInput input;
+    private Set<String> staticPartitionColumns = Set.of();
+
+    /** What the query can emit. A plan that is loaded from a file never says. */
+    private Optional<Set<RowKind>> queryKinds = Optional.empty();
+
+    FlussLiteTableSink(DeclaredTable table, SinkInput input) {
+        this.table = table;
+        this.input = input;
+    }
+
+    /**
+     * A primary-key table asks for every kind. Offered upserts, the planner would drop the -U of an
+     * update that changes a key, or where it knows no key, turn each -U into a -D.
+     */
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode requested) {
+        Set<RowKind> kinds = EnumSet.copyOf(requested.getContainedKinds());
+        queryKinds.ifPresent(kinds::addAll);
+        queryKinds = Optional.of(kinds);
+        return hasPrimaryKey() || SinkOptions.IGNORE_DELETE.get(table.options())
+                ? ChangelogMode.all()
+                : ChangelogMode.insertOnly();
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // The successor of getTargetColumns is not in Flink 1.20.
+    public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        context.getTargetColumns().ifPresent(this::requireWholeRows);
+        Set<RowKind> kinds =
+                context.isBounded()
+                        ? Set.of(RowKind.INSERT)
+                        : queryKinds.orElse(EnumSet.allOf(RowKind.class));
+        return new DataStreamSinkProvider() {
+            @Override
+            public DataStreamSink<?> consumeDataStream(
+                    ProviderContext provider, DataStream<RowData> rows) {
+                DataStream<RowData> ordered =
+                        hasPrimaryKey()
+                                ? input.inKeyOrder(rows, kinds, table.stored(), provider)
+                                : rows;
+                DataStreamSink<RowData> sink =
+                        ordered.sinkTo(buildSink(kinds)).name(table.stored().path().toString());
+                provider.generateUid("sink").ifPresent(sink::uid);
+                sink.getTransformation()
+                        .setParallelism(
+                                getParallelism().orElse(rows.getParallelism()),
+                                getParallelism().isPresent());
+                return sink;
+            }
+
+            @Override
+            public Optional<Integer> getParallelism() {
+                return SinkOptions.PARALLELISM.find(table.options());
+            }
+        };
+    }
+
+    /** The planner puts the values into the rows. */
+    @Override
+    public void applyStaticPartition(Map<String, String> partition) {
+        staticPartitionColumns = Set.copyOf(partition.keySet());
+    }
+
+    @Override
+    public Set<TableDistribution.Kind> listAlgorithms() {
+        return EnumSet.of(TableDistribution.Kind.HASH, TableDistribution.Kind.UNKNOWN);
+    }
+
+    @Override
+    public boolean requiresBucketCount() {
+        return false;
+    }
+
+    @Override
+    public void applyOverwrite(boolean overwrite) {
+        throw Unsupported.feature(
+                "INSERT OVERWRITE", "Drop the table or partition, and use INSERT INTO.");
+    }
+
+    @Override
+    public void executeTruncation() {
+        throw Unsupported.feature("TRUNCATE TABLE", "Drop the table and create it again.");
+    }
+
+    @Override
+    public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext scan) {
+        throw Unsupported.feature(
+                "DELETE", "To remove rows from a primary-key table, insert a changelog into it.");
+    }
+
+    @Override
+    public RowLevelUpdateInfo applyRowLevelUpdate(
+            List<org.apache.flink.table.catalog.Column> columns,
+            @Nullable RowLevelModificationScanContext scan) {
+        throw Unsupported.feature(
+                "UPDATE", "To change rows of a primary-key table, insert them with new values.");
+    }
+
+    @Override
+    public DynamicTableSink copy() {
+        FlussLiteTableSink copy = new FlussLiteTableSink(table, input);
+        copy.staticPartitionColumns = staticPartitionColumns;
+        copy.queryKinds = queryKinds;
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return ConnectorOptions.IDENTIFIER;
+    }
+
+    private boolean hasPrimaryKey() {
+        return table.stored().schema().hasPrimaryKey();
+    }
+
+    private FlussLiteSink<RowData> buildSink(Set<RowKind> kinds) {
+        Map<String, String> options = ConnectorOptions.select(table.options(), SinkOptions.ALL);
+        options.remove(SinkOptions.PARALLELISM.key());
+        if (SinkInput.isInsertOnly(kinds)) {
+            options.put(SinkOptions.UPDATE_BEFORE_TIMEOUT.key(), "0"); // Saves an operator.
+        }
+        return FlussLiteSink.<RowData>builder()
+                .setOptions(options)
+                .setDatabase(table.stored().path().database())
+                .setTable(table.stored().path().table())
+                .setSerializationSchema(FlussLiteSerializationSchema.rowData())
+                .build();
+    }
+
+    /** The planner fills the columns that a list leaves out with NULL, which would erase them. */
+    private void requireWholeRows(int[][] targetColumns) {
+        ResolvedSchema schema = table.declared().getResolvedSchema();
+        List<String> missing = new ArrayList<>(table.rowType().getFieldNames());
+        missing.removeAll(staticPartitionColumns);
+        Stream.of(targetColumns)
+                .forEach(path -> missing.remove(schema.getColumnNames().get(path[0])));
+        if (hasPrimaryKey() && targetColumns.length > 0 && !missing.isEmpty()) {
+            throw Unsupported.feature(
+                    "A partial update, which is an INSERT into some columns of a primary-key table,",
+                    "Give a value for " + String.join(", ", missing) + " too.");
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package io.flusslite.flink.table;
+
+import io.flusslite.common.json.Json;
+import io.flusslite.common.table.Schema;
+import io.flusslite.flink.row.FlinkTypes;
+import io.flusslite.flink.row.RowKeys;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.StateTtlConfig;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a retraction that arrives after its successor from deleting that successor. It remembers,
+ * for each primary key, the rows that were added and not yet retracted; the table has the newest.
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls open before all else.
+final class KeyOrder extends KeyedProcessFunction<String, RowData, RowData> {
+    private static final long serialVersionUID = 1L;
+
+    private final RowDataSerializer serializer;
+    private final Duration stateTtl;
+    private transient ListState<RowData> state;
+
+    KeyOrder(RowType rowType, Duration stateTtl) {
+        serializer = new RowDataSerializer(rowType);
+        this.stateTtl = stateTtl;
+    }
+
+    @Override
+    public void open(OpenContext context) {
+        var descriptor = new ListStateDescriptor<>("live-rows-v1", serializer);
+        if (!stateTtl.isZero()) {
+            descriptor.enableTimeToLive(StateTtlConfig.newBuilder(stateTtl).build());
+        }
+        state = getRuntimeContext().getListState(descriptor);
+    }
+
+    @Override
+    public void processElement(RowData row, Context context, Collector<RowData> out)
+            throws Exception {
+        RowData image = withKind(row, RowKind.UPDATE_AFTER); // In binary form, rows compare.
+        if (!FlinkTypes.changeKind(row.getRowKind()).isRetraction()) {
+            state.add(image);
+            out.collect(row);
+            return;
+        }
+        List<RowData> live = new ArrayList<>();
+        Iterable<RowData> stored = state.get();
+        if (stored != null) { // With a TTL, there is no empty list.
+            stored.forEach(live::add);
+        }
+        if (live.size() <= 1) {
+            state.clear();
+            out.collect(row);
+            return;
+        }
+        // A row with a column such as NOW() matches none, and most likely means the oldest.
+        int retracted = Math.max(0, live.indexOf(image));
+        live.remove(retracted);
+        state.update(live);
+        if (retracted == live.size()) {
+            out.collect(withKind(live.get(retracted - 1), RowKind.UPDATE_AFTER));
+        }
+    }
+
+    private RowData withKind(RowData row, RowKind kind) {
+        RowData copy = serializer.toBinaryRow(row).copy();
+        copy.setRowKind(kind);
+        return copy;
+    }
+
+    /** Selects a row's primary key. */
+    static final class PrimaryKey implements KeySelector<RowData, String> {
+        private static final long serialVersionUID = 1L;
+
+        private final byte[] schemaJson;
+        private transient @Nullable RowKeys keys;
+
+        PrimaryKey(Schema schema) {
+            schemaJson = Json.write(schema);
+        }
+
+        @Override
+        public String getKey(RowData row) {
+            if (keys == null) {
+                Schema schema = Json.read(schemaJson, Schema.class, "The sink's schema");
+                keys = new RowKeys(schema, schema.primaryKey());
+            }
+            return keys.key(row);
+        }
+    }
+}

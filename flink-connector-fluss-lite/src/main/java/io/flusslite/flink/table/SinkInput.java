@@ -1,0 +1,106 @@
+package io.flusslite.flink.table;
+
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.flink.row.FlinkTypes;
+import java.time.Duration;
+import java.util.Set;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.transformations.AbstractMultipleInputTransformation;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.api.config.ExecutionConfigOptions.UpsertMaterialize;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+
+/**
+ * Decides whether a query's changes need a {@link KeyOrder} on their way to a primary-key table.
+ *
+ * <p>The halves of an update can swap only if they enter a keyed operator, such as a join, through
+ * different subtasks. Flink's planner has a materializer for that, but it turns each -U into a -D
+ * and drops the delete of a row that an earlier job wrote. Newer planners leave it out for a sink
+ * that takes -U, and where an older one has added it, it is taken out again.
+ */
+final class SinkInput {
+    private final UpsertMaterialize setting;
+    private final Duration stateTtl;
+
+    SinkInput(ReadableConfig config) {
+        setting = config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_UPSERT_MATERIALIZE);
+        stateTtl = config.get(ExecutionConfigOptions.IDLE_STATE_RETENTION);
+    }
+
+    static boolean isInsertOnly(Set<RowKind> kinds) {
+        return kinds.equals(Set.of(RowKind.INSERT));
+    }
+
+    /** The same changes, such that each key's last one is its final state. */
+    DataStream<RowData> inKeyOrder(
+            DataStream<RowData> planned,
+            Set<RowKind> kinds,
+            TableInfo table,
+            ProviderContext provider) {
+        DataStream<RowData> rows =
+                new DataStream<>(
+                        planned.getExecutionEnvironment(),
+                        withoutMaterializer(planned.getTransformation()));
+        if (!needsOrdering(rows.getTransformation(), kinds)) {
+            return rows;
+        }
+        SingleOutputStreamOperator<RowData> ordered =
+                rows.keyBy(new KeyOrder.PrimaryKey(table.schema()), Types.STRING)
+                        .process(
+                                new KeyOrder(
+                                        FlinkTypes.rowType(table.schema().columns()), stateTtl),
+                                rows.getType())
+                        .name("Order by key");
+        ordered.getTransformation().setParallelism(planned.getParallelism(), false);
+        provider.generateUid("key-order").ifPresent(ordered::uid);
+        return ordered;
+    }
+
+    /** Never looks at parallelism, which a restore may change. */
+    private boolean needsOrdering(Transformation<?> query, Set<RowKind> kinds) {
+        if (isInsertOnly(kinds) || setting == UpsertMaterialize.NONE) {
+            return false;
+        }
+        // Updates without deletes come from no source, so the first keyed operator makes them.
+        int harmless = kinds.contains(RowKind.DELETE) ? 0 : 1;
+        long keyed =
+                query.getTransitivePredecessors().stream()
+                        .distinct()
+                        .filter(SinkInput::isKeyed)
+                        .count();
+        return setting == UpsertMaterialize.FORCE || keyed > harmless;
+    }
+
+    private static boolean isKeyed(Transformation<?> step) {
+        return step instanceof OneInputTransformation<?, ?> one
+                ? one.getStateKeySelector() != null
+                : step instanceof TwoInputTransformation
+                        || step instanceof AbstractMultipleInputTransformation;
+    }
+
+    /** The materializer follows its own shuffle, and at most the planner's timestamps follow it. */
+    @SuppressWarnings("unchecked") // All three pass the sink's rows on.
+    private static Transformation<RowData> withoutMaterializer(Transformation<RowData> planned) {
+        Transformation<?> last =
+                isNamed(planned, "StreamRecordTimestampInserter") ? inputOf(planned) : planned;
+        return isNamed(last, "SinkMaterializer") && isKeyed(last)
+                ? (Transformation<RowData>) inputOf(inputOf(last))
+                : planned;
+    }
+
+    private static boolean isNamed(Transformation<?> step, String operator) {
+        return step.getName().startsWith(operator) && step instanceof OneInputTransformation;
+    }
+
+    private static Transformation<?> inputOf(Transformation<?> step) {
+        return step.getInputs().get(0);
+    }
+}
