@@ -1,13 +1,10 @@
 package io.flusslite.bench.contender;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.process.Patience;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * A contender's table, with a client of its own that one thread uses. Closing drops it.
@@ -25,6 +22,19 @@ public interface Table<R> extends AutoCloseable {
     interface Scanner extends AutoCloseable {
         /** Hashes every field of the rows that arrive within the time. */
         Checksum poll(Duration timeout);
+
+        /** Polls until it has as many rows as given. */
+        default Checksum read(long rows) {
+            Checksum[] read = {Checksum.EMPTY};
+            Patience.until(
+                    rows + " rows of the log",
+                    Duration.ZERO,
+                    () -> {
+                        read[0] = read[0].plus(poll(Duration.ofSeconds(1)));
+                        return read[0].rows() >= rows;
+                    });
+            return read[0];
+        }
 
         @Override
         void close();
@@ -49,25 +59,10 @@ public interface Table<R> extends AutoCloseable {
     @Override
     void close();
 
-    /** Reads the log from its start until it has as many rows as given. */
-    default Checksum readLog(long rows) {
-        AtomicReference<Checksum> read = new AtomicReference<>(Checksum.EMPTY);
-        try (Scanner scanner = newScanner()) {
-            Patience.until(
-                    rows + " rows of the log",
-                    Duration.ZERO,
-                    () ->
-                            read.accumulateAndGet(
-                                                    scanner.poll(Duration.ofSeconds(1)),
-                                                    Checksum::plus)
-                                            .rows()
-                                    >= rows);
-        }
-        return requireNonNull(read.get());
-    }
-
     /** Throws unless the whole log is as expected. */
     default void verifyLog(Checksum expected) {
-        expected.verify(readLog(logRows()));
+        try (Scanner scanner = newScanner()) {
+            expected.verify(scanner.read(logRows()));
+        }
     }
 }

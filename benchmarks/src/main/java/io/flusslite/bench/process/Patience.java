@@ -30,6 +30,11 @@ public final class Patience {
         }
     }
 
+    /** Does work that has no time limit of its own on a new thread, so that it can be given up. */
+    public static void run(Runnable work) {
+        join(CompletableFuture.runAsync(work, task -> new Thread(task).start()));
+    }
+
     public static <T> T join(CompletableFuture<T> future) {
         return future.orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS).join();
     }

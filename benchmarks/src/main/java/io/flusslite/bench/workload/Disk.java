@@ -43,7 +43,7 @@ public final class Disk implements Workload {
         return stopwatch -> {
             Set<Path> others = Machine.filesUnder(storage);
             try (Table<R> table = load.createTable()) {
-                stopwatch.time(() -> table.write(load.passes()));
+                stopwatch.time(() -> load.writeTo(table));
                 table.verifyLog(load.log());
                 Machine.sync();
                 Set<Path> files = Machine.filesUnder(storage);

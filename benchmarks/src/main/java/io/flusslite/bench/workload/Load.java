@@ -6,6 +6,7 @@ import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.DataSet;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.Row;
+import io.flusslite.bench.process.Patience;
 import io.flusslite.bench.race.Stopwatch;
 import io.flusslite.common.column.ChangeKind;
 import java.util.Collections;
@@ -74,10 +75,14 @@ record Load<R>(
         return contender.createTable("t" + TABLES.incrementAndGet(), layout, kind);
     }
 
+    void writeTo(Table<R> table) {
+        Patience.run(() -> table.write(passes));
+    }
+
     /** Times the writes into a new table, verifies its log and drops it. Gives rows per second. */
     double timeWrites(Stopwatch stopwatch) {
         try (Table<R> table = createTable()) {
-            stopwatch.time(() -> table.write(passes));
+            stopwatch.time(() -> writeTo(table));
             table.verifyLog(log);
             return stopwatch.perSecond(writes());
         }
@@ -86,7 +91,7 @@ record Load<R>(
     /** A table to read from. It does not keep the input, which is most of the heap. */
     Loaded fill() {
         Table<R> table = createTable();
-        table.write(passes);
+        writeTo(table);
         return new Loaded(table, layout, log);
     }
 

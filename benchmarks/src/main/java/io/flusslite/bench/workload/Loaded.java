@@ -13,7 +13,13 @@ record Loaded(Table<?> table, Layout layout, Checksum expected) {
     /** A trial that times a read through the Java client, and in the end drops the table. */
     Trial clientTrial() {
         return trial(
-                stopwatch -> stopwatch.time(() -> expected.verify(table.readLog(expected.rows()))),
+                stopwatch -> {
+                    stopwatch.start();
+                    try (Table.Scanner scanner = table.newScanner()) {
+                        expected.verify(scanner.read(expected.rows()));
+                        stopwatch.stop();
+                    }
+                },
                 table::close);
     }
 
