@@ -1,0 +1,204 @@
+package io.flusslite.server.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.flusslite.client.FlussLiteClient;
+import io.flusslite.client.LogScanner;
+import io.flusslite.client.ScanResult;
+import io.flusslite.client.SnapshotReader;
+import io.flusslite.client.TableRow;
+import io.flusslite.client.TableWriter;
+import io.flusslite.common.protocol.DataMessages.LogBounds;
+import io.flusslite.common.protocol.LeaseMessages.Acquire;
+import io.flusslite.common.protocol.LeaseMessages.Drop;
+import io.flusslite.common.protocol.LeaseMessages.Grant;
+import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
+import io.flusslite.common.protocol.LeaseMessages.Outcome;
+import io.flusslite.common.protocol.LeaseMessages.Snapshot;
+import io.flusslite.common.protocol.LeaseMessages.Want;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Column;
+import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TablePath;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A whole server in this JVM, on free ports, with a client and one table of words. */
+public final class TestNode implements AutoCloseable {
+    public static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final Path folder;
+    private final Map<String, String> options = new HashMap<>();
+    private Node node;
+    private FlussLiteClient client;
+    private TableInfo table;
+
+    /** Options are {@code key=value}. Snapshots are taken only when a test asks for one. */
+    public TestNode(Path folder, String... settings) {
+        this.folder = folder;
+        options.put("data.dir", folder.toString());
+        options.put("bind.listeners", "127.0.0.1:0");
+        options.put("http.listener", "127.0.0.1:0");
+        options.put("kv.snapshot.num-retained", "1");
+        options.put("log.retention.check-interval", "50ms");
+        options.put("kv.snapshot.lease.expiration-check-interval", "50ms");
+        options.putAll(parse(settings));
+        start();
+    }
+
+    public static void eventually(org.awaitility.core.ThrowingRunnable assertion) {
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(20))
+                .ignoreException(UncheckedIOException.class)
+                .untilAsserted(assertion);
+    }
+
+    void start() {
+        node = Node.start(options);
+        client =
+                FlussLiteClient.connect(
+                        Map.of("bootstrap.servers", address(), "client.connect-timeout", "60s"));
+    }
+
+    @Override
+    public void close() {
+        client.close();
+        node.close();
+    }
+
+    public String address() {
+        return ServerOptions.format(node.address());
+    }
+
+    public FlussLiteClient client() {
+        return client;
+    }
+
+    public TableInfo create(Schema schema, String... tableOptions) {
+        table =
+                client.admin()
+                        .createTable(
+                                new TablePath("fluss", "words"),
+                                TableDefinition.of(schema, parse(tableOptions)));
+        return table;
+    }
+
+    public BucketId bucket() {
+        return table.buckets(0).get(0);
+    }
+
+    /** Writes ids {@code [from, to)}, each with the word. */
+    public void write(int from, int to, String word) {
+        try (TableWriter writer = client.newWriter(table)) {
+            IntStream.range(from, to).forEach(id -> writer.append(id, word));
+        }
+    }
+
+    public Grant acquire(String lease, Want want) {
+        return acquire(lease, Duration.ofHours(1), List.of(want)).get(0);
+    }
+
+    List<Grant> acquire(String lease, Duration duration, List<Want> wants) {
+        Acquire call =
+                new Acquire(
+                        new LeaseId(lease, "run"),
+                        "a \u001b[2J job",
+                        OptionalLong.of(duration.toMillis()),
+                        wants);
+        return client.leases().acquire(call).join().grants();
+    }
+
+    void drop(String lease) {
+        client.leases().drop(new Drop(lease, Optional.empty())).join();
+    }
+
+    List<LeaseInfo> leases() {
+        return client.leases().list().join().leases();
+    }
+
+    /** Takes a snapshot of all that is written, and leaves it unleased. */
+    public Snapshot snapshot() {
+        Want current = Want.atOrAfter(bucket(), bounds().endOffset());
+        eventually(() -> assertThat(acquire("taking", current).outcome()).isEqualTo(Outcome.HELD));
+        Snapshot taken = acquire("taking", current).snapshot().orElseThrow();
+        drop("taking");
+        return taken;
+    }
+
+    List<Long> snapshotIds() {
+        return client.admin().snapshots(bucket()).stream().map(Snapshot::id).toList();
+    }
+
+    LogBounds bounds() {
+        return client.admin().offsets(List.of(bucket())).get(0);
+    }
+
+    /** How many rows of a snapshot have each word. */
+    Map<Object, Long> words(long snapshotId) {
+        List<Column> word = table.schema().select(List.of("word"));
+        List<TableRow> rows = new ArrayList<>();
+        try (SnapshotReader reader =
+                client.newSnapshotReader(table, bucket(), snapshotId, Optional.empty(), word)) {
+            SnapshotReader.Page page;
+            do {
+                page = reader.poll(PATIENCE).orElseThrow();
+                rows.addAll(page.asRows(word));
+            } while (!page.last());
+        }
+        return rows.stream()
+                .collect(Collectors.groupingBy(row -> row.values().get(0), Collectors.counting()));
+    }
+
+    ScanResult fetch(long offset) {
+        try (LogScanner scanner = client.newLogScanner(table, table.schema().columns())) {
+            scanner.seek(bucket(), offset);
+            return scanner.poll(PATIENCE).get(0);
+        }
+    }
+
+    String http(String path) throws IOException {
+        try (InputStream in =
+                URI.create("http://" + ServerOptions.format(node.httpAddress()) + path)
+                        .toURL()
+                        .openStream()) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+
+    Path bucketFolder() {
+        return folder.resolve("buckets/" + bucket());
+    }
+
+    /** The files below a part of the data folder whose names end so. */
+    List<Path> files(String part, String suffix) throws IOException {
+        try (Stream<Path> all = Files.walk(folder.resolve(part))) {
+            return all.filter(file -> Files.isRegularFile(file) && file.toString().endsWith(suffix))
+                    .toList();
+        }
+    }
+
+    private static Map<String, String> parse(String... settings) {
+        return Stream.of(settings)
+                .map(setting -> setting.split("=", 2))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+    }
+}
