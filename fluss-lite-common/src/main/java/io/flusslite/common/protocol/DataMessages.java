@@ -67,7 +67,7 @@ public final class DataMessages {
     public record Offsets(List<LogBounds> buckets, List<BucketFailure> failures) {}
 
     /**
-     * The readable log is {@code [startOffset, endOffset)}. No bound splits a -U/+U pair.
+     * The readable log is {@code [startOffset, endOffset)}. Its end never splits a -U/+U pair.
      *
      * @param offsetAtTimestamp the first offset committed at or after the time, or else the end
      */

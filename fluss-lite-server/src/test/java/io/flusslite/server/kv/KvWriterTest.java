@@ -1,0 +1,190 @@
+package io.flusslite.server.kv;
+
+import static io.flusslite.server.WordTable.batch;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchDecoder;
+import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.protocol.DataMessages.LookedUp;
+import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
+import io.flusslite.common.protocol.DataMessages.SnapshotPage;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.KeyEncoder;
+import io.flusslite.common.type.Limits;
+import io.flusslite.server.WordTable;
+import io.flusslite.server.response.Response;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.RepetitionInfo;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KvWriterTest {
+    @TempDir Path folder;
+
+    private final List<ByteBuffer> changelog = new ArrayList<>();
+    private KvEngine engine;
+    private KvStore store;
+    private KvWriter writer;
+    private long end;
+
+    @BeforeEach
+    void open() throws IOException {
+        engine = new KvEngine(32 << 20, folder);
+        store = engine.open(folder.resolve("store"));
+        writer = new KvWriter(WordTable.info(WordTable.KEYED), store);
+    }
+
+    @AfterEach
+    void close() {
+        store.close();
+    }
+
+    @Test
+    void laterWritesSeeUncommittedOnesAndReadersDoNot() throws IOException {
+        write(batch(1, 3, "1=oak", "2", "1=elm"));
+        write(batch(1, 5, "1", "2=fir"));
+
+        assertThat(WordTable.rows(changelog))
+                .containsExactly(
+                        "+I[1, oak]", "-U[1, oak]", "+U[1, elm]", "-D[1, elm]", "+I[2, fir]");
+        assertThat(scan(store, 1)).isEmpty();
+        writer.commit(3);
+        assertThat(scan(store, 1)).containsExactly("+I[1, elm]");
+        writer.commit(5);
+        assertThat(scan(store, 1)).containsExactly("+I[2, fir]");
+        assertThat(store.applied()).contains(new KvStore.Applied(5, 1));
+    }
+
+    @RepeatedTest(5)
+    void theChangelogIsThatOfAMapAndReplaysToTheSameRows(RepetitionInfo run) throws IOException {
+        Random random = new Random(run.getCurrentRepetition());
+        SortedMap<Integer, String> model = new TreeMap<>();
+        List<String> expected = new ArrayList<>();
+        for (int step = 0; step < 30; step++) {
+            String[] rows = new String[random.nextInt(1, 1_500)];
+            for (int i = 0; i < rows.length; i++) {
+                int id = random.nextInt(-500, 500);
+                String word = random.nextInt(4) == 0 ? null : "w" + random.nextInt();
+                rows[i] = word == null ? "" + id : id + "=" + word;
+                String before = word == null ? model.remove(id) : model.put(id, word);
+                if (before != null) {
+                    expected.add((word == null ? "-D" : "-U") + List.of(id, before));
+                }
+                if (word != null) {
+                    expected.add((before == null ? "+I" : "+U") + List.of(id, word));
+                }
+            }
+            write(batch(1, 10_000L * (step + 1), rows));
+            writer.commit(random.nextLong(end + 1));
+        }
+        writer.commit(end);
+
+        List<String> rows =
+                model.entrySet().stream()
+                        .map(e -> "+I" + List.of(e.getKey(), e.getValue()))
+                        .toList();
+        assertThat(WordTable.rows(changelog)).isEqualTo(expected);
+        assertThat(scan(store, random.nextInt(1, 4_000))).isEqualTo(rows);
+        try (KvStore replica = engine.open(folder.resolve("replica"))) {
+            KvWriter replay = new KvWriter(WordTable.info(WordTable.KEYED), replica);
+            changelog.forEach(bytes -> replay.replay(Batch.read(bytes)));
+            assertThat(scan(replica, 1 << 20)).isEqualTo(rows);
+        }
+    }
+
+    @Test
+    void aWriteThatFailsHalfWayGoesOnExactlyWhereItStopped() throws IOException {
+        String big = "x".repeat(2 << 20);
+        Batch incoming = batch(1, 3, "1=" + big, "2=small", "2=" + big);
+        KvWriter.Changelog fullAfterOne =
+                batch -> {
+                    if (!changelog.isEmpty()) {
+                        throw new IOException("No space left on device");
+                    }
+                    append(batch);
+                };
+        assertThatThrownBy(() -> writer.write(incoming, 0, 0, fullAfterOne))
+                .hasMessageContaining("No space");
+        assertThat(Batch.header(changelog.get(0)).sequence()).isOne();
+
+        writer.write(incoming, 1, 0, this::append);
+        assertThat(WordTable.rows(changelog))
+                .extracting(row -> row.substring(0, 7))
+                .containsExactly("+I[1, x", "+I[2, s", "-U[2, s", "+U[2, x");
+    }
+
+    @Test
+    void aBadRowRefusesItsWholeBatch() {
+        assertThatThrownBy(() -> write(batch(1, 2, "1=oak", "null=elm")))
+                .hasMessageContaining("Key column 'id' is NULL");
+        assertThatThrownBy(
+                        () -> write(batch(1, 2, "1=oak", "2=" + "x".repeat(Limits.MAX_ROW_BYTES))))
+                .hasMessageContaining("the limit is");
+        assertThat(changelog).isEmpty();
+    }
+
+    @Test
+    void aLookupThatFillsItsBatchSaysHowFarItCame() throws IOException {
+        String big = "x".repeat(5 << 20);
+        Batch incoming = batch(1, 3, "1=" + big, "3=" + big, "4=last");
+        write(incoming);
+        writer.commit(end);
+        RowBatch wanted =
+                new BatchDecoder(WordTable.KEYED.columns()).decode(batch(1, 4, "1", "2", "3", "4"));
+        KeyEncoder encoder = new KeyEncoder(WordTable.KEYED.columns(), List.of("id"));
+        List<byte[]> keys =
+                IntStream.range(0, 4).mapToObj(row -> encoder.encode(wanted, row)).toList();
+
+        LookedUp answer = KvReads.lookup(store, WordTable.KEYED, List.of(0, 1), keys).message();
+        assertThat(answer.answeredKeys()).isEqualTo(3);
+        assertThat(BitSet.valueOf(answer.found()).stream()).containsExactly(0, 2);
+    }
+
+    @Test
+    void aClosedStoreRefusesCallsInsteadOfCrashing() {
+        store.close();
+
+        assertThatThrownBy(store::applied).hasMessageContaining("has just closed");
+    }
+
+    private void write(Batch incoming) throws IOException {
+        writer.write(incoming, 0, 0, this::append);
+    }
+
+    private void append(Batch batch) {
+        batch.stamp(end, 0, 1);
+        end = batch.endOffset();
+        changelog.add(batch.bytes());
+    }
+
+    private static List<String> scan(KvStore store, int pageBytes) {
+        List<ByteBuffer> pages = new ArrayList<>();
+        Optional<byte[]> after = Optional.empty();
+        do {
+            Response<SnapshotPage> page =
+                    KvReads.page(
+                            store,
+                            WordTable.KEYED,
+                            new ReadSnapshot(
+                                    new BucketId(1, 0, 0), 0, after, List.of(0, 1), pageBytes));
+            pages.addAll(page.payload());
+            after = page.message().continueAfterKey();
+        } while (after.isPresent());
+        return WordTable.rows(pages);
+    }
+}
