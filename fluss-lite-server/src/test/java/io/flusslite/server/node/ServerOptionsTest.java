@@ -1,0 +1,58 @@
+package io.flusslite.server.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ServerOptionsTest {
+    @Test
+    void theManualListsEveryOptionAsItIs() throws IOException {
+        List<String> rows =
+                ServerOptions.ALL.options().stream()
+                        .map(
+                                o ->
+                                        "| `%s` | %s| %s |"
+                                                .formatted(
+                                                        o.key(),
+                                                        o.defaultText()
+                                                                .map(text -> "`" + text + "` ")
+                                                                .orElse(""),
+                                                        o.description()))
+                        .toList();
+
+        assertThat(Files.readAllLines(Path.of("../docs/server.md"))).containsSequence(rows);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+                    kv.snapshot.intervall      | 1s          | Did you mean 'kv.snapshot.interval'?
+                    kv.snapshot.interval       | soon        | such as 500ms
+                    kv.snapshot.num-retained   | 0           | from 1 to 100
+                    bind.listeners             | 9123        | expected one host:port
+                    default.replication.factor | 3           | not supported by this version
+                    """)
+    void aMistakeIsNamed(String key, String value, String advice) {
+        assertThatThrownBy(() -> ServerOptions.ALL.validate(Map.of(key, value)))
+                .hasMessageContainingAll(key, advice);
+    }
+
+    @Test
+    void aListenerMayBeWrittenAsForApacheFluss() {
+        assertThat(
+                        ServerOptions.BIND_LISTENERS.get(
+                                Map.of("bind.listeners", "FLUSS://127.0.0.1:9000")))
+                .isEqualTo(new InetSocketAddress("127.0.0.1", 9000));
+    }
+}
