@@ -1,15 +1,27 @@
 package io.flusslite.server.remote;
 
+import io.flusslite.common.segment.RemoteFiles;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+/**
+ * Storage that outlives a node. An object is written once and never changed, and nothing names it
+ * until its write has returned. Keys are ASCII paths. Thread-safe, and every call ends in time.
+ */
+public interface RemoteStore extends RemoteFiles, Closeable {
+    /** An object in a listing. */
+    record Listed(String key, long bytes, long modifiedAtMillis) {}
 
-/** Storage that outlives a node. An object is written once and never changed. Thread-safe. */
-public interface RemoteStore {
+    /** Stores a small object, durably. */
+    void write(String key, byte[] content) throws IOException;
+
     /** Stores a copy of a file, durably. */
     void upload(Path file, String key) throws IOException;
 
     /**
-     * Makes an object readable at a new local path, which must never be written.
+     * Makes an object readable at a new local path, which must never be written. The file appears
+     * only when it is complete.
      *
      * @throws java.nio.file.NoSuchFileException if there is no such object
      */
@@ -20,4 +32,10 @@ public interface RemoteStore {
 
     /** Deletes every object whose key begins with {@code prefix} and a slash. */
     void deleteAll(String prefix) throws IOException;
+
+    /**
+     * The first {@code limit} objects whose keys sort after {@code afterKey}, in the order of {@link
+     * String#compareTo}. Fewer means that none is left. The empty key sorts before all.
+     */
+    List<Listed> list(String afterKey, int limit) throws IOException;
 }
