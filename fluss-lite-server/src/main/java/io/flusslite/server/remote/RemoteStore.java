@@ -5,6 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+
 /**
  * Storage that outlives a node. An object is written once and never changed, and nothing names it
  * until its write has returned. Keys are ASCII paths. Thread-safe, and every call ends in time.
@@ -34,8 +35,8 @@ public interface RemoteStore extends RemoteFiles, Closeable {
     void deleteAll(String prefix) throws IOException;
 
     /**
-     * The first {@code limit} objects whose keys sort after {@code afterKey}, in the order of {@link
-     * String#compareTo}. Fewer means that none is left. The empty key sorts before all.
+     * The first {@code limit} objects whose keys sort after {@code afterKey}, in the order of
+     * {@link String#compareTo}. Fewer means that none is left. The empty key sorts before all.
      */
     List<Listed> list(String afterKey, int limit) throws IOException;
 }
