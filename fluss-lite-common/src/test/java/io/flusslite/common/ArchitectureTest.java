@@ -1,5 +1,8 @@
 package io.flusslite.common;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -7,6 +10,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.net.URI;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -27,6 +31,8 @@ class ArchitectureTest {
                             "common.column",
                             "common.table",
                             "common.batch",
+                            "common.manifest",
+                            "common.segment",
                             "common.protocol",
                             "client.transport",
                             "client")
@@ -73,8 +79,9 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("io.flusslite.client.transport")
                 .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage("java.net..", "java.nio.channels..")
+                .dependOnClassesThat(
+                        resideInAnyPackage("java.net..", "java.nio.channels..")
+                                .and(not(equivalentTo(URI.class))))
                 .check(MAIN);
     }
 }

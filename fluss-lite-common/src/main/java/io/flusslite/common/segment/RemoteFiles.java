@@ -2,6 +2,7 @@ package io.flusslite.common.segment;
 
 import java.io.IOException;
 import java.net.URI;
+
 /**
  * Reads remote objects by key. Thread-safe. A missing object is a {@link
  * java.nio.file.NoSuchFileException}.
