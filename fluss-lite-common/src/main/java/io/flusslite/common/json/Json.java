@@ -6,7 +6,9 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
@@ -17,6 +19,8 @@ import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.io.IOException;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +31,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Json {
     private static final String VERSION = "version";
+
+    private static final Pattern JACKSON_ADVICE =
+            Pattern.compile(
+                    " \\((index|set|but could|start marker|bound as|not recognized as|for `)[ `].*|: not allowed (when|as per) .*",
+                    Pattern.DOTALL);
 
     private static final ObjectMapper MAPPER =
             JsonMapper.builder()
@@ -41,6 +50,8 @@ public final class Json {
                     .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
                     .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                     .enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE)
+                    .enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
+                    .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
                     .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                     .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
                     .build();
@@ -108,7 +119,28 @@ public final class Json {
         if (e.getCause() instanceof FlussLiteException refusal) {
             return refusal; // A record's constructor has said what is wrong.
         }
-        String reason = e instanceof JacksonException j ? j.getOriginalMessage() : e.toString();
+        String reason = e instanceof JacksonException j ? explain(j) : e.toString();
         return new FlussLiteException(ErrorCode.CORRUPT, what + " is damaged: " + reason, e);
+    }
+
+    /** Says where the fault is, and leaves out Jackson's advice on how to configure Jackson. */
+    private static String explain(JacksonException e) {
+        String reason =
+                JACKSON_ADVICE.matcher(String.valueOf(e.getOriginalMessage())).replaceFirst("");
+        if (e instanceof JsonMappingException mapping && !mapping.getPath().isEmpty()) {
+            String path =
+                    mapping.getPath().stream()
+                            .map(
+                                    step ->
+                                            step.getFieldName() == null
+                                                    ? "[" + step.getIndex() + "]"
+                                                    : "." + step.getFieldName())
+                            .collect(Collectors.joining());
+            return "at " + path + ": " + reason;
+        }
+        JsonLocation place = e.getLocation();
+        return place == null || place.getLineNr() < 1
+                ? reason
+                : "in line " + place.getLineNr() + ": " + reason;
     }
 }

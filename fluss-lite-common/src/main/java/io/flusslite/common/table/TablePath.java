@@ -3,9 +3,14 @@ package io.flusslite.common.table;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.type.Limits;
 import java.io.Serializable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A table's name. Files and znodes are named after ids, so a name may be any printable text. */
 public record TablePath(String database, String table) implements Serializable {
+    private static final String PART = "(`(?:[^`]|``)++`|[^.`]+)";
+    private static final Pattern DOTTED = Pattern.compile(PART + "\\." + PART);
+
     public TablePath {
         requireName("database", database);
         requireName("table", table);
@@ -13,6 +18,23 @@ public record TablePath(String database, String table) implements Serializable {
             throw FlussLiteException.invalid(
                     "'%s' cannot name a table: '$' is reserved for virtual tables.", table);
         }
+    }
+
+    /** Reads {@code database.table}. As in SQL, a name with a dot goes in backquotes. */
+    public static TablePath parse(String text) {
+        Matcher parts = DOTTED.matcher(text);
+        if (!parts.matches()) {
+            throw FlussLiteException.invalid(
+                    "'%.100s' is no table's name. Write DATABASE.TABLE, with backquotes around a name that has a dot.",
+                    text);
+        }
+        return new TablePath(unquote(parts.group(1)), unquote(parts.group(2)));
+    }
+
+    private static String unquote(String name) {
+        return name.startsWith("`")
+                ? name.substring(1, name.length() - 1).replace("``", "`")
+                : name;
     }
 
     /** Throws unless {@code name} can name a {@code what}. */
