@@ -81,8 +81,8 @@ final class Dialer {
         } catch (SocketTimeoutException e) {
             throw unavailable(
                     address,
-                    "accepted the connection but stayed silent: it is a stalled server, or another"
-                            + " kind of port, such as the HTTP one");
+                    "accepted the connection but stayed silent: it is a server that is starting or"
+                            + " stalled, or another kind of port, such as the HTTP one");
         } catch (IOException e) {
             throw unavailable(
                     address,
