@@ -7,6 +7,7 @@ import io.flusslite.bench.contender.FlussTuning;
 import io.flusslite.bench.data.DataSet;
 import io.flusslite.bench.data.LineItems;
 import io.flusslite.bench.data.RandomRows;
+import io.flusslite.bench.process.Machine;
 import io.flusslite.bench.process.Servers;
 import io.flusslite.bench.race.Race;
 import io.flusslite.bench.race.Report;
@@ -52,6 +53,8 @@ public final class Main implements Callable<Integer> {
                     new SqlLog(),
                     new SqlSnapshot());
 
+    private static final Path CHECKOUT = Path.of(System.getProperty("bench.checkout"));
+    private static final Path SCRATCH = Path.of(System.getProperty("bench.scratch"));
     private static final int MIN_ROUNDS = 3;
     private static final double MIN_SCALE = 0.001;
 
@@ -88,15 +91,10 @@ public final class Main implements Callable<Integer> {
             description = "Shows this help.")
     boolean help;
 
-    private final Path checkout = Path.of(System.getProperty("bench.checkout"));
-    private final Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
     private final long startNanos = System.nanoTime();
 
     public static void main(String[] arguments) {
-        // The script ends this process and its children, unless it is killed outright itself.
-        ProcessHandle.current()
-                .parent()
-                .ifPresent(script -> script.onExit().thenRun(Main::abandon).isDone());
+        Machine.endWithParent(SCRATCH);
         System.exit(new CommandLine(new Main()).execute(arguments));
     }
 
@@ -154,13 +152,13 @@ public final class Main implements Callable<Integer> {
     }
 
     private Race newRace(FlussTuning tuning) {
-        Path launcher = checkout.resolve("bin/fluss-lite");
+        Path launcher = CHECKOUT.resolve("bin/fluss-lite");
         return new Race(
                 new FlussLite(
                         "fluss-lite", launcher, servers("os"), Map.of("log.durability", "os")),
                 new FlussLite("fluss-lite, fsync", launcher, servers("fsync"), Map.of()),
                 new Fluss(
-                        checkout.resolve("benchmarks/target/fluss-servers"),
+                        CHECKOUT.resolve("benchmarks/target/fluss-servers"),
                         servers("fluss"),
                         tuning),
                 rounds,
@@ -168,7 +166,7 @@ public final class Main implements Callable<Integer> {
     }
 
     private Servers servers(String folder) {
-        return new Servers(scratch.resolve("servers").resolve(folder));
+        return new Servers(SCRATCH.resolve("servers").resolve(folder));
     }
 
     private void progress(String message) {
@@ -185,10 +183,5 @@ public final class Main implements Callable<Integer> {
     private static boolean canWrite(Path file) {
         Path existing = Files.exists(file) ? file : file.toAbsolutePath().getParent();
         return existing != null && Files.isWritable(existing) && !Files.isDirectory(file);
-    }
-
-    private static void abandon() {
-        ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
-        Runtime.getRuntime().halt(1);
     }
 }

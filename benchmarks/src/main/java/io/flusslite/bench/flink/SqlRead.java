@@ -10,6 +10,7 @@ import io.flusslite.bench.race.Stopwatch;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
@@ -40,28 +41,24 @@ public final class SqlRead implements AutoCloseable {
 
     /** Runs a job until the expected number of rows has reached its sink, and verifies them. */
     public void run(Checksum expected, Stopwatch stopwatch) {
+        AtomicBoolean givenUp = new AtomicBoolean();
         try (Tally tally = Tally.open(layout, stopwatch::start)) {
-            // Submitting may return long after the first rows flow, so another thread does it.
-            CompletableFuture<JobClient> job =
-                    CompletableFuture.supplyAsync(
-                            () -> submit(tally), work -> new Thread(work).start());
-            CompletableFuture<?> end = job.thenCompose(JobClient::getJobExecutionResult);
-            try {
-                Patience.until(
-                        expected.rows() + " rows in the sink",
-                        PAUSE,
-                        () -> tally.total().rows() >= expected.rows() || end.isDone());
-                if (end.isDone()) {
-                    Patience.join(end); // It throws what made the job fail.
-                }
-                stopwatch.stop();
-            } finally {
-                if (!end.isDone()) {
-                    Patience.join(job.thenCompose(JobClient::cancel));
-                    Patience.until("the job to end", end::isDone);
-                }
-            }
+            // Submitting may return long after rows begin to flow, so another thread watches them.
+            CompletableFuture<Void> lastRow =
+                    Patience.begin(
+                            () -> {
+                                Patience.until(
+                                        expected.rows() + " rows in the sink",
+                                        PAUSE,
+                                        () ->
+                                                tally.total().rows() >= expected.rows()
+                                                        || givenUp.get());
+                                stopwatch.stop();
+                            });
+            runUntil(submit(tally), lastRow);
             expected.verify(tally.total());
+        } finally {
+            givenUp.set(true);
         }
     }
 
@@ -69,6 +66,19 @@ public final class SqlRead implements AutoCloseable {
     @Override
     public void close() {
         flink.executeSql("DROP CATALOG store");
+    }
+
+    /** Cancels the job when the moment has come, or throws what made it fail before. */
+    private static void runUntil(JobClient job, CompletableFuture<Void> moment) {
+        CompletableFuture<?> end = job.getJobExecutionResult();
+        try {
+            Patience.join(CompletableFuture.anyOf(moment, end));
+        } finally {
+            if (!end.isDone()) {
+                Patience.join(job.cancel());
+                Patience.until("the job to end", end::isDone);
+            }
+        }
     }
 
     private JobClient submit(Tally tally) {

@@ -12,8 +12,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Ports, CPU time and disk space. */
 public final class Machine {
@@ -67,6 +70,28 @@ public final class Machine {
             kib += Long.parseLong(line.substring(0, line.indexOf('\t')));
         }
         return kib * BYTES_PER_KIB;
+    }
+
+    /** Cleans up and halts if the script that would do so is itself killed outright. */
+    public static void endWithParent(Path scratch) {
+        ProcessHandle self = ProcessHandle.current();
+        Optional<ProcessHandle> script = self.parent();
+        Thread watch =
+                new Thread(
+                        () -> {
+                            while (self.parent().equals(script)) {
+                                LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+                            }
+                            try {
+                                self.descendants().forEach(ProcessHandle::destroyForcibly);
+                                deleteTree(scratch);
+                            } finally {
+                                Runtime.getRuntime().halt(1);
+                            }
+                        },
+                        "watch-parent");
+        watch.setDaemon(true);
+        watch.start();
     }
 
     static boolean isListening(int port) {

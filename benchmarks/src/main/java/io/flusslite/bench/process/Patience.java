@@ -30,9 +30,9 @@ public final class Patience {
         }
     }
 
-    /** Does work that has no time limit of its own on a new thread, so that it can be given up. */
-    public static void run(Runnable work) {
-        join(CompletableFuture.runAsync(work, task -> new Thread(task).start()));
+    /** Starts work on a new thread, so that {@link #join} can give up on it. */
+    public static CompletableFuture<Void> begin(Runnable work) {
+        return CompletableFuture.runAsync(work, task -> new Thread(task).start());
     }
 
     public static <T> T join(CompletableFuture<T> future) {

@@ -76,7 +76,7 @@ record Load<R>(
     }
 
     void writeTo(Table<R> table) {
-        Patience.run(() -> table.write(passes));
+        Patience.join(Patience.begin(() -> table.write(passes)));
     }
 
     /** Times the writes into a new table, verifies its log and drops it. Gives rows per second. */
