@@ -146,10 +146,11 @@ final class SqlCommand implements Callable<Integer> {
         try (LocalFlink flink = new LocalFlink()) {
             Map<String, String> options = new HashMap<>(flink.target());
             options.put("execution.checkpointing.interval", "1s");
+            // Flink would take the %20 of a proper URI for part of the name.
             options.put(
                     "execution.checkpointing.dir",
-                    workspace.scratch().resolve("checkpoints").toUri().toString());
-            options.put("execution.checkpointing.savepoint-dir", savepoints.toUri().toString());
+                    "file:" + workspace.scratch().resolve("checkpoints"));
+            options.put("execution.checkpointing.savepoint-dir", "file:" + savepoints);
             // With checkpoints on, Flink would restart a failing job for ever, and in silence.
             options.put("restart-strategy.type", "none");
             options.put("sql-client.execution.result-mode", "tableau");

@@ -45,7 +45,7 @@ record Workspace(Path state, Path logs, Path scratch) implements AutoCloseable {
         }
         System.setErr(new PrintStream(Files.newOutputStream(logs.resolve(FLINK_LOG)), true, UTF_8));
         deleteOldLogs(state.resolve("logs"));
-        Path scratch = Files.createTempDirectory("fluss-lite-sql-");
+        Path scratch = Files.createTempDirectory("fluss-lite-sql-").toAbsolutePath();
         System.setProperty("java.io.tmpdir", scratch.toString());
         return new Workspace(state, logs, scratch);
     }

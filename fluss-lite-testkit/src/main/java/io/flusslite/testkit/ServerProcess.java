@@ -111,7 +111,7 @@ public final class ServerProcess implements AutoCloseable {
         /** Returns once the server serves, or throws with the server's own reason. */
         public ServerProcess start() {
             try {
-                Path scratch = Files.createTempDirectory("fluss-lite-server-");
+                Path scratch = Files.createTempDirectory("fluss-lite-server-").toAbsolutePath();
                 try {
                     return new ServerProcess(this, scratch);
                 } catch (RuntimeException e) {
