@@ -181,8 +181,8 @@ public final class Enumerator {
         if (isSettled()) {
             effects.addAll(assigner.assign(registered));
         }
-        if (!calling && nowMillis >= callAtMillis) {
-            Optional<Call<?, ?>> call = hadReader ? nextCall(nowMillis) : letGo().findFirst();
+        if (hadReader && !calling && nowMillis >= callAtMillis) {
+            Optional<Call<?, ?>> call = nextCall(nowMillis);
             calling = call.isPresent();
             call.ifPresent(effects::add);
         }
@@ -251,8 +251,9 @@ public final class Enumerator {
                         this::onOffsets));
     }
 
+    /** Only the readers know of a re-base that came after the enumerator's own snapshot. */
     private Stream<Call<?, ?>> letGo() {
-        boolean holdsAll = !hadReader || (unheard.isEmpty() && lease.isAcquired());
+        boolean holdsAll = unheard.isEmpty() && lease.isAcquired();
         return checkpoints.lastCompleted().isPresent() && holdsAll
                 ? lease.letGoOfPredecessors()
                 : Stream.empty();
@@ -294,7 +295,7 @@ public final class Enumerator {
             planner.onGrant(grant)
                     .ifPresent(
                             split -> {
-                                lease.granted(split.hold());
+                                lease.granted(split.hold(), grant);
                                 assigner.add(split);
                             });
         } else if (grant.snapshot().isPresent()) {

@@ -91,9 +91,12 @@ final class LeaseKeeper {
                 .toList();
     }
 
-    /** Adds what an acquire has just granted. */
-    void granted(Hold hold) {
+    /** Adds what an acquire has just granted, which may hold more log than is needed. */
+    void granted(Hold hold, Grant grant) {
         holds.put(hold.bucket(), hold);
+        if (grant.logOffset() < hold.logOffset()) {
+            toRaise.put(hold.bucket(), hold.logOffset());
+        }
     }
 
     /** Adds what is yet to be acquired. */
@@ -280,10 +283,10 @@ final class LeaseKeeper {
             toRelease.remove(new BucketSnapshot(bucket, next.snapshotId().getAsLong()));
             reacquire();
         }
-        if (next.logOffset() > held.logOffset()) {
+        if (next.logOffset() != held.logOffset()) {
             toRaise.put(bucket, next.logOffset());
-        } else if (next.logOffset() < held.logOffset()) {
-            toRaise.remove(bucket);
+        }
+        if (next.logOffset() < held.logOffset()) {
             reacquire();
         }
     }
