@@ -13,7 +13,6 @@ import io.flusslite.common.table.TablePath;
 import io.flusslite.common.type.DataType;
 import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.table.ConnectorOptions;
-import io.flusslite.flink.table.FlussLiteTableFactory;
 import io.flusslite.flink.table.Unsupported;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,9 +32,12 @@ import org.apache.flink.table.catalog.TableDistribution;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.types.utils.TypeConversions;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Translates between CREATE TABLE and a {@link TableDefinition}, and loses nothing either way. */
 final class CatalogTables {
+    private static final Logger LOG = LoggerFactory.getLogger(CatalogTables.class);
     private static final String EXTRAS_KEY = "flink";
     private static final int EXTRAS_VERSION = 1;
 
@@ -101,9 +103,12 @@ final class CatalogTables {
                 Map.of(EXTRAS_KEY, new String(Json.writeVersioned(extras, EXTRAS_VERSION), UTF_8)));
     }
 
-    static CatalogTable toFlink(TableDefinition table) {
+    /** The result says where its server is, so that a compiled plan runs without the catalog. */
+    static CatalogTable toFlink(TableDefinition table, Map<String, String> catalogOptions) {
         Extras extras = extras(table);
-        Map<String, String> options = new TreeMap<>(table.options());
+        Map<String, String> options = new TreeMap<>(catalogOptions);
+        options.putAll(table.options());
+        options.put(ConnectorOptions.CONNECTOR.key(), ConnectorOptions.IDENTIFIER);
         CatalogTable.Builder builder = CatalogTable.newBuilder();
         extras.distribution()
                 .ifPresent(
@@ -139,7 +144,10 @@ final class CatalogTables {
         }
     }
 
-    /** Leaves out where the table is, which is the catalog's to say and changes with the server. */
+    /**
+     * Leaves out what is the catalog's to say. LIKE and SHOW CREATE TABLE bring that along, also
+     * from another catalog or from Apache Fluss.
+     */
     private static Map<String, String> storedOptions(
             TablePath path, CatalogTable table, Map<String, String> catalogOptions) {
         String connector = table.getOptions().get(ConnectorOptions.CONNECTOR.key());
@@ -151,18 +159,20 @@ final class CatalogTables {
                     connector);
         }
         Map<String, String> options = ConnectorOptions.of(table);
-        FlussLiteTableFactory.requireNotRedirected(path, options);
-        String servers = ClientOptions.BOOTSTRAP_SERVERS.key();
-        if (options.containsKey(servers)
-                && !options.get(servers).equals(catalogOptions.get(servers))) {
+        TablePath named =
+                new TablePath(
+                        ConnectorOptions.DATABASE.find(options).orElse(path.database()),
+                        ConnectorOptions.TABLE.find(options).orElse(path.table()));
+        if (!named.equals(path)) {
             throw FlussLiteException.invalid(
-                    "Option '%s' of a table differs from its catalog's. Remove it.", servers);
+                    "The options 'database' and 'table' name %s, but this is %s. Remove them, or use CREATE TEMPORARY TABLE.",
+                    named, path);
         }
-        Stream.of(
-                        ConnectorOptions.CONNECTOR,
-                        ConnectorOptions.DATABASE,
-                        ConnectorOptions.TABLE,
-                        ClientOptions.BOOTSTRAP_SERVERS)
+        options.entrySet().removeAll(catalogOptions.entrySet());
+        if (options.remove(ClientOptions.BOOTSTRAP_SERVERS.key()) != null) {
+            LOG.warn("{} is created on its catalog's server, not on the one in its options.", path);
+        }
+        Stream.of(ConnectorOptions.CONNECTOR, ConnectorOptions.DATABASE, ConnectorOptions.TABLE)
                 .forEach(option -> options.remove(option.key()));
         return options;
     }

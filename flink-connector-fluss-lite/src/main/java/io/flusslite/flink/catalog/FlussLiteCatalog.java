@@ -10,7 +10,6 @@ import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
-import io.flusslite.flink.table.FlussLiteTableFactory;
 import io.flusslite.flink.table.Unsupported;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +30,6 @@ import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
-import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.procedures.Procedure;
 import org.jspecify.annotations.Nullable;
 
@@ -75,11 +73,6 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
             client.close();
             client = null;
         }
-    }
-
-    @Override
-    public Optional<Factory> getFactory() {
-        return Optional.of(new FlussLiteTableFactory(clientOptions));
     }
 
     @Override
@@ -160,7 +153,7 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
 
     @Override
     public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-        return CatalogTables.toFlink(table(path).definition());
+        return CatalogTables.toFlink(table(path).definition(), clientOptions);
     }
 
     @Override

@@ -18,7 +18,10 @@ public interface FlussLiteSerializationSchema<T> extends Serializable {
         return row -> row;
     }
 
-    /** For rows of Flink's default Java classes, whose fields are matched by position or name. */
+    /**
+     * For rows of Flink's default Java classes. Fields are matched by name if any has the name of a
+     * column, and otherwise by position.
+     */
     static FlussLiteSerializationSchema<Row> row() {
         return new RowSerialization();
     }

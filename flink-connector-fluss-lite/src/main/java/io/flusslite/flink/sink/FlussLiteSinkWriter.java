@@ -1,17 +1,18 @@
 package io.flusslite.flink.sink;
 
-import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.RowEncoder;
 import io.flusslite.client.TableWriter;
 import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.flink.job.JobFailures;
+import io.flusslite.flink.job.TaskClients;
 import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.row.RowDataEncoder;
 import java.time.Duration;
 import java.util.Map;
-import java.util.TreeMap;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -43,7 +44,7 @@ final class FlussLiteSinkWriter<T> implements SinkWriter<T> {
         encoder = new RowDataEncoder(table.schema().columns())::encode;
         ignoreDeletes = SinkOptions.IGNORE_DELETE.get(options);
         updatesAreInserts = ignoreDeletes && !table.schema().hasPrimaryKey();
-        client = FlussLiteClient.connect(patient(options));
+        client = TaskClients.connect(options);
         writer = client.newWriter(table);
 
         metrics = context.metricGroup();
@@ -98,9 +99,10 @@ final class FlussLiteSinkWriter<T> implements SinkWriter<T> {
         client.close();
     }
 
-    private FlussLiteException counted(FlussLiteException failure) {
+    private RuntimeException counted(FlussLiteException failure) {
         metrics.getNumRecordsSendErrorsCounter().inc();
-        return failure;
+        // Any other failure may be cured while the job restarts, by adding a partition for example.
+        return failure.code() == ErrorCode.TABLE_NOT_FOUND ? JobFailures.forGood(failure) : failure;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A timer's failure fails the task.
@@ -114,16 +116,5 @@ final class FlussLiteSinkWriter<T> implements SinkWriter<T> {
     private void countBytes() {
         Counter bytesSent = metrics.getNumBytesSendCounter();
         bytesSent.inc(writer.bytesSent() - bytesSent.getCount());
-    }
-
-    /** The address was good when the job was built, so a server that is not there is restarting. */
-    private static Map<String, String> patient(Map<String, String> options) {
-        long millis =
-                Math.max(
-                        ClientOptions.CONNECT_TIMEOUT.get(options).toMillis(),
-                        ClientOptions.RETRY_TIMEOUT.get(options).toMillis());
-        Map<String, String> patient = new TreeMap<>(options);
-        patient.put(ClientOptions.CONNECT_TIMEOUT.key(), millis + "ms");
-        return patient;
     }
 }

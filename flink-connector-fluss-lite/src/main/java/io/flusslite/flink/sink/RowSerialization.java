@@ -1,6 +1,8 @@
 package io.flusslite.flink.sink;
 
 import io.flusslite.common.error.FlussLiteException;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.data.GenericRowData;
@@ -16,6 +18,7 @@ final class RowSerialization implements FlussLiteSerializationSchema<Row> {
     private static final long serialVersionUID = 1L;
 
     private List<Field> fields = List.of();
+    private Set<String> columns = Set.of();
 
     private record Field(
             String name, Class<?> javaClass, DataStructureConverter<Object, Object> converter) {}
@@ -23,21 +26,26 @@ final class RowSerialization implements FlussLiteSerializationSchema<Row> {
     @Override
     public void open(RowType rowType) {
         fields = rowType.getFields().stream().map(RowSerialization::field).toList();
+        columns = new LinkedHashSet<>(rowType.getFieldNames());
     }
 
     @Override
     public RowData serialize(Row row) {
-        Set<String> names = row.getFieldNames(false);
-        if (names == null ? row.getArity() != fields.size() : !isColumns(names)) {
+        Set<String> names = row.getFieldNames(true);
+        // Names that are no column's, such as the f0 and f1 of Types.ROW, say nothing.
+        boolean byName =
+                names != null
+                        && (row.getFieldNames(false) != null
+                                || !Collections.disjoint(names, columns));
+        if (byName ? !columns.equals(names) : row.getArity() != columns.size()) {
             throw FlussLiteException.invalid(
                     "A row has the fields %s, but the table has the columns %s. Make them match.",
-                    names == null ? "0 to " + (row.getArity() - 1) : names,
-                    fields.stream().map(Field::name).toList());
+                    byName ? names : "0 to " + (row.getArity() - 1), columns);
         }
         GenericRowData data = new GenericRowData(row.getKind(), fields.size());
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
-            Object value = names == null ? row.getField(i) : row.getField(field.name());
+            Object value = byName ? row.getField(field.name()) : row.getField(i);
             try {
                 data.setField(i, field.converter().toInternalOrNull(value));
             } catch (ClassCastException e) {
@@ -47,11 +55,6 @@ final class RowSerialization implements FlussLiteSerializationSchema<Row> {
             }
         }
         return data;
-    }
-
-    /** A row made with names may leave columns out, which are then NULL. */
-    private boolean isColumns(Set<String> names) {
-        return fields.stream().map(Field::name).filter(names::contains).count() == names.size();
     }
 
     private static Field field(RowType.RowField column) {

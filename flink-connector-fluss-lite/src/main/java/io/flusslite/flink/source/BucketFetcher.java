@@ -13,6 +13,7 @@ import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.source.reader.Chunk;
 import io.flusslite.flink.source.reader.FetchPlan;
 import io.flusslite.flink.source.state.Key;

@@ -3,6 +3,7 @@ package io.flusslite.flink.source;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.row.RowDataView;
 import io.flusslite.flink.source.SourceEvents.SnapshotLostEvent;
 import io.flusslite.flink.source.SourceEvents.SplitFinishedEvent;

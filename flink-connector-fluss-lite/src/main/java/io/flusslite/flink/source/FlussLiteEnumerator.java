@@ -7,6 +7,7 @@ import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.source.SourceEvents.NothingToReadEvent;
 import io.flusslite.flink.source.SourceEvents.SnapshotLostEvent;
 import io.flusslite.flink.source.SourceEvents.SnapshotReplacedEvent;

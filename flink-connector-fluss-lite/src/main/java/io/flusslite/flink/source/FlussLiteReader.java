@@ -3,6 +3,7 @@ package io.flusslite.flink.source;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.source.SourceEvents.NothingToReadEvent;
 import io.flusslite.flink.source.SourceEvents.SnapshotReplacedEvent;
 import io.flusslite.flink.source.state.Report;

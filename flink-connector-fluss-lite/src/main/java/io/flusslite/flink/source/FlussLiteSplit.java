@@ -2,6 +2,7 @@ package io.flusslite.flink.source;
 
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.source.state.Split;
 import io.flusslite.flink.source.state.StateFormat;
 import java.util.List;

@@ -2,12 +2,12 @@ package io.flusslite.flink.source;
 
 import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.common.config.Option;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.flink.job.TaskClients;
 import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.source.enumerator.Scan;
 import io.flusslite.flink.source.state.StartupMode;
@@ -74,7 +74,7 @@ record SourceConfig(
                         : OptionalLong.empty(),
                 bounded,
                 intervalMillis > 0 ? OptionalLong.of(intervalMillis) : OptionalLong.empty(),
-                patienceMillis());
+                TaskClients.patience(options).toMillis());
     }
 
     OptionalLong leaseDurationMillis() {
@@ -83,24 +83,13 @@ record SourceConfig(
                 .findFirst();
     }
 
-    /** A task that starts while the server restarts waits as long as one that was running. */
     FlussLiteClient connectReader() {
-        return connectWith(ClientOptions.CONNECT_TIMEOUT, patienceMillis() + "ms");
+        return TaskClients.connect(options);
     }
 
     FlussLiteClient connectEnumerator() {
-        return connectWith(ClientOptions.RETRY_TIMEOUT, ENUMERATOR_RETRY_TIMEOUT);
-    }
-
-    private long patienceMillis() {
-        return Math.max(
-                ClientOptions.CONNECT_TIMEOUT.get(options).toMillis(),
-                ClientOptions.RETRY_TIMEOUT.get(options).toMillis());
-    }
-
-    private FlussLiteClient connectWith(Option<Duration> timeout, String value) {
         Map<String, String> changed = new HashMap<>(options);
-        changed.put(timeout.key(), value);
+        changed.put(ClientOptions.RETRY_TIMEOUT.key(), ENUMERATOR_RETRY_TIMEOUT);
         return FlussLiteClient.connect(changed);
     }
 }

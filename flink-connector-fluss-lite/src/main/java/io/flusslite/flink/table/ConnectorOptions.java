@@ -6,7 +6,6 @@ import io.flusslite.common.config.OptionSet;
 import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.TableOptions;
 import io.flusslite.flink.sink.SinkOptions;
 import io.flusslite.flink.source.SourceOptions;
@@ -25,15 +24,16 @@ public final class ConnectorOptions {
             Option.withoutDefault("connector", Parsers::text, "It is fluss-lite.");
 
     public static final Option<String> DATABASE =
-            Option.of(
+            Option.withoutDefault(
                     "database",
                     Parsers::text,
-                    CatalogMessages.DEFAULT_DATABASE,
-                    "The database, for a table that is declared outside the catalog.");
+                    "The database on the server. By default the one that the table is declared in.");
 
     public static final Option<String> TABLE =
             Option.withoutDefault(
-                    "table", Parsers::text, "It names the table on the server to read or write.");
+                    "table",
+                    Parsers::text,
+                    "The table on the server. By default its declared name.");
 
     /** Leaves alone the keys under no known prefix, which are a table's custom properties. */
     public static final OptionSet ALL =

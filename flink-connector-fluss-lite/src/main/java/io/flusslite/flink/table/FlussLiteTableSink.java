@@ -42,8 +42,8 @@ final class FlussLiteTableSink
     private final SinkInput input;
     private Set<String> staticPartitionColumns = Set.of();
 
-    /** What the query can emit. A plan that is loaded from a file never says. */
-    private Optional<Set<RowKind>> queryKinds = Optional.empty();
+    /** What the query can emit, if that is less than everything and the planner has said so. */
+    private final Set<RowKind> queryKinds = EnumSet.noneOf(RowKind.class);
 
     FlussLiteTableSink(DeclaredTable table, SinkInput input) {
         this.table = table;
@@ -56,9 +56,9 @@ final class FlussLiteTableSink
      */
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
-        Set<RowKind> kinds = EnumSet.copyOf(requested.getContainedKinds());
-        queryKinds.ifPresent(kinds::addAll);
-        queryKinds = Optional.of(kinds);
+        if (!requested.equals(ChangelogMode.all())) { // With that, some rules only probe the sink.
+            queryKinds.addAll(requested.getContainedKinds());
+        }
         return hasPrimaryKey() || SinkOptions.IGNORE_DELETE.get(table.options())
                 ? ChangelogMode.all()
                 : ChangelogMode.insertOnly();
@@ -71,7 +71,7 @@ final class FlussLiteTableSink
         Set<RowKind> kinds =
                 context.isBounded()
                         ? Set.of(RowKind.INSERT)
-                        : queryKinds.orElse(EnumSet.allOf(RowKind.class));
+                        : queryKinds.isEmpty() ? EnumSet.allOf(RowKind.class) : queryKinds;
         return new DataStreamSinkProvider() {
             @Override
             public DataStreamSink<?> consumeDataStream(
@@ -142,7 +142,7 @@ final class FlussLiteTableSink
     public DynamicTableSink copy() {
         FlussLiteTableSink copy = new FlussLiteTableSink(table, input);
         copy.staticPartitionColumns = staticPartitionColumns;
-        copy.queryKinds = queryKinds;
+        copy.queryKinds.addAll(queryKinds);
         return copy;
     }
 

@@ -1,4 +1,4 @@
-package io.flusslite.flink.source;
+package io.flusslite.flink.job;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -6,7 +6,7 @@ import java.util.Set;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 
 /** Keeps a job from restarting, again and again, into a failure that no restart can cure. */
-final class JobFailures {
+public final class JobFailures {
     private static final Set<ErrorCode> LASTING =
             Set.of(
                     ErrorCode.TABLE_NOT_FOUND,
@@ -18,12 +18,12 @@ final class JobFailures {
     private JobFailures() {}
 
     /** What to throw: something that forbids restarts, if the failure is of a lasting kind. */
-    static RuntimeException of(FlussLiteException failure) {
+    public static RuntimeException of(FlussLiteException failure) {
         return LASTING.contains(failure.code()) ? forGood(failure) : failure;
     }
 
     /** The causes are left out, since Flink sees the ban only if all of it can be serialized. */
-    static RuntimeException forGood(FlussLiteException failure) {
+    public static RuntimeException forGood(FlussLiteException failure) {
         FlussLiteException bare =
                 new FlussLiteException(failure.code(), String.valueOf(failure.getMessage()));
         bare.setStackTrace(failure.getStackTrace());
