@@ -11,10 +11,8 @@ import io.flusslite.common.table.TablePath;
 import io.flusslite.common.type.DataType;
 import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.Testbed;
-import io.flusslite.flink.sink.FlussLiteSerializationSchema;
 import io.flusslite.flink.sink.FlussLiteSink;
 import io.flusslite.flink.sink.FlussLiteSinkBuilder;
-import io.flusslite.flink.source.FlussLiteDeserializationSchema;
 import io.flusslite.flink.source.FlussLiteSource;
 import io.flusslite.testkit.ServerProcess;
 import java.time.Duration;
@@ -170,11 +168,7 @@ class SinkFailuresIT {
     }
 
     private FlussLiteSinkBuilder<Row> sink() {
-        return FlussLiteSink.<Row>builder()
-                .setBootstrapServers(bed.bootstrapServers())
-                .setDatabase(bed.database())
-                .setTable("users")
-                .setSerializationSchema(FlussLiteSerializationSchema.row());
+        return tables.sink("users");
     }
 
     private RunningJob write(Row row) throws Exception {
@@ -198,13 +192,7 @@ class SinkFailuresIT {
                         1,
                         Configuration.fromMap(
                                 Map.of("restart-strategy.type", "exponential-delay")));
-        FlussLiteSource<Row> feed =
-                FlussLiteSource.<Row>builder()
-                        .setBootstrapServers(bed.bootstrapServers())
-                        .setDatabase(bed.database())
-                        .setTable("feed")
-                        .setDeserializationSchema(FlussLiteDeserializationSchema.row())
-                        .build();
+        FlussLiteSource<Row> feed = tables.source("feed");
         DataStream<Row> rows = env.fromSource(feed, WatermarkStrategy.noWatermarks(), "feed");
         rows.filter(row -> FED.incrementAndGet() > 0).sinkTo(sink);
         return bed.start(env);

@@ -8,12 +8,17 @@ import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.e2e.Testbed;
+import io.flusslite.flink.sink.FlussLiteSerializationSchema;
+import io.flusslite.flink.sink.FlussLiteSink;
+import io.flusslite.flink.sink.FlussLiteSinkBuilder;
+import io.flusslite.flink.source.FlussLiteDeserializationSchema;
+import io.flusslite.flink.source.FlussLiteSource;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 
-/** What these tests do to a table without the connector, so that they can judge the connector. */
+/** The test's tables. It writes and checks them with the client, so as to judge the connector. */
 record Tables(Testbed bed) {
 
     /** Runs statements, each to its end. */
@@ -26,6 +31,23 @@ record Tables(Testbed bed) {
     /** The rows of a statement that ends, such as {@code +I[1, Ada]}. */
     static List<String> rows(TableEnvironment sql, String statement) throws Exception {
         return Testbed.rows(sql.executeSql(statement)).stream().map(Row::toString).toList();
+    }
+
+    FlussLiteSource<Row> source(String table) {
+        return FlussLiteSource.<Row>builder()
+                .setBootstrapServers(bed.bootstrapServers())
+                .setDatabase(bed.database())
+                .setTable(table)
+                .setDeserializationSchema(FlussLiteDeserializationSchema.row())
+                .build();
+    }
+
+    FlussLiteSinkBuilder<Row> sink(String table) {
+        return FlussLiteSink.<Row>builder()
+                .setBootstrapServers(bed.bootstrapServers())
+                .setDatabase(bed.database())
+                .setTable(table)
+                .setSerializationSchema(FlussLiteSerializationSchema.row());
     }
 
     TableInfo info(String table) {

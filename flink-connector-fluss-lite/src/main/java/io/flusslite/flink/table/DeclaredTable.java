@@ -23,6 +23,10 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
  */
 record DeclaredTable(ResolvedCatalogTable declared, Map<String, String> options, TableInfo stored) {
 
+    boolean hasPrimaryKey() {
+        return stored.schema().hasPrimaryKey();
+    }
+
     /** The declared columns that are stored, not computed. */
     RowType rowType() {
         return (RowType) declared.getResolvedSchema().toPhysicalRowDataType().getLogicalType();

@@ -59,7 +59,7 @@ final class FlussLiteTableSink
         if (!requested.equals(ChangelogMode.all())) { // With that, some rules only probe the sink.
             queryKinds.addAll(requested.getContainedKinds());
         }
-        return hasPrimaryKey() || SinkOptions.IGNORE_DELETE.get(table.options())
+        return table.hasPrimaryKey() || SinkOptions.IGNORE_DELETE.get(table.options())
                 ? ChangelogMode.all()
                 : ChangelogMode.insertOnly();
     }
@@ -77,7 +77,7 @@ final class FlussLiteTableSink
             public DataStreamSink<?> consumeDataStream(
                     ProviderContext provider, DataStream<RowData> rows) {
                 DataStream<RowData> ordered =
-                        hasPrimaryKey()
+                        table.hasPrimaryKey()
                                 ? input.inKeyOrder(rows, kinds, table.stored(), provider)
                                 : rows;
                 DataStreamSink<RowData> sink =
@@ -151,10 +151,6 @@ final class FlussLiteTableSink
         return ConnectorOptions.IDENTIFIER;
     }
 
-    private boolean hasPrimaryKey() {
-        return table.stored().schema().hasPrimaryKey();
-    }
-
     private FlussLiteSink<RowData> buildSink(Set<RowKind> kinds) {
         Map<String, String> options = ConnectorOptions.select(table.options(), SinkOptions.ALL);
         options.remove(SinkOptions.PARALLELISM.key());
@@ -176,7 +172,7 @@ final class FlussLiteTableSink
         missing.removeAll(staticPartitionColumns);
         Stream.of(targetColumns)
                 .forEach(path -> missing.remove(schema.getColumnNames().get(path[0])));
-        if (hasPrimaryKey() && targetColumns.length > 0 && !missing.isEmpty()) {
+        if (table.hasPrimaryKey() && targetColumns.length > 0 && !missing.isEmpty()) {
             throw Unsupported.feature(
                     "A partial update, which is an INSERT into some columns of a primary-key table,",
                     "Give a value for " + String.join(", ", missing) + " too.");

@@ -53,13 +53,13 @@ final class FlussLiteTableSource
 
     @Override
     public ChangelogMode getChangelogMode() {
-        return hasPrimaryKey() && !batch ? ChangelogMode.all() : ChangelogMode.insertOnly();
+        return table.hasPrimaryKey() && !batch ? ChangelogMode.all() : ChangelogMode.insertOnly();
     }
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
         if (batch
-                && hasPrimaryKey()
+                && table.hasPrimaryKey()
                 && SourceOptions.STARTUP_MODE.get(table.options()) != StartupMode.FULL) {
             throw FlussLiteException.invalid(
                     "A batch query reads the current rows of %s, not its changes. Set '%s' to"
@@ -119,10 +119,6 @@ final class FlussLiteTableSource
     @Override
     public String asSummaryString() {
         return ConnectorOptions.IDENTIFIER;
-    }
-
-    private boolean hasPrimaryKey() {
-        return table.stored().schema().hasPrimaryKey();
     }
 
     private FlussLiteSource<RowData> buildSource() {
