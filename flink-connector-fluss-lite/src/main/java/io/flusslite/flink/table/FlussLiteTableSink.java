@@ -42,8 +42,8 @@ final class FlussLiteTableSink
     private final SinkInput input;
     private Set<String> staticPartitionColumns = Set.of();
 
-    /** What the query can emit. A plan that is loaded from a file never says. */
-    private Optional<Set<RowKind>> queryKinds = Optional.empty();
+    /** What the query can emit, if that is less than everything and the planner has said so. */
+    private final Set<RowKind> queryKinds = EnumSet.noneOf(RowKind.class);
 
     FlussLiteTableSink(DeclaredTable table, SinkInput input) {
         this.table = table;
@@ -56,10 +56,10 @@ final class FlussLiteTableSink
      */
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
-        Set<RowKind> kinds = EnumSet.copyOf(requested.getContainedKinds());
-        queryKinds.ifPresent(kinds::addAll);
-        queryKinds = Optional.of(kinds);
-        return hasPrimaryKey() || SinkOptions.IGNORE_DELETE.get(table.options())
+        if (!requested.equals(ChangelogMode.all())) { // With that, some rules only probe the sink.
+            queryKinds.addAll(requested.getContainedKinds());
+        }
+        return table.hasPrimaryKey() || SinkOptions.IGNORE_DELETE.get(table.options())
                 ? ChangelogMode.all()
                 : ChangelogMode.insertOnly();
     }
@@ -71,13 +71,13 @@ final class FlussLiteTableSink
         Set<RowKind> kinds =
                 context.isBounded()
                         ? Set.of(RowKind.INSERT)
-                        : queryKinds.orElse(EnumSet.allOf(RowKind.class));
+                        : queryKinds.isEmpty() ? EnumSet.allOf(RowKind.class) : queryKinds;
         return new DataStreamSinkProvider() {
             @Override
             public DataStreamSink<?> consumeDataStream(
                     ProviderContext provider, DataStream<RowData> rows) {
                 DataStream<RowData> ordered =
-                        hasPrimaryKey()
+                        table.hasPrimaryKey()
                                 ? input.inKeyOrder(rows, kinds, table.stored(), provider)
                                 : rows;
                 DataStreamSink<RowData> sink =
@@ -142,17 +142,13 @@ final class FlussLiteTableSink
     public DynamicTableSink copy() {
         FlussLiteTableSink copy = new FlussLiteTableSink(table, input);
         copy.staticPartitionColumns = staticPartitionColumns;
-        copy.queryKinds = queryKinds;
+        copy.queryKinds.addAll(queryKinds);
         return copy;
     }
 
     @Override
     public String asSummaryString() {
         return ConnectorOptions.IDENTIFIER;
-    }
-
-    private boolean hasPrimaryKey() {
-        return table.stored().schema().hasPrimaryKey();
     }
 
     private FlussLiteSink<RowData> buildSink(Set<RowKind> kinds) {
@@ -176,7 +172,7 @@ final class FlussLiteTableSink
         missing.removeAll(staticPartitionColumns);
         Stream.of(targetColumns)
                 .forEach(path -> missing.remove(schema.getColumnNames().get(path[0])));
-        if (hasPrimaryKey() && targetColumns.length > 0 && !missing.isEmpty()) {
+        if (table.hasPrimaryKey() && targetColumns.length > 0 && !missing.isEmpty()) {
             throw Unsupported.feature(
                     "A partial update, which is an INSERT into some columns of a primary-key table,",
                     "Give a value for " + String.join(", ", missing) + " too.");
