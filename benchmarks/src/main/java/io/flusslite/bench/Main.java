@@ -185,3 +185,4 @@ public final class Main implements Callable<Integer> {
         return existing != null && Files.isWritable(existing) && !Files.isDirectory(file);
     }
 }
+

@@ -13,6 +13,7 @@ import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.protocol.TierMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.PartitionValues;
@@ -56,6 +57,11 @@ public final class Admin {
     public TableInfo createTable(TablePath path, TableDefinition definition) {
         return call(
                 Api.CREATE_TABLE, new CatalogMessages.CreateTable(path, definition, Tokens.next()));
+    }
+
+    /** Sets some options and removes others. Only the bucket options cannot change. */
+    public TableInfo alterOptions(TableInfo table, Map<String, String> set, List<String> reset) {
+        return call(Api.ALTER_OPTIONS, new CatalogMessages.AlterOptions(table.id(), set, reset));
     }
 
     /** Fails as {@link #table} does. */
@@ -132,6 +138,17 @@ public final class Admin {
     /** A bucket's snapshots, oldest first. Only a lease keeps one from being retired. */
     public List<LeaseMessages.Snapshot> snapshots(BucketId bucket) {
         return call(Api.LIST_SNAPSHOTS, new LeaseMessages.ListSnapshots(bucket)).snapshots();
+    }
+
+    /** Returns once every write that was acknowledged before the call is in a snapshot. */
+    public void snapshot(TableInfo table) {
+        List<BucketId> buckets =
+                partitions(table).stream().flatMap(p -> table.buckets(p.id()).stream()).toList();
+        List<DataMessages.BucketOffset> ends =
+                offsets(buckets).stream()
+                        .map(log -> new DataMessages.BucketOffset(log.bucket(), log.endOffset()))
+                        .toList();
+        call(Api.TAKE_SNAPSHOTS, new TierMessages.TakeSnapshots(ends));
     }
 
     private List<LogBounds> offsets(DataMessages.ListOffsets request) {

@@ -144,7 +144,12 @@ public final class LogScanner implements AutoCloseable {
         ScanCursors.Plan plan = cursors.plan();
         DataMessages.Fetch request =
                 new DataMessages.Fetch(
-                        plan.offsets(), columnIds, maxBytes, maxBytesForBucket, maxWaitMillis);
+                        plan.offsets(),
+                        columnIds,
+                        maxBytes,
+                        maxBytesForBucket,
+                        maxWaitMillis,
+                        /* directRead= */ false);
         fetch = new Fetch(plan, calls.add(transport.exchange(Api.FETCH, request, List.of())));
         fetchLacksBuckets = false;
         Futures.onDone(fetch.reply(), doorbell::ring);

@@ -3,6 +3,7 @@ package io.flusslite.client;
 import io.flusslite.client.transport.Reply;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchDecoder;
+import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.DataMessages;
@@ -115,7 +116,10 @@ final class ScanCursors {
             if (cursor != null && isCurrent(cursor) && batches.hasRemaining()) {
                 cursor.fetched = batches;
                 cursor.logEndOffset = share.endOffset();
-                cursor.nextToFetch = endOffset(batches.duplicate(), cursor.nextToFetch);
+                cursor.nextToFetch =
+                        share.cutAt()
+                                .orElseGet(
+                                        () -> endOffset(batches.duplicate(), cursor.nextToFetch));
                 undecoded.add(cursor);
                 active.remove(cursor.bucket);
                 active.put(cursor.bucket, cursor);
@@ -162,16 +166,20 @@ final class ScanCursors {
                     batch.baseOffset(),
                     batch.endOffset() - 1);
         }
+        RowBatch decoded = decoder.decode(batch);
+        if (cursor.nextToFetch < batch.endOffset()) { // A remote segment's logical end.
+            decoded.truncate((int) (cursor.nextToFetch - batch.baseOffset()));
+        }
         ScanResult.Rows rows =
                 new ScanResult.Rows(
                         cursor.bucket,
-                        decoder.decode(batch),
+                        decoded,
                         batch.baseOffset(),
                         (int) (cursor.nextToReturn - batch.baseOffset()),
                         batch.commitTimeMillis(),
                         cursor.logEndOffset,
                         batch.length());
-        cursor.nextToReturn = batch.endOffset();
+        cursor.nextToReturn = rows.nextOffset();
         return rows;
     }
 

@@ -22,6 +22,7 @@ import io.flusslite.common.type.Limits;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -127,7 +128,9 @@ class ScanCursorsTest {
     private static Reply<Fetched> answer(BucketId bucket, byte[]... batches) {
         ByteSink payload = new ByteSink();
         Stream.of(batches).forEach(batch -> payload.write(batch, 0, batch.length));
-        FetchedBucket share = new FetchedBucket(bucket, payload.size(), Long.MAX_VALUE);
-        return new Reply<>(new Fetched(List.of(share), List.of()), payload.toByteArray());
+        FetchedBucket share =
+                new FetchedBucket(bucket, payload.size(), OptionalLong.empty(), Long.MAX_VALUE);
+        return new Reply<>(
+                new Fetched(List.of(share), List.of(), List.of()), payload.toByteArray());
     }
 }

@@ -22,7 +22,7 @@ class ArchitectureTest {
             List.of(
                     List.of("control", "retention", "response"),
                     List.of("disk", "log", "kv", "metastore", "remote", "rpc"),
-                    List.of("bucket", "coordinator", "tablet"),
+                    List.of("tiering", "bucket", "coordinator", "tablet"),
                     List.of("node", "http", "cli"));
 
     @Test

@@ -211,3 +211,4 @@ final class SqlCommand implements Callable<Integer> {
         }
     }
 }
+

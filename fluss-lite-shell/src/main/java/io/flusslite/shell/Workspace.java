@@ -67,3 +67,4 @@ record Workspace(Path state, Path logs, Path scratch) implements AutoCloseable {
         Folders.delete(scratch);
     }
 }
+

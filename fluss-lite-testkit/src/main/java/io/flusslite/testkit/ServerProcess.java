@@ -314,3 +314,4 @@ public final class ServerProcess implements AutoCloseable {
                 "\n", lines.subList(Math.max(0, lines.size() - MESSAGE_LINES), lines.size()));
     }
 }
+

@@ -129,3 +129,4 @@ public final class SqlRead implements AutoCloseable {
                         Machine.LOOPBACK));
     }
 }
+

@@ -39,3 +39,4 @@ public final class Patience {
         return future.orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS).join();
     }
 }
+

@@ -100,3 +100,4 @@ record Load<R>(
                 .plus(Checksum.of(ChangeKind.UPDATE_AFTER, after));
     }
 }
+

@@ -225,3 +225,4 @@ final class CatalogTables {
                 clause.columns());
     }
 }
+

@@ -324,3 +324,4 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
         }
     }
 }
+

@@ -30,3 +30,4 @@ public final class JobFailures {
         return new SuppressRestartsException(bare);
     }
 }
+

@@ -30,3 +30,4 @@ public final class TaskClients {
                         ClientOptions.RETRY_TIMEOUT.get(options)));
     }
 }
+

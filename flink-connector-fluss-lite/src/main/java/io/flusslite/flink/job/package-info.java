@@ -3,3 +3,4 @@
 package io.flusslite.flink.job;
 
 import org.jspecify.annotations.NullMarked;
+

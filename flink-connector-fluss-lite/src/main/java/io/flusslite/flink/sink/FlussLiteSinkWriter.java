@@ -118,3 +118,4 @@ final class FlussLiteSinkWriter<T> implements SinkWriter<T> {
         bytesSent.inc(writer.bytesSent() - bytesSent.getCount());
     }
 }
+

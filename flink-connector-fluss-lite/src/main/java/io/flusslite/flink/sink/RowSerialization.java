@@ -65,3 +65,4 @@ final class RowSerialization implements FlussLiteSerializationSchema<Row> {
         return new Field(column.getName(), type.getConversionClass(), converter);
     }
 }
+

@@ -267,3 +267,4 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
         result.finish(bucket);
     }
 }
+

@@ -170,3 +170,4 @@ final class ChunkEmitter<T> implements RecordEmitter<RowData, T, BucketId> {
         resumed.add(skip.split());
     }
 }
+

@@ -290,3 +290,4 @@ final class FlussLiteEnumerator
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 }
+

@@ -156,3 +156,4 @@ final class FlussLiteReader<T>
         }
     }
 }
+

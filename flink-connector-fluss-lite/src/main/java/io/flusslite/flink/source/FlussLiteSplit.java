@@ -45,3 +45,4 @@ public record FlussLiteSplit(Split position) implements SourceSplit {
         }
     }
 }
+

@@ -93,3 +93,4 @@ record SourceConfig(
         return FlussLiteClient.connect(changed);
     }
 }
+

@@ -89,3 +89,4 @@ public final class ConnectorOptions {
         options.put(option.key(), value);
     }
 }
+

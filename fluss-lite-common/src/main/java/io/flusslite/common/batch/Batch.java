@@ -204,6 +204,28 @@ public final class Batch {
         bytes.putInt(HEADER_CRC, headerCrc());
     }
 
+    /** All that precedes the first chunk, as a new view. */
+    public ByteBuffer headerBytes() {
+        return bytes.slice(0, firstChunk());
+    }
+
+    /** A column's bytes, counted from the start of the batch. */
+    public record Chunk(int id, int from, int length) {}
+
+    /** The chunks in their order, that of the change kinds included. */
+    public List<Chunk> chunks() {
+        List<Chunk> chunks = new ArrayList<>(chunkCount());
+        for (int chunk = 0, at = firstChunk(); chunk < chunkCount(); at += chunkLength(chunk++)) {
+            chunks.add(new Chunk(chunkId(chunk), at, chunkLength(chunk)));
+        }
+        return chunks;
+    }
+
+    /** Whether a projection onto some columns has a chunk. */
+    public static boolean isKept(int chunkId, Set<Integer> columnIds) {
+        return chunkId == KINDS_CHUNK || columnIds.contains(chunkId);
+    }
+
     /** A run of bytes, counted from the start of a batch. */
     public record Range(int from, int length) {}
 
@@ -219,7 +241,7 @@ public final class Batch {
         int at = firstChunk();
         for (int chunk = 0; chunk < chunkCount(); chunk++) {
             int length = chunkLength(chunk);
-            if (chunkId(chunk) == KINDS_CHUNK || columnIds.contains(chunkId(chunk))) {
+            if (isKept(chunkId(chunk), columnIds)) {
                 header.put(bytes.slice(FIXED_BYTES + chunk * ENTRY_BYTES, ENTRY_BYTES));
                 Range last = ranges.isEmpty() ? null : ranges.get(ranges.size() - 1);
                 if (last != null && last.from() + last.length() == at) {

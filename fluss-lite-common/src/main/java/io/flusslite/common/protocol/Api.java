@@ -1,5 +1,6 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
@@ -36,6 +37,9 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
                             CatalogMessages.ListPartitions.class,
                             CatalogMessages.Partitions.class);
 
+    public static final Api<CatalogMessages.AlterOptions, TableInfo> ALTER_OPTIONS =
+            new Api<>(11, CatalogMessages.AlterOptions.class, TableInfo.class);
+
     public static final Api<DataMessages.Write, DataMessages.Written> WRITE =
             new Api<>(20, DataMessages.Write.class, DataMessages.Written.class);
     public static final Api<DataMessages.Fetch, DataMessages.Fetched> FETCH =
@@ -63,4 +67,14 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
             new Api<>(46, Empty.class, LeaseMessages.Listing.class);
     public static final Api<LeaseMessages.ListSnapshots, LeaseMessages.Snapshots> LIST_SNAPSHOTS =
             new Api<>(47, LeaseMessages.ListSnapshots.class, LeaseMessages.Snapshots.class);
+
+    public static final Api<TierMessages.TakeSnapshots, Empty> TAKE_SNAPSHOTS =
+            new Api<>(60, TierMessages.TakeSnapshots.class, Empty.class);
+
+    /** The response's payload is the manifest in its stored form, empty if nothing is tiered. */
+    public static final Api<BucketId, Empty> GET_MANIFEST =
+            new Api<>(61, BucketId.class, Empty.class);
+
+    public static final Api<TierMessages.Sweep, TierMessages.Swept> SWEEP =
+            new Api<>(62, TierMessages.Sweep.class, TierMessages.Swept.class);
 }

@@ -46,6 +46,9 @@ public final class CatalogMessages {
     /** Fails with DATABASE_NOT_FOUND or TABLE_EXISTS. */
     public record CreateTable(TablePath path, TableDefinition definition, long token) {}
 
+    /** Sets and removes options. Of {@link TableOptions}, only the alterable ones can change. */
+    public record AlterOptions(long tableId, Map<String, String> set, List<String> reset) {}
+
     /** Removes a table with its data, and its entries in any lease. */
     public record DropTable(long tableId) {}
 

@@ -1,6 +1,8 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.manifest.RemoteSegment;
 import io.flusslite.common.table.BucketId;
+import java.net.URI;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -39,26 +41,41 @@ public final class DataMessages {
      * caller rotates them. The first batch is delivered whatever its size.
      *
      * @param columnIds the columns to return, of one table; all if absent
+     * @param directRead whether the caller reads the remote tier itself
      */
     public record Fetch(
             List<BucketOffset> buckets,
             Optional<List<Integer>> columnIds,
             int maxBytes,
             int maxBytesForBucket,
-            int maxWaitMillis) {}
+            int maxWaitMillis,
+            boolean directRead) {}
 
     /** A position in a bucket's log. */
     public record BucketOffset(BucketId bucket, long offset) {}
 
-    /** Has an entry only for buckets with batches or a failure. */
-    public record Fetched(List<FetchedBucket> buckets, List<BucketFailure> failures) {}
+    /** A bucket is in at most one of the lists, and in none if it has nothing yet. */
+    public record Fetched(
+            List<FetchedBucket> buckets, List<RemoteBucket> remote, List<BucketFailure> failures) {}
+
+    /**
+     * For a direct read: where the offset that was asked for lies in the remote tier. The objects
+     * stay for the server's remote.log.delete-delay at least.
+     *
+     * @param base the folder of the segments' objects
+     * @param segments the first holds the offset, and each begins where the one before it ends
+     * @param endOffset the end of the bucket's visible log
+     */
+    public record RemoteBucket(
+            BucketId bucket, URI base, List<RemoteSegment> segments, long endOffset) {}
 
     /**
      * Whole batches, the first of which holds the offset asked for and may begin before it.
      *
+     * @param cutAt present if the last batch counts only up to this offset
      * @param endOffset the end of the bucket's visible log
      */
-    public record FetchedBucket(BucketId bucket, int bytes, long endOffset) {}
+    public record FetchedBucket(BucketId bucket, int bytes, OptionalLong cutAt, long endOffset) {}
 
     /** Asks for the bounds of each log, and for the offset at a commit time if one is given. */
     public record ListOffsets(List<BucketId> buckets, OptionalLong timestampMillis) {}

@@ -64,6 +64,14 @@ public record TableDefinition(
                 : TableOptions.FLUSS_LOG_COMPRESSION.find(options).orElse(Compression.AUTO);
     }
 
+    public KvCompression kvCompression() {
+        return TableOptions.KV_COMPRESSION.get(options);
+    }
+
+    public TableDefinition withOptions(Map<String, String> newOptions) {
+        return new TableDefinition(schema, partitionKey, newOptions, comment, engineProperties);
+    }
+
     private static List<String> bucketKey(
             Schema schema, List<String> partitionKey, Map<String, String> options) {
         return TableOptions.BUCKET_KEY

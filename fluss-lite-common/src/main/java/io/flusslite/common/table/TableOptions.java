@@ -43,6 +43,23 @@ public final class TableOptions {
                     Parsers.oneOf(Compression.class),
                     "Apache Fluss's name for table.log.compression.");
 
+    public static final Option<Integer> LOCAL_SEGMENTS =
+            Option.of(
+                    "table.log.tiered.local-segments",
+                    Parsers.intBetween(1, Integer.MAX_VALUE),
+                    "2",
+                    "How many of a bucket's newest log segments stay on the local disk.");
+
+    public static final Option<KvCompression> KV_COMPRESSION =
+            Option.of(
+                    "table.kv.compression",
+                    Parsers.oneOf(KvCompression.class),
+                    "LZ4",
+                    "The compression of a primary-key table's store: NONE, LZ4 or ZSTD.");
+
+    /** These decide where a row is, so they are fixed when the table is created. */
+    public static final List<Option<?>> UNALTERABLE = List.of(BUCKET_NUM, BUCKET_KEY);
+
     public static final OptionSet ALL =
             new OptionSet(
                     List.of("table.", "bucket."),
@@ -51,7 +68,9 @@ public final class TableOptions {
                             BUCKET_KEY,
                             LOG_TTL,
                             LOG_COMPRESSION,
-                            FLUSS_LOG_COMPRESSION),
+                            FLUSS_LOG_COMPRESSION,
+                            LOCAL_SEGMENTS,
+                            KV_COMPRESSION),
                     OptionSet.Foreign.all(
                             "table.log.format",
                             "table.kv.format",
@@ -59,12 +78,10 @@ public final class TableOptions {
                             "table.log.arrow.compression.zstd.level"),
                     List.of(
                             OptionSet.Foreign.unless("table.replication.factor", "1"),
-                            OptionSet.Foreign.of("table.log.tiered.local-segments"),
                             OptionSet.Foreign.of("table.merge-engine*"),
                             OptionSet.Foreign.of("fields.*"),
                             OptionSet.Foreign.unless("table.delete.behavior", "allow"),
                             OptionSet.Foreign.unless("table.changelog.image", "FULL"),
-                            OptionSet.Foreign.of("table.kv.compression"),
                             OptionSet.Foreign.of("table.kv.ttl"),
                             OptionSet.Foreign.unless("table.kv.standby-replica.enabled", "false"),
                             OptionSet.Foreign.unless("table.auto-partition.*", "false"),

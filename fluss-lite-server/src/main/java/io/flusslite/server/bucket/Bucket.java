@@ -3,22 +3,29 @@ package io.flusslite.server.bucket;
 import static java.util.Objects.requireNonNull;
 
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TableOptions;
+import io.flusslite.server.kv.KvCloseMode;
 import io.flusslite.server.kv.KvStore;
 import io.flusslite.server.kv.KvWriter;
 import io.flusslite.server.log.BucketState;
 import io.flusslite.server.log.LocalLog;
 import io.flusslite.server.log.LogView;
 import io.flusslite.server.retention.BucketHistory;
-import io.flusslite.server.retention.StoredSnapshot;
+import io.flusslite.server.retention.LocalRetention;
+import io.flusslite.server.tiering.RemoteLog;
+import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -41,24 +48,25 @@ public final class Bucket {
     private static final Logger LOG = LoggerFactory.getLogger(Bucket.class);
 
     private final BucketId id;
-    private final TableInfo table;
     private final Path folder;
     private final Supplier<BucketHistory> history;
+    private final RemoteLog remoteLog;
     private final BucketContext context;
     private final Owner owner;
+    private final BucketStore store;
     private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<?> opened;
 
+    private volatile TableInfo table;
     private volatile LogView committed = LogView.empty();
-    private volatile @Nullable KvStore store;
 
-    /** Why the bucket serves nothing. Set once. */
+    /** Why the bucket serves nothing. */
     private volatile @Nullable FlussLiteException outOfService;
 
     // The owner's alone.
     private @Nullable LocalLog log;
-    private @Nullable KvWriter kvWriter;
     private @Nullable CompletableFuture<?> nextCommit;
+    private boolean retriesOpening;
 
     /** Starts to recover the log. The store is recovered when it is first needed. */
     public Bucket(
@@ -66,14 +74,17 @@ public final class Bucket {
             TableInfo table,
             Path folder,
             Supplier<BucketHistory> history,
+            RemoteLog remoteLog,
             BucketContext context) {
         this.id = id;
         this.table = table;
         this.folder = folder;
         this.history = history;
+        this.remoteLog = remoteLog;
         this.context = context;
+        store = new BucketStore(folder.resolve("kv"));
         owner = new Owner(context.owners());
-        opened = owner.submit(this::open);
+        opened = owner.run(this::open);
     }
 
     public BucketId id() {
@@ -82,6 +93,14 @@ public final class Bucket {
 
     public TableInfo table() {
         return table;
+    }
+
+    public RemoteLog remoteLog() {
+        return remoteLog;
+    }
+
+    public BucketHistory history() {
+        return history.get();
     }
 
     /** Completes, never exceptionally, once {@link #log} has an answer. */
@@ -95,9 +114,9 @@ public final class Bucket {
     }
 
     /** The log that readers may see. Throws if the bucket is out of service. */
-    public LogView log() {
+    public TieredLog log() {
         requireInService();
-        return committed.from(history.get().logStart());
+        return new TieredLog(committed, remoteLog.view(), history().logStart());
     }
 
     /** Runs the watcher, which must not block, whenever {@link #log} may have a new answer. */
@@ -116,136 +135,125 @@ public final class Bucket {
 
     /** The committed rows of a primary-key bucket. */
     public CompletableFuture<KvStore> store() {
-        KvStore open = store;
-        return open != null && outOfService == null
-                ? CompletableFuture.completedFuture(open)
-                : owner.submit(this::openStore);
+        return store.ifOpen()
+                .filter(open -> outOfService == null)
+                .map(CompletableFuture::completedFuture)
+                .orElseGet(() -> owner.submit(() -> openStore().store()));
     }
 
-    /** Deletes the log below its start, and bounds the work of the next recovery. */
-    public CompletableFuture<?> tidy() {
-        return owner.submit(
+    /** Takes up the table's new options. If they are the store's, it is reopened with them. */
+    public CompletableFuture<?> alter(TableInfo altered) {
+        return owner.run(
                 () -> {
+                    TableInfo before = table;
+                    table = altered;
+                    if (store.ifOpen().isPresent()) {
+                        commit();
+                        store.alter(before, altered);
+                        openStore();
+                    }
+                });
+    }
+
+    /** Blocks while it copies to the remote tier. Returns whether there may be more to copy. */
+    public boolean tier() throws IOException {
+        requireInService();
+        return remoteLog.round(committed, history().logStart());
+    }
+
+    /** Rolls and deletes local segments as they are due, and bounds the next recovery's work. */
+    public CompletableFuture<?> tidy() {
+        return owner.run(
+                () -> {
+                    if (retriesOpening) {
+                        open();
+                    }
                     if (outOfService == null) {
                         commit();
-                        localLog().deleteBelow(history.get().logStart());
-                        localLog().checkpointIfDue();
-                        committed = localLog().view();
+                        tidy(localLog());
                     }
-                    return true;
                 });
     }
 
     /** Commits what is appended and frees everything. Later calls fail with {@code reason}. */
     public CompletableFuture<?> close(FlussLiteException reason) {
-        return owner.submit(
+        return owner.run(
                 () -> {
-                    LocalLog closingLog = log;
-                    KvStore closingStore = store;
-                    try (closingLog;
-                            closingStore) {
-                        try {
-                            if (outOfService == null) {
-                                commit();
-                            }
-                        } finally {
-                            log = null;
-                            takeOutOfService(reason);
+                    LocalLog closing = log;
+                    try (closing) {
+                        if (outOfService == null) {
+                            commit();
                         }
+                    } finally {
+                        log = null;
+                        retriesOpening = false;
+                        takeOutOfService(reason);
+                        store.close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
                     }
-                    return true;
                 });
     }
 
-    BucketHistory history() {
-        return history.get();
-    }
-
     Path storeFolder() {
-        return folder.resolve("kv");
+        return store.folder();
     }
 
     /** Links the committed rows into a new folder, and returns the state that goes with them. */
     CompletableFuture<BucketState.Saved> checkpoint(Path target) {
         return owner.submit(
                 () -> {
-                    KvStore rows = openStore();
                     commit();
                     localLog().sync(); // A snapshot must never be ahead of the durable log.
-                    rows.checkpoint(target);
+                    openStore().store().checkpoint(target);
                     return localLog().state().save();
                 });
     }
 
-    /** Notes that the store is the one from which a snapshot was taken. */
-    CompletableFuture<?> descendsFrom(long snapshotId) {
-        return owner.submit(
+    /** Notes that a store, if it is still the one that is open, is where a snapshot came from. */
+    CompletableFuture<?> noteLineage(KvStore origin, long snapshotId) {
+        return owner.run(
                 () -> {
-                    requireInService();
-                    new Lineage(snapshotId).write(storeFolder());
-                    return true;
+                    if (store.ifOpen().equals(Optional.of(origin))) {
+                        new Lineage(snapshotId).write(store.folder());
+                    }
                 });
     }
 
-    private boolean open() {
+    private void open() {
         try {
-            log = LocalLog.open(folder.resolve("log"), context.segmentBytes());
-            catchUpWithHistory(log);
+            log = LocalLog.open(folder.resolve("log"), context.log().segmentBytes());
+            Path aside = folder.resolve("log.before-epoch-" + context.leaderEpoch());
+            LostLog.catchUp(log, history(), remoteLog.view(), context.snapshots(), aside);
             committed = log.view();
+            retriesOpening = false;
+            outOfService = null;
         } catch (IOException | RuntimeException e) {
-            fail(e);
+            retriesOpening =
+                    fail(e).code() == ErrorCode.STORAGE; // A full disk or an outage passes.
         }
-        return true;
-    }
-
-    /**
-     * A log that ends before what was retained of it has lost its files or its tail. Readers have
-     * seen those offsets, so they must never be given to other rows.
-     */
-    private void catchUpWithHistory(LocalLog recovered) throws IOException {
-        long end = recovered.state().endOffset();
-        Optional<StoredSnapshot> newer = history.get().newest().filter(s -> s.logOffset() > end);
-        if (newer.isEmpty() && history.get().logStart() <= end) {
-            return;
-        }
-        BucketState.Saved later =
-                newer.isPresent()
-                        ? context.snapshots().readState(newer.get())
-                        : BucketState.Saved.blank(history.get().logStart());
-        Path aside = folder.resolve("log.ended-at-" + end + "-epoch-" + context.leaderEpoch());
-        LOG.warn(
-                "The log of {} ends at offset {}, but once reached {}. It goes on from there, and"
-                        + " what was left of it is moved to {}.",
-                id.describe(table.path()),
-                end,
-                later.endOffset(),
-                aside);
-        recovered.restartFrom(later, aside);
     }
 
     /** Returns the commit that the caller must wait for. */
     private CompletableFuture<?> append(ByteBuffer bytes) throws IOException {
         LocalLog local = localLog();
+        context.disk().requireRoom(bytes.remaining());
         List<Batch> batches = Batch.readAll(bytes);
         batches.forEach(this::requireFitsTable);
-        if (table.schema().hasPrimaryKey()) {
-            openStore();
-        }
+        KvWriter keyed = table.schema().hasPrimaryKey() ? openStore().writer() : null;
         // Queued first, so that what is appended before a failure is committed too.
         if (nextCommit == null) {
-            nextCommit = owner.submit(this::groupCommit);
+            nextCommit = owner.run(this::groupCommit);
         }
         long now = local.state().nextCommitTime(context.clock().millis());
+        KvWriter.Changelog changelog = batch -> local.append(batch, now, context.leaderEpoch());
         for (Batch batch : batches) {
             int firstNewRow = local.state().rowsAlreadyWritten(batch);
             if (firstNewRow == batch.rowCount()) {
                 continue;
             }
-            if (kvWriter != null) {
-                kvWriter.write(
-                        batch, firstNewRow, now, b -> local.append(b, now, context.leaderEpoch()));
+            if (keyed != null) {
+                keyed.write(batch, firstNewRow, now, changelog);
             } else if (firstNewRow == 0) {
-                local.append(batch, now, context.leaderEpoch());
+                changelog.append(batch);
             } else {
                 throw FlussLiteException.invalid(
                         "A batch for %s overlaps an earlier one. Resend batches unchanged.",
@@ -269,10 +277,9 @@ public final class Bucket {
         }
     }
 
-    private boolean groupCommit() {
+    private void groupCommit() {
         nextCommit = null;
         commit();
-        return true;
     }
 
     private void commit() {
@@ -281,28 +288,46 @@ public final class Bucket {
             return;
         }
         try {
-            if (context.durability() == Durability.FSYNC) {
+            if (context.log().durability() == Durability.FSYNC) {
                 local.sync();
             }
-            if (kvWriter != null) {
-                kvWriter.commit(local.state().endOffset());
-            }
         } catch (IOException | RuntimeException e) {
-            throw fail(e);
+            throw fail(e); // What the disk holds is now unknown, and only recovery can tell.
         }
+        store.commit(local.state().endOffset());
         committed = local.view();
         watchers.forEach(Runnable::run);
     }
 
-    private KvStore openStore() throws IOException {
-        LocalLog local = localLog();
-        KvStore open = store;
-        if (open == null) {
-            open = new KvRecovery(context, table, storeFolder(), local).recover(history.get());
-            kvWriter = new KvWriter(table, open);
-            store = open;
+    private void tidy(LocalLog local) throws IOException {
+        Map<String, String> options = table.definition().options();
+        Optional<Duration> rollAge = context.log().rollAge();
+        if (rollAge.isPresent()) {
+            long ageMillis =
+                    Math.min(
+                            rollAge.get().toMillis(), TableOptions.LOG_TTL.get(options).toMillis());
+            local.rollIfBegunBefore(context.clock().millis() - ageMillis);
         }
-        return open;
+        long deleteBelow =
+                LocalRetention.deleteBelow(
+                        local.view().segmentStarts(),
+                        TableOptions.LOCAL_SEGMENTS.get(options),
+                        remoteLog.view().copiedEnd(),
+                        history(),
+                        table.schema().hasPrimaryKey());
+        committed = local.view().from(deleteBelow); // Readers must know before a file is gone.
+        local.deleteBelow(deleteBelow);
+        committed = local.view();
+        local.checkpointIfDue();
+    }
+
+    private BucketStore.Open openStore() throws IOException {
+        LocalLog local = localLog();
+        return store.open(
+                table,
+                () ->
+                        new KvRecovery(
+                                context, table, store.folder(), log(), local.state(), history()));
     }
 
     private LocalLog localLog() {
@@ -317,13 +342,10 @@ public final class Bucket {
         }
     }
 
-    /** Memory and disk may now disagree, and only recovery can settle that. */
     private FlussLiteException fail(Exception cause) {
         FlussLiteException failure =
                 FlussLiteException.from(cause)
-                        .during(
-                                "Until the server is restarted, %s is out of service"
-                                        .formatted(id.describe(table.path())));
+                        .during(id.describe(table.path()) + " is out of service");
         LOG.error("{}", failure.getMessage(), failure.getCause());
         takeOutOfService(failure);
         return failure;

@@ -1,7 +1,11 @@
 package io.flusslite.server.bucket;
 
+import io.flusslite.server.disk.DiskSpace;
 import io.flusslite.server.kv.KvEngine;
+import io.flusslite.server.tiering.RemoteTier;
+import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 
 /**
@@ -12,9 +16,19 @@ import java.util.concurrent.Executor;
  */
 public record BucketContext(
         int leaderEpoch,
-        long segmentBytes,
-        Durability durability,
+        LogSettings log,
+        DiskSpace disk,
         KvEngine kv,
         SnapshotFiles snapshots,
+        RemoteTier remote,
         Executor owners,
-        InstantSource clock) {}
+        InstantSource clock) {
+
+    /**
+     * How logs are written.
+     *
+     * @param rollAge how old the active segment may get; absent if only its size ends it
+     */
+    public record LogSettings(
+            long segmentBytes, Durability durability, Optional<Duration> rollAge) {}
+}

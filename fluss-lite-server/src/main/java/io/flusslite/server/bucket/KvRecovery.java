@@ -3,57 +3,59 @@ package io.flusslite.server.bucket;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.segment.LogSlice;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.disk.Disk;
+import io.flusslite.server.kv.KvCloseMode;
 import io.flusslite.server.kv.KvStore;
 import io.flusslite.server.kv.KvWriter;
-import io.flusslite.server.log.LocalLog;
-import io.flusslite.server.log.LogView;
+import io.flusslite.server.log.BucketState;
 import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.retention.StoredSnapshot;
+import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings a bucket's store up to the end of its log. It starts from the first of these that is sound
- * and whose changelog is still there: the local store, a snapshot (newest first), nothing at all.
+ * Brings a bucket's store up to the end of its log, through the remote part if need be. It starts
+ * from the first of these that is sound and whose changelog is still there: the local store, a
+ * snapshot (newest first), nothing at all.
  */
-final class KvRecovery {
+record KvRecovery(
+        BucketContext context,
+        TableInfo table,
+        Path folder,
+        TieredLog log,
+        BucketState state,
+        BucketHistory history) {
     private static final Logger LOG = LoggerFactory.getLogger(KvRecovery.class);
     private static final int READ_BYTES = 4 << 20;
 
-    private final BucketContext context;
-    private final TableInfo table;
-    private final Path folder;
-    private final LocalLog log;
-
-    KvRecovery(BucketContext context, TableInfo table, Path folder, LocalLog log) {
-        this.context = context;
-        this.table = table;
-        this.folder = folder;
-        this.log = log;
-    }
-
-    KvStore recover(BucketHistory history) throws IOException {
+    KvStore recover() throws IOException {
         KvStore store = openLocal();
         if (store == null) {
-            replaceLocal(history);
-            store = context.kv().open(folder);
+            replaceLocal();
+            store = open();
         }
         try {
             replay(store);
             return store;
         } catch (IOException | RuntimeException e) {
-            store.close();
+            store.close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
             throw e;
         }
+    }
+
+    private KvStore open() throws IOException {
+        return context.kv().open(folder, table.definition().kvCompression());
     }
 
     private @Nullable KvStore openLocal() throws IOException {
@@ -62,7 +64,7 @@ final class KvRecovery {
         }
         KvStore store = null;
         try {
-            store = context.kv().open(folder);
+            store = open();
             if (store.applied().filter(this::isInLog).isPresent()) {
                 KvStore sound = store;
                 store = null;
@@ -72,27 +74,29 @@ final class KvRecovery {
             if (e.code() == ErrorCode.INCOMPATIBLE) {
                 throw e;
             }
+            context.disk().requireRoom(0); // A full disk says nothing against the store.
             LOG.warn("Rebuilding the store in {}. {}", folder, e.getMessage());
         } finally {
             if (store != null) {
-                store.close();
+                store.close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
             }
         }
         return null;
     }
 
     private boolean isInLog(KvStore.Applied applied) {
-        return applied.offset() >= log.view().startOffset()
-                && log.state().contains(applied.offset(), applied.epoch());
+        return applied.tableId() == table.id()
+                && applied.offset() >= log.startOffset()
+                && state.contains(applied.offset(), applied.epoch());
     }
 
     /** The local store is removed only when its replacement is in hand. */
-    private void replaceLocal(BucketHistory history) throws IOException {
+    private void replaceLocal() throws IOException {
         Path restored = folder.resolveSibling(folder.getFileName() + ".restoring");
         List<String> failures = new ArrayList<>();
         for (int i = history.snapshots().size() - 1; i >= 0; i--) {
             StoredSnapshot snapshot = history.snapshots().get(i);
-            if (snapshot.logOffset() < log.view().startOffset()) {
+            if (snapshot.logOffset() < log.startOffset()) {
                 break;
             }
             Disk.deleteTree(restored);
@@ -113,14 +117,14 @@ final class KvRecovery {
             return;
         }
         Disk.deleteTree(restored);
-        if (log.view().startOffset() > 0) {
+        if (log.startOffset() > 0) {
             throw FlussLiteException.of(
                     ErrorCode.CORRUPT,
                     "The rows of %s cannot be recovered: the store in %s is unusable, the log begins"
                             + " at offset %d, and no snapshot from there on is whole. %s",
                     table.path(),
                     folder,
-                    log.view().startOffset(),
+                    log.startOffset(),
                     String.join(" ", failures));
         }
         discardLocal();
@@ -138,17 +142,18 @@ final class KvRecovery {
 
     private void replay(KvStore store) throws IOException {
         KvWriter writer = new KvWriter(table, store);
-        LogView changelog = log.view();
         long offset = store.applied().map(KvStore.Applied::offset).orElse(0L);
-        while (offset < changelog.endOffset()) {
-            for (ByteBuffer bytes : changelog.read(offset, LogView.ReadLimit.about(READ_BYTES))) {
-                try {
+        while (offset < log.endOffset()) {
+            try {
+                LogSlice slice = log.read(offset, Optional.empty(), READ_BYTES);
+                for (ByteBuffer bytes : slice.batches()) {
                     Batch batch = Batch.read(bytes);
-                    writer.replay(batch);
-                    offset = batch.endOffset();
-                } catch (FlussLiteException e) {
-                    throw e.during("Cannot replay offset " + offset + " into " + folder);
+                    long end = Math.min(batch.endOffset(), slice.endOffset());
+                    writer.replay(batch, offset, end);
+                    offset = end;
                 }
+            } catch (FlussLiteException e) {
+                throw e.during("Cannot replay offset " + offset + " into " + folder);
             }
         }
     }

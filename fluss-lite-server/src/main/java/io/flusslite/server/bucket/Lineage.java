@@ -1,8 +1,8 @@
 package io.flusslite.server.bucket;
 
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.json.SealedJson;
 import io.flusslite.server.disk.Disk;
-import io.flusslite.server.disk.SealedJson;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -30,6 +30,6 @@ record Lineage(long snapshotId) {
     }
 
     void write(Path store) throws IOException {
-        Disk.replace(store.resolve(FILE), SealedJson.encode(this, VERSION));
+        Disk.replace(store.resolve(FILE), SealedJson.write(this, VERSION));
     }
 }

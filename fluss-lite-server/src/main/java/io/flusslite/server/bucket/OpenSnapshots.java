@@ -1,6 +1,8 @@
 package io.flusslite.server.bucket;
 
-import com.github.benmanes.caffeine.cache.Cache;
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Scheduler;
 import io.flusslite.common.error.ErrorCode;
@@ -10,8 +12,8 @@ import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.disk.Disk;
-import io.flusslite.server.kv.KvEngine;
 import io.flusslite.server.kv.KvReads;
 import io.flusslite.server.kv.KvStore;
 import io.flusslite.server.response.Response;
@@ -19,9 +21,9 @@ import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.retention.StoredSnapshot;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,51 +41,73 @@ public final class OpenSnapshots implements Closeable {
 
     private record Open(KvStore store, Path folder) {}
 
-    private final KvEngine engine;
-    private final SnapshotFiles files;
-    private final Cache<BucketSnapshot, Open> open;
+    /** Either, so that the cache does not log as a fault of its own what the reader is told. */
+    private record Attempt(@Nullable Open open, @Nullable Throwable failure) {}
 
-    /** Snapshots are closed on {@code closers}, since closing waits for a running read. */
-    public OpenSnapshots(KvEngine engine, SnapshotFiles files, Executor closers) {
-        this.engine = engine;
-        this.files = files;
-        open =
+    private final BucketContext context;
+    private final Executor readers;
+    private final Executor downloaders;
+    private final AsyncCache<BucketSnapshot, Attempt> cache;
+
+    /**
+     * Pages are read, and snapshots closed, on {@code readers}, which the remote store never holds.
+     */
+    public OpenSnapshots(BucketContext context, Executor readers, Executor downloaders) {
+        this.context = context;
+        this.readers = readers;
+        this.downloaders = downloaders;
+        cache =
                 Caffeine.newBuilder()
                         .maximumSize(MAX_OPEN)
                         .expireAfterAccess(MAX_IDLE)
                         .scheduler(Scheduler.systemScheduler())
-                        .executor(closers)
-                        .<BucketSnapshot, Open>removalListener((key, gone, cause) -> close(gone))
-                        .build();
+                        .executor(readers)
+                        .<BucketSnapshot, Attempt>removalListener((key, gone, cause) -> close(gone))
+                        .buildAsync();
     }
 
-    /** Reads a page. It blocks on the disk, and on the remote store for the first. */
-    public Response<SnapshotPage> read(
+    public CompletableFuture<Response<SnapshotPage>> read(
             TableInfo table, ReadSnapshot request, Supplier<BucketHistory> history) {
         BucketSnapshot key = new BucketSnapshot(request.bucket(), request.snapshotId());
         StoredSnapshot snapshot = find(table, key, history.get());
-        try {
-            return KvReads.page(
-                    open.get(key, k -> open(snapshot)).store(), table.schema(), request);
-        } catch (RuntimeException e) {
-            open.invalidate(key);
-            find(table, key, history.get()); // Being retired meanwhile would explain it.
-            throw FlussLiteException.from(e)
-                    .during(
-                            "Cannot read snapshot %d of %s"
-                                    .formatted(
-                                            key.snapshotId(), key.bucket().describe(table.path())));
-        }
+        return cache.get(
+                        key,
+                        (absent, unused) ->
+                                Blocking.supply(() -> open(snapshot), downloaders)
+                                        .handle(Attempt::new))
+                .thenApplyAsync(
+                        attempt -> KvReads.page(store(attempt), table.schema(), request), readers)
+                .exceptionally(
+                        e -> {
+                            evict(key.bucket(), key.snapshotId());
+                            find(
+                                    table,
+                                    key,
+                                    history.get()); // Being retired meanwhile would explain it.
+                            throw FlussLiteException.from(e)
+                                    .during(
+                                            "Cannot read snapshot %d of %s"
+                                                    .formatted(
+                                                            key.snapshotId(),
+                                                            key.bucket().describe(table.path())));
+                        });
     }
 
-    /** Closes a snapshot that is retired, so that its disk space is freed now. */
+    /** Closes a snapshot that is retired, so that its disk space is freed now. Never blocks. */
     public void evict(BucketId bucket, long snapshotId) {
-        open.invalidate(new BucketSnapshot(bucket, snapshotId));
+        cache.asMap().remove(new BucketSnapshot(bucket, snapshotId));
     }
 
     @Override
     public void close() {
-        open.asMap().values().forEach(OpenSnapshots::close);
+        cache.asMap().values().forEach(attempt -> attempt.thenAccept(OpenSnapshots::close));
+    }
+
+    private static KvStore store(Attempt attempt) {
+        if (attempt.open() == null) {
+            throw FlussLiteException.from(requireNonNull(attempt.failure()));
+        }
+        return attempt.open().store();
     }
 
     private static StoredSnapshot find(TableInfo table, BucketSnapshot key, BucketHistory history) {
@@ -98,21 +122,18 @@ public final class OpenSnapshots implements Closeable {
                                         key.bucket().describe(table.path())));
     }
 
-    private Open open(StoredSnapshot snapshot) {
+    private Open open(StoredSnapshot snapshot) throws IOException {
+        Path folder = context.snapshots().checkOut(snapshot);
         try {
-            Path folder = files.checkOut(snapshot);
-            try {
-                return new Open(engine.openReadOnly(folder), folder);
-            } catch (IOException | RuntimeException e) {
-                Disk.deleteTree(folder);
-                throw e;
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            return new Open(context.kv().openReadOnly(folder), folder);
+        } catch (IOException | RuntimeException e) {
+            Disk.deleteTree(folder);
+            throw e;
         }
     }
 
-    private static void close(@Nullable Open snapshot) {
+    private static void close(@Nullable Attempt attempt) {
+        Open snapshot = attempt == null ? null : attempt.open();
         if (snapshot != null) {
             snapshot.store().close();
             try {

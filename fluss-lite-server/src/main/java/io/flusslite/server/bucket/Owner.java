@@ -1,6 +1,7 @@
 package io.flusslite.server.bucket;
 
 import io.flusslite.common.error.FlussLiteException;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Callable;
@@ -17,6 +18,19 @@ final class Owner {
 
     Owner(Executor pool) {
         this.pool = pool;
+    }
+
+    /** A task without a result. */
+    interface Task {
+        void run() throws IOException;
+    }
+
+    CompletableFuture<?> run(Task task) {
+        return submit(
+                () -> {
+                    task.run();
+                    return task;
+                });
     }
 
     synchronized <T> CompletableFuture<T> submit(Callable<T> task) {

@@ -2,14 +2,16 @@ package io.flusslite.server.bucket;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.json.SealedJson;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.server.disk.Disk;
-import io.flusslite.server.disk.SealedJson;
 import io.flusslite.server.kv.KvEngine;
 import io.flusslite.server.log.BucketState;
 import io.flusslite.server.remote.RemoteStore;
 import io.flusslite.server.retention.StoredSnapshot;
+import io.flusslite.server.tiering.RemoteKeys;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -39,15 +41,6 @@ public final class SnapshotFiles {
         this.scratch = scratch;
     }
 
-    /** The prefix of all remote keys of a table. */
-    public static String prefix(long tableId) {
-        return "kv/" + tableId;
-    }
-
-    public static String prefix(long tableId, long partitionId) {
-        return prefix(tableId) + "/" + partitionId;
-    }
-
     /** The name of a folder that does not exist yet. */
     Path newScratchFolder() throws IOException {
         return Files.createDirectories(scratch).resolve(UUID.randomUUID().toString());
@@ -69,7 +62,9 @@ public final class SnapshotFiles {
                 file =
                         new StoredSnapshot.File(
                                 name, prefix + "/" + name, Files.size(local), crc(local));
-                remote.upload(local, file.key());
+                try (InputStream content = Files.newInputStream(local)) {
+                    remote.upload(content, file.bytes(), file.key());
+                }
             }
             files.add(file);
         }
@@ -141,8 +136,7 @@ public final class SnapshotFiles {
     }
 
     private static String uploadPrefix(BucketId bucket, Path folder) {
-        return prefix(bucket.tableId(), bucket.partitionId())
-                + ("/" + bucket.bucket() + "/" + folder.getFileName());
+        return RemoteKeys.snapshots(bucket) + "/" + folder.getFileName();
     }
 
     private static int crc(Path file) throws IOException {

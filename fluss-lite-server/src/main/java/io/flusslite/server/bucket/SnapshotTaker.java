@@ -1,29 +1,23 @@
 package io.flusslite.server.bucket;
 
-import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.table.BucketId;
+import io.flusslite.common.json.SealedJson;
 import io.flusslite.server.disk.Disk;
-import io.flusslite.server.disk.SealedJson;
+import io.flusslite.server.kv.KvStore;
 import io.flusslite.server.log.BucketState;
 import io.flusslite.server.retention.SnapshotUpload;
 import io.flusslite.server.retention.StoredSnapshot;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Takes snapshots: checkpoint, upload what is new, commit. At most one at a time for a bucket. */
+/** Takes a snapshot: checkpoint, upload what is new, commit. */
 public final class SnapshotTaker {
-    private static final Logger LOG = LoggerFactory.getLogger(SnapshotTaker.class);
-
     /** Makes an upload the bucket's newest snapshot. */
     public interface Committer {
         /**
@@ -33,74 +27,62 @@ public final class SnapshotTaker {
         CompletableFuture<OptionalLong> commit(SnapshotUpload upload);
     }
 
+    private final BucketContext context;
     private final SnapshotFiles files;
     private final Committer committer;
-    private final Executor uploaders;
-    private final Map<BucketId, CompletableFuture<?>> running = new HashMap<>();
 
-    public SnapshotTaker(SnapshotFiles files, Committer committer, Executor uploaders) {
-        this.files = files;
+    public SnapshotTaker(BucketContext context, Committer committer) {
+        this.context = context;
         this.committer = committer;
-        this.uploaders = uploaders;
+        files = context.snapshots();
     }
 
-    /** Starts a snapshot, unless one is under way, and completes when that has ended. */
-    public synchronized CompletableFuture<?> take(Bucket bucket) {
-        return running.computeIfAbsent(
-                bucket.id(), id -> CompletableFuture.runAsync(() -> run(bucket), uploaders));
-    }
-
-    private void run(Bucket bucket) {
+    /** Blocks until it is done. A bucket must have only one under way. */
+    public void take(Bucket bucket) throws IOException {
+        Path folder = files.newScratchFolder();
         try {
-            Path folder = files.newScratchFolder();
-            try {
-                take(bucket, folder);
-            } finally {
-                Disk.deleteTree(folder);
-            }
-        } catch (IOException | RuntimeException e) {
-            throw FlussLiteException.from(e)
-                    .during("Cannot snapshot " + bucket.id().describe(bucket.table().path()));
+            take(bucket, folder);
         } finally {
-            synchronized (this) {
-                running.remove(bucket.id());
-            }
+            Disk.deleteTree(folder);
         }
     }
 
     private void take(Bucket bucket, Path folder) throws IOException {
-        bucket.store().join().flush(); // Most of the work, while writes go on.
+        KvStore store = bucket.store().join();
+        store.flush(); // Most of the work, while writes go on.
         BucketState.Saved state = bucket.checkpoint(folder).join();
         Files.write(
                 folder.resolve(SnapshotFiles.STATE_FILE),
-                SealedJson.encode(state, BucketState.VERSION));
+                SealedJson.write(state, BucketState.VERSION));
         Optional<StoredSnapshot> base =
                 Lineage.read(bucket.storeFolder())
+                        .filter(lineage -> bucket.store().join() == store) // Or it is another's.
                         .flatMap(lineage -> bucket.history().find(lineage.snapshotId()));
 
+        Instant start = context.clock().instant();
         List<StoredSnapshot.File> uploaded;
         try {
             uploaded =
                     files.upload(
                             bucket.id(), folder, base.map(StoredSnapshot::files).orElse(List.of()));
+            if (Thread.currentThread().isInterrupted() || !context.remote().mayStillCommit(start)) {
+                throw new InterruptedIOException("the upload was interrupted, or took too long");
+            }
         } catch (IOException e) {
             files.discardUpload(bucket.id(), folder);
             throw e;
         }
+        SnapshotUpload upload =
+                new SnapshotUpload(
+                        bucket.id(),
+                        state.endOffset(),
+                        state.rowCount(),
+                        uploaded,
+                        base.map(StoredSnapshot::id));
         // If this throws, the commit may have happened all the same, so nothing is deleted.
-        OptionalLong id =
-                committer
-                        .commit(
-                                new SnapshotUpload(
-                                        bucket.id(),
-                                        state.endOffset(),
-                                        state.rowCount(),
-                                        uploaded,
-                                        base.map(StoredSnapshot::id)))
-                        .join();
+        OptionalLong id = committer.commit(upload).join();
         if (id.isPresent()) {
-            bucket.descendsFrom(id.getAsLong()).join();
-            LOG.debug("Snapshot {} of {} at {}", id.getAsLong(), bucket.id(), state.endOffset());
+            bucket.noteLineage(store, id.getAsLong()).join();
         } else {
             files.discardUpload(bucket.id(), folder);
         }

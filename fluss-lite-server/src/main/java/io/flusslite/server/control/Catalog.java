@@ -1,9 +1,11 @@
 package io.flusslite.server.control;
 
+import io.flusslite.common.config.Option;
 import io.flusslite.common.config.Spelling;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.protocol.CatalogMessages.AlterOptions;
 import io.flusslite.common.protocol.CatalogMessages.CreateDatabase;
 import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
 import io.flusslite.common.protocol.CatalogMessages.CreateTable;
@@ -12,6 +14,7 @@ import io.flusslite.common.protocol.CatalogMessages.DropDatabase;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.PartitionValues;
+import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TableOptions;
 import io.flusslite.common.table.TablePath;
@@ -108,6 +111,33 @@ public final class Catalog {
                 call.token());
     }
 
+    public TableEntry planAlter(AlterOptions call) {
+        TableEntry entry = require(call.tableId()).entry();
+        TableInfo table = entry.table();
+        Map<String, String> before = table.definition().options();
+        Map<String, String> options = new HashMap<>(before);
+        call.reset().forEach(options::remove);
+        options.putAll(call.set());
+        TableOptions.ALL.validate(options);
+        for (Option<?> fixed : TableOptions.UNALTERABLE) {
+            if (!fixed.find(options).equals(fixed.find(before))) {
+                throw FlussLiteException.invalid(
+                        "Option '%s' of %s cannot change, as it decides which bucket has a row."
+                                + " Create a new table, and copy the rows with INSERT INTO.",
+                        fixed.key(), table.path());
+            }
+        }
+        TableDefinition altered = table.definition().withOptions(options);
+        return new TableEntry(
+                new TableInfo(
+                        table.id(),
+                        table.path(),
+                        altered,
+                        table.bucketCount(),
+                        table.createdAtMillis()),
+                entry.token());
+    }
+
     /** {@code ids} gives rising numbers, and is asked only for a partition that is new. */
     public PartitionEntry planPartition(CreatePartition call, LongSupplier ids) {
         Table table = require(call.tableId());
@@ -145,8 +175,13 @@ public final class Catalog {
         databases.put(entry.database().name(), entry);
     }
 
+    /** Adds a table, or replaces its entry and keeps its partitions. */
     public void add(TableEntry entry) {
-        Table table = new Table(entry, new TreeMap<>(), new HashMap<>());
+        Table before = tables.get(entry.table().id());
+        Table table =
+                before == null
+                        ? new Table(entry, new TreeMap<>(), new HashMap<>())
+                        : new Table(entry, before.partitions(), before.partitionsByValues());
         if (!entry.table().definition().isPartitioned()) {
             table.partitions().put(Partition.WHOLE_TABLE.id(), Partition.WHOLE_TABLE);
         }
@@ -234,6 +269,12 @@ public final class Catalog {
                 "The table with table id %d has been dropped. A new table of the same name has"
                         + " another id: start the job or client again to use that one.",
                 id);
+    }
+
+    public static FlussLiteException noSnapshots(TableInfo logTable) {
+        return FlussLiteException.invalid(
+                "%s is a log table. Only a table with a primary key has snapshots.",
+                logTable.path());
     }
 
     private Table require(long id) {

@@ -5,16 +5,19 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TableOptions;
 import io.flusslite.server.control.Catalog;
-import io.flusslite.server.log.LogView;
 import io.flusslite.server.metastore.MetaStore;
 import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.retention.Change;
 import io.flusslite.server.retention.Ledger;
 import io.flusslite.server.retention.RetentionRules;
 import io.flusslite.server.retention.SnapshotUpload;
+import io.flusslite.server.retention.StoredSnapshot;
+import io.flusslite.server.tiering.Janitor;
+import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,7 +69,10 @@ final class Bookkeeper {
             if (change instanceof Change.PutHistory put) {
                 BucketHistory before = ledger.history(put.bucket());
                 tablets.publish(put.bucket(), put.history());
-                before.filesMissingFrom(put.history()).forEach(janitor::delete);
+                janitor.delete(
+                        before.filesMissingFrom(put.history()).stream()
+                                .map(StoredSnapshot.File::key)
+                                .toList());
             }
             ledger.apply(change);
             freed.forEach(bucket -> commit(retention.retire(bucket, RetentionRules.LogAge.YOUNG)));
@@ -87,6 +93,11 @@ final class Bookkeeper {
         return OptionalLong.of(put.history().newest().orElseThrow().id());
     }
 
+    /** Empty if the bucket is dropped. */
+    Optional<BucketHistory> history(BucketId bucket) {
+        return catalog.contains(bucket) ? Optional.of(ledger.history(bucket)) : Optional.empty();
+    }
+
     /** Applies each table's TTL to its buckets. */
     void retire(long nowMillis) {
         tablets.logs()
@@ -99,13 +110,13 @@ final class Bookkeeper {
     }
 
     /** A log that cannot be read counts as young, so that it loses nothing. */
-    RetentionRules.LogAge age(BucketId bucket, LogView log, long nowMillis) {
+    RetentionRules.LogAge age(BucketId bucket, TieredLog log, long nowMillis) {
         TableInfo table = catalog.table(bucket.tableId());
         long ttlCut = nowMillis - TableOptions.LOG_TTL.get(table.definition().options()).toMillis();
         try {
             return new RetentionRules.LogAge(
-                    log.offsetAt(ttlCut),
-                    log.offsetAt(ttlCut - maxLogHold.toMillis()),
+                    log.olderThan(ttlCut),
+                    log.olderThan(ttlCut - maxLogHold.toMillis()),
                     table.schema().hasPrimaryKey());
         } catch (IOException | FlussLiteException e) {
             LOG.warn("Cannot tell the age of {}. {}", bucket.describe(table.path()), e.toString());

@@ -1,6 +1,7 @@
 package io.flusslite.server.coordinator;
 
 import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.protocol.CatalogMessages.AlterOptions;
 import io.flusslite.common.protocol.CatalogMessages.CreateDatabase;
 import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
 import io.flusslite.common.protocol.CatalogMessages.CreateTable;
@@ -89,6 +90,14 @@ public final class CatalogDesk {
             LOG.info("Created table {} with id {}.", table.path(), table.id());
         }
         return table;
+    }
+
+    public TableInfo alterOptions(AlterOptions call) {
+        Catalog.TableEntry entry = catalog.planAlter(call);
+        store.put(entry);
+        catalog.add(entry);
+        tablets.serve(entry.table());
+        return entry.table();
     }
 
     public Empty dropTable(DropTable call) {

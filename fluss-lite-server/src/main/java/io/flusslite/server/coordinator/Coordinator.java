@@ -2,12 +2,16 @@ package io.flusslite.server.coordinator;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.BucketId;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.metastore.MetaStore;
+import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.retention.SnapshotUpload;
+import io.flusslite.server.tiering.Janitor;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -72,13 +76,14 @@ public final class Coordinator {
         return run(state -> state.leases().expire());
     }
 
-    /** Raises log starts by their TTL, and tries failed deletions again. */
+    /** Raises log starts by their TTL. */
     public CompletableFuture<?> retire() {
-        return run(
-                state -> {
-                    janitor.retry();
-                    state.books().retire(clock.millis());
-                });
+        return run(state -> state.books().retire(clock.millis()));
+    }
+
+    /** What a bucket retains for certain; empty if it is dropped. */
+    public CompletableFuture<Optional<BucketHistory>> history(BucketId bucket) {
+        return submit(state -> state.books().history(bucket));
     }
 
     private CompletableFuture<?> run(Consumer<Loaded> task) {

@@ -131,8 +131,7 @@ public final class LeaseDesk {
         if (want.choice() == Choice.AT_OR_AFTER && catalog.contains(want.bucket())) {
             TableInfo table = catalog.table(want.bucket().tableId());
             if (!table.schema().hasPrimaryKey()) {
-                throw FlussLiteException.invalid(
-                        "%s is a log table and has no snapshots. Lease its log.", table.path());
+                throw Catalog.noSnapshots(table);
             }
         }
     }

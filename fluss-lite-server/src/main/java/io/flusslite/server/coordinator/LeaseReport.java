@@ -2,6 +2,7 @@ package io.flusslite.server.coordinator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
 import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
 import io.flusslite.common.protocol.LeaseMessages.HeldTable;
@@ -11,13 +12,12 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.server.control.Catalog;
-import io.flusslite.server.log.LogView;
 import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.retention.Lease;
 import io.flusslite.server.retention.RetentionRules;
 import io.flusslite.server.retention.StoredSnapshot;
+import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,6 +27,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -40,7 +41,7 @@ import java.util.stream.Stream;
 public final class LeaseReport {
     private final Catalog catalog;
     private final Bookkeeper books;
-    private final Map<BucketId, LogView> logs;
+    private final Map<BucketId, TieredLog> logs;
     private final long nowMillis;
     private final Map<BucketId, RetentionRules.LogAge> ages = new HashMap<>();
 
@@ -56,7 +57,7 @@ public final class LeaseReport {
             long heldBytes,
             Duration oldestAge) {}
 
-    LeaseReport(Catalog catalog, Bookkeeper books, Map<BucketId, LogView> logs, long nowMillis) {
+    LeaseReport(Catalog catalog, Bookkeeper books, Map<BucketId, TieredLog> logs, long nowMillis) {
         this.catalog = catalog;
         this.books = books;
         this.logs = logs;
@@ -150,7 +151,7 @@ public final class LeaseReport {
 
     private HeldBucket describe(Lease lease, BucketId bucket) {
         Lease.Hold hold = requireNonNull(lease.holds().get(bucket));
-        long lag = Math.max(0, log(bucket).endOffset() - hold.logOffset());
+        long lag = Math.max(0, log(bucket).map(TieredLog::endOffset).orElse(0L) - hold.logOffset());
         return new HeldBucket(bucket, hold.snapshotId(), hold.logOffset(), lag);
     }
 
@@ -159,24 +160,36 @@ public final class LeaseReport {
         long bytes = 0;
         for (BucketId bucket : buckets) {
             RetentionRules.LogAge age =
-                    ages.computeIfAbsent(bucket, id -> books.age(id, log(id), nowMillis));
+                    ages.computeIfAbsent(
+                            bucket,
+                            id ->
+                                    log(id).map(log -> books.age(id, log, nowMillis))
+                                            .orElse(RetentionRules.LogAge.YOUNG));
             BucketHistory with = books.retention().retainedUnder(bucket, age, lease -> true);
             BucketHistory without = books.retention().retainedUnder(bucket, age, remaining);
             bytes +=
                     with.filesMissingFrom(without).stream()
                             .mapToLong(StoredSnapshot.File::bytes)
                             .sum();
-            try {
-                bytes += log(bucket).bytesBetween(with.logStart(), without.logStart());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            bytes +=
+                    log(bucket)
+                            .map(log -> logBytes(log, with.logStart(), without.logStart()))
+                            .orElse(0L);
         }
         return bytes;
     }
 
-    private LogView log(BucketId bucket) {
-        return logs.getOrDefault(bucket, LogView.empty());
+    private Optional<TieredLog> log(BucketId bucket) {
+        return Optional.ofNullable(logs.get(bucket));
+    }
+
+    /** A report must not fail because a segment has just gone, or is damaged. */
+    private static long logBytes(TieredLog log, long from, long to) {
+        try {
+            return log.bytesBetween(from, to);
+        } catch (IOException | FlussLiteException e) {
+            return 0;
+        }
     }
 
     private static Map<Long, List<BucketId>> bucketsByTable(Lease lease) {

@@ -4,14 +4,14 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.control.Scope;
-import io.flusslite.server.log.LogView;
 import io.flusslite.server.retention.BucketHistory;
+import io.flusslite.server.tiering.TieredLog;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** What the coordinator needs from those who serve buckets. No call waits for a bucket. */
 public interface Tablets {
-    /** Starts to serve a table, as yet with no partition. Repeating it changes nothing. */
+    /** Starts to serve a table, as yet with no partition, or takes up its new options. */
     void serve(TableInfo table);
 
     /** Starts to serve a partition's buckets. Their histories have been published before. */
@@ -27,5 +27,5 @@ public interface Tablets {
     CompletableFuture<?> snapshot(BucketId bucket, long offset);
 
     /** The log of each bucket that is open and in service. */
-    Map<BucketId, LogView> logs();
+    Map<BucketId, TieredLog> logs();
 }

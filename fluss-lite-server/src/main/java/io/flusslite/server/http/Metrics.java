@@ -1,9 +1,13 @@
 package io.flusslite.server.http;
 
+import io.flusslite.common.table.TablePath;
+import io.flusslite.server.bucket.Bucket;
+import io.flusslite.server.bucket.BucketContext;
 import io.flusslite.server.coordinator.Coordinator;
-import io.flusslite.server.coordinator.Janitor;
 import io.flusslite.server.coordinator.LeaseReport;
+import io.flusslite.server.log.LogView;
 import io.flusslite.server.tablet.Tablet;
+import io.flusslite.server.tiering.Janitor;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MultiGauge;
@@ -14,10 +18,14 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 
 /** The server's metrics in Prometheus's format. Each is computed when it is asked for. */
 public final class Metrics {
@@ -26,12 +34,15 @@ public final class Metrics {
     private record PerTable(MultiGauge gauge, ToDoubleFunction<LeaseReport.TableUsage> value) {}
 
     private final Coordinator coordinator;
+    private final Tablet tablet;
+    private final MultiGauge backlog;
     private final PrometheusMeterRegistry registry =
             new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final AtomicInteger unreadableLeases = new AtomicInteger();
     private final List<PerTable> perTable = new ArrayList<>();
 
-    public Metrics(Coordinator coordinator, Janitor janitor, Tablet tablet) {
+    public Metrics(Coordinator coordinator, Tablet tablet, BucketContext context) {
+        this.tablet = tablet;
         this.coordinator = coordinator;
         perTable("leases", "Leases that hold part of the table", LeaseReport.TableUsage::leases);
         perTable(
@@ -49,10 +60,25 @@ public final class Metrics {
         Gauge.builder("flusslite.unreadable.leases", unreadableLeases::get)
                 .description("While above 0, nothing is retired")
                 .register(registry);
-        Gauge.builder("flusslite.buckets.out.of.service", tablet::bucketsOutOfService)
+        Gauge.builder(
+                        "flusslite.buckets.out.of.service",
+                        () -> count(b -> b.opened().isDone() && !b.isInService()))
                 .description("Buckets with a damaged log or a failed disk")
                 .register(registry);
-        FunctionCounter.builder("flusslite.failed.deletes", janitor, Janitor::failures)
+        backlog =
+                MultiGauge.builder("flusslite.tiering.backlog.bytes")
+                        .description("Ended segments that are not yet in the remote tier")
+                        .register(registry);
+        Gauge.builder("flusslite.tiering.stuck.buckets", () -> count(b -> b.remoteLog().isStuck()))
+                .description("Buckets whose last attempt to tier failed or was refused")
+                .register(registry);
+        Gauge.builder(
+                        "flusslite.disk.room.bytes",
+                        () -> context.disk().usable() - context.disk().reserveBytes())
+                .description("Free space above data.min-free-space")
+                .register(registry);
+        FunctionCounter.builder(
+                        "flusslite.failed.deletes", context.remote().janitor(), Janitor::failures)
                 .description("Failed attempts to delete retired files")
                 .register(registry);
         new JvmMemoryMetrics().bindTo(registry);
@@ -71,19 +97,39 @@ public final class Metrics {
                         .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                         .join();
         for (PerTable metric : perTable) {
-            List<MultiGauge.Row<?>> rows = new ArrayList<>();
-            for (LeaseReport.TableUsage usage : tables) {
-                Tags tags =
-                        Tags.of(
-                                "database",
-                                usage.table().database(),
-                                "table",
-                                usage.table().table());
-                rows.add(MultiGauge.Row.of(tags, metric.value().applyAsDouble(usage)));
-            }
-            metric.gauge().register(rows, true);
+            set(
+                    metric.gauge(),
+                    tables.stream()
+                            .collect(
+                                    Collectors.toMap(
+                                            LeaseReport.TableUsage::table,
+                                            metric.value()::applyAsDouble)));
         }
+        Map<TablePath, Double> backlogBytes = new HashMap<>();
+        for (Bucket bucket : tablet.buckets()) {
+            List<LogView.Sealed> waiting =
+                    bucket.isInService() ? bucket.log().backlog() : List.of();
+            double bytes =
+                    waiting.stream().mapToLong(segment -> segment.file().toFile().length()).sum();
+            backlogBytes.merge(bucket.table().path(), bytes, Double::sum);
+        }
+        set(backlog, backlogBytes);
         return registry.scrape();
+    }
+
+    private long count(Predicate<Bucket> test) {
+        return tablet.buckets().stream().filter(test).count();
+    }
+
+    private static void set(MultiGauge gauge, Map<TablePath, Double> values) {
+        List<MultiGauge.Row<?>> rows = new ArrayList<>();
+        values.forEach(
+                (path, value) ->
+                        rows.add(
+                                MultiGauge.Row.of(
+                                        Tags.of("database", path.database(), "table", path.table()),
+                                        value)));
+        gauge.register(rows, /* overwrite= */ true);
     }
 
     private void perTable(

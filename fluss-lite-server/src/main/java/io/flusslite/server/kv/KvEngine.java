@@ -1,10 +1,14 @@
 package io.flusslite.server.kv;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flusslite.common.table.KvCompression;
 import io.flusslite.server.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
+import java.util.EnumMap;
+import java.util.Map;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
@@ -27,19 +31,22 @@ public final class KvEngine {
 
     private final long memoryBudgetBytes;
     private final Path libraryDirectory;
-    private @Nullable Options options;
+    private final WriteBuffers buffers;
+    private final Map<KvCompression, Options> options = new EnumMap<>(KvCompression.class);
 
     /** RocksDB's library is unpacked into {@code libraryDirectory}, where a kill leaks nothing. */
     public KvEngine(long memoryBudgetBytes, Path libraryDirectory) {
         this.memoryBudgetBytes = memoryBudgetBytes;
         this.libraryDirectory = libraryDirectory;
+        buffers = new WriteBuffers(memoryBudgetBytes * 3 / 8); // Below RocksDB's own trigger.
     }
 
     /** Opens the store in a folder, and creates an empty one if there is none. */
-    public KvStore open(Path directory) throws IOException {
+    public KvStore open(Path directory, KvCompression compression) throws IOException {
         Disk.createDirectories(directory);
         try {
-            return new KvStore(RocksDB.open(options(), directory.toString()), directory);
+            return new KvStore(
+                    RocksDB.open(options(compression), directory.toString()), directory, buffers);
         } catch (RocksDBException e) {
             throw KvStore.failure(e, directory);
         }
@@ -48,7 +55,10 @@ public final class KvEngine {
     /** Opens a snapshot's files without changing any. */
     public KvStore openReadOnly(Path directory) throws IOException {
         try {
-            return new KvStore(RocksDB.openReadOnly(options(), directory.toString()), directory);
+            return new KvStore(
+                    RocksDB.openReadOnly(options(KvCompression.NONE), directory.toString()),
+                    directory,
+                    buffers);
         } catch (RocksDBException e) {
             throw KvStore.failure(e, directory);
         }
@@ -59,13 +69,21 @@ public final class KvEngine {
         return fileName.endsWith(".sst");
     }
 
-    private synchronized Options options() throws IOException {
-        if (options == null) {
+    private synchronized Options options(KvCompression compression) throws IOException {
+        if (options.isEmpty()) {
             Files.createDirectories(libraryDirectory);
             NativeLibraryLoader.getInstance().loadLibrary(libraryDirectory.toString());
-            options = newOptions();
+            Options shared = newOptions();
+            options.put(
+                    KvCompression.NONE, shared.setCompressionType(CompressionType.NO_COMPRESSION));
+            options.put(
+                    KvCompression.LZ4,
+                    new Options(shared).setCompressionType(CompressionType.LZ4_COMPRESSION));
+            options.put(
+                    KvCompression.ZSTD,
+                    new Options(shared).setCompressionType(CompressionType.ZSTD_COMPRESSION));
         }
-        return options;
+        return requireNonNull(options.get(compression));
     }
 
     /** Memtables take up to half the budget, charged to the cache, which has the rest. */
@@ -85,7 +103,6 @@ public final class KvEngine {
                 .setWriteBufferSize(Math.min(MAX_MEMTABLE_BYTES, memoryBudgetBytes / 4))
                 .setArenaBlockSize(256 << 10)
                 .setAllowConcurrentMemtableWrite(false)
-                .setCompressionType(CompressionType.LZ4_COMPRESSION)
                 .setMaxBackgroundJobs(Math.max(2, Runtime.getRuntime().availableProcessors() / 2))
                 .setMaxFileOpeningThreads(1)
                 // Preallocating would take tens of megabytes of disk for each bucket.

@@ -1,5 +1,7 @@
 package io.flusslite.server.kv;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
@@ -14,6 +16,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.Checkpoint;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.MutableDBOptions;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -21,6 +24,8 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One RocksDB database, from encoded key to stored row. Thread-safe; closing waits for running
@@ -32,10 +37,10 @@ public final class KvStore implements Closeable {
     private static final byte[] APPLIED_KEY = {};
 
     private static final byte APPLIED_VERSION = 1;
-    private static final int APPLIED_BYTES = 1 + Long.BYTES + Integer.BYTES;
+    private static final int APPLIED_BYTES = 1 + 2 * Long.BYTES + Integer.BYTES;
 
     /** The store holds the changelog below {@code offset}, whose last record has {@code epoch}. */
-    public record Applied(long offset, int epoch) {}
+    public record Applied(long tableId, long offset, int epoch) {}
 
     /** A key's new row, or with null its removal. */
     public record Mutation(byte[] key, byte @Nullable [] row) {}
@@ -50,12 +55,16 @@ public final class KvStore implements Closeable {
         T run() throws RocksDBException;
     }
 
+    private static final Logger LOG = LoggerFactory.getLogger(KvStore.class);
+
     private final RocksDB db;
+    private final WriteBuffers buffers;
     private final Path directory;
     private final ReadWriteLock lifetime = new ReentrantReadWriteLock();
     private boolean closed;
 
-    KvStore(RocksDB db, Path directory) {
+    KvStore(RocksDB db, Path directory, WriteBuffers buffers) {
+        this.buffers = buffers;
         this.db = db;
         this.directory = directory;
     }
@@ -72,22 +81,26 @@ public final class KvStore implements Closeable {
 
     /** Applies the mutations in order, all or none. */
     public void apply(List<Mutation> mutations, Applied applied) {
-        whileOpen(
-                () -> {
-                    try (WriteBatch batch = new WriteBatch();
-                            WriteOptions options = new WriteOptions().setDisableWAL(true)) {
-                        for (Mutation mutation : mutations) {
-                            if (mutation.row() == null) {
-                                batch.delete(mutation.key());
-                            } else {
-                                batch.put(mutation.key(), mutation.row());
+        Optional<KvStore> fullest =
+                whileOpen(
+                        () -> {
+                            try (WriteBatch batch = new WriteBatch();
+                                    WriteOptions options = new WriteOptions().setDisableWAL(true)) {
+                                for (Mutation mutation : mutations) {
+                                    if (mutation.row() == null) {
+                                        batch.delete(mutation.key());
+                                    } else {
+                                        batch.put(mutation.key(), mutation.row());
+                                    }
+                                }
+                                batch.put(APPLIED_KEY, encode(applied));
+                                db.write(options, batch);
+                                return buffers.note(
+                                        this,
+                                        db.getLongProperty("rocksdb.cur-size-active-mem-table"));
                             }
-                        }
-                        batch.put(APPLIED_KEY, encode(applied));
-                        db.write(options, batch);
-                        return true;
-                    }
-                });
+                        });
+        fullest.ifPresent(KvStore::startFlush);
     }
 
     /**
@@ -113,6 +126,7 @@ public final class KvStore implements Closeable {
         whileOpen(
                 () -> {
                     try (FlushOptions options = new FlushOptions().setWaitForFlush(true)) {
+                        buffers.forget(this);
                         db.flush(options);
                         return true;
                     }
@@ -130,16 +144,51 @@ public final class KvStore implements Closeable {
                 });
     }
 
+    /** Closes with {@link KvCloseMode#PRESERVE_LOCAL_STATE}. */
     @Override
     public void close() {
+        close(KvCloseMode.PRESERVE_LOCAL_STATE);
+    }
+
+    /** Waits for running calls and frees everything. A second close does nothing. */
+    public void close(KvCloseMode mode) {
+        requireNonNull(mode, "A close mode is needed: the two differ in what a store keeps.");
         lifetime.writeLock().lock();
         try {
             if (!closed) {
                 closed = true;
-                db.close();
+                buffers.forget(this);
+                try (db) {
+                    if (mode == KvCloseMode.DISCARD_UNPERSISTED_STATE) {
+                        avoidFlush();
+                    }
+                }
             }
         } finally {
             lifetime.writeLock().unlock();
+        }
+    }
+
+    /** On this database alone: the options that it was opened with are shared. */
+    private void avoidFlush() {
+        try {
+            db.setDBOptions(MutableDBOptions.builder().setAvoidFlushDuringShutdown(true).build());
+        } catch (RocksDBException e) {
+            LOG.warn("The store in {} may flush as it closes: {}", directory, e.getMessage());
+        }
+    }
+
+    /** For another store's writer, who must not fail for this one's sake. */
+    private void startFlush() {
+        try (FlushOptions options =
+                new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true)) {
+            whileOpen(
+                    () -> {
+                        db.flush(options);
+                        return true;
+                    });
+        } catch (FlussLiteException e) {
+            LOG.debug("No flush: {}", e.getMessage());
         }
     }
 
@@ -170,6 +219,7 @@ public final class KvStore implements Closeable {
     private static byte[] encode(Applied applied) {
         return ByteBuffer.allocate(APPLIED_BYTES)
                 .put(APPLIED_VERSION)
+                .putLong(applied.tableId())
                 .putLong(applied.offset())
                 .putInt(applied.epoch())
                 .array();
@@ -178,7 +228,7 @@ public final class KvStore implements Closeable {
     private Applied decodeApplied(byte[] stored) {
         ByteBuffer bytes = ByteBuffer.wrap(stored);
         Json.requireVersion(bytes.get(), APPLIED_VERSION, "The store in " + directory);
-        return new Applied(bytes.getLong(), bytes.getInt());
+        return new Applied(bytes.getLong(), bytes.getLong(), bytes.getInt());
     }
 
     private <T> T whileOpen(Call<T> call) {

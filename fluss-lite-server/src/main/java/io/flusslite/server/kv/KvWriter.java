@@ -108,12 +108,14 @@ public final class KvWriter {
         rebuildOverlay();
     }
 
-    /** Applies a committed changelog batch that the store does not have. */
-    public void replay(Batch changelog) {
+    /** Applies the offsets {@code [from, to)} of a committed changelog batch. */
+    public void replay(Batch changelog, long from, long to) {
         RowBatch rows = decoder.decode(changelog);
         StoredRowWriter writer = new StoredRowWriter();
         List<KvStore.Mutation> mutations = new ArrayList<>(rows.size());
-        for (int row = 0; row < rows.size(); row++) {
+        for (int row = (int) (from - changelog.baseOffset());
+                row < to - changelog.baseOffset();
+                row++) {
             if (rows.kind(row) != ChangeKind.UPDATE_BEFORE) {
                 mutations.add(
                         mutation(
@@ -124,7 +126,7 @@ public final class KvWriter {
                                 writer));
             }
         }
-        store.apply(mutations, appliedBy(changelog));
+        store.apply(mutations, appliedBy(changelog, to));
     }
 
     private KvStore.Mutation mutation(
@@ -136,8 +138,8 @@ public final class KvWriter {
                         : writer.write(rows, row, table.schema().id(), commitTimeMillis));
     }
 
-    private static KvStore.Applied appliedBy(Batch changelog) {
-        return new KvStore.Applied(changelog.endOffset(), changelog.leaderEpoch());
+    private KvStore.Applied appliedBy(Batch changelog, long offset) {
+        return new KvStore.Applied(table.id(), offset, changelog.leaderEpoch());
     }
 
     private void validate(RowBatch rows) {
@@ -225,7 +227,7 @@ public final class KvWriter {
             byte[] bytes = encoder.encode(changes.batch(), incoming.writerId(), sequence);
             Batch batch = Batch.header(ByteBuffer.wrap(bytes));
             log.append(batch);
-            uncommitted.add(new Uncommitted(mutations, appliedBy(batch)));
+            uncommitted.add(new Uncommitted(mutations, appliedBy(batch, batch.endOffset())));
             mutations = new ArrayList<>();
             changes.batch().truncate(0);
         }

@@ -3,8 +3,8 @@ package io.flusslite.server.log;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.json.SealedJson;
 import io.flusslite.server.disk.Disk;
-import io.flusslite.server.disk.SealedJson;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -106,14 +106,23 @@ public final class LocalLog implements Closeable {
         }
     }
 
-    /** Deletes the segments that lie wholly below an offset, the active one included. */
-    public void deleteBelow(long offset) throws IOException {
-        if (activeBytes > 0 && offset >= state.endOffset()) {
+    /** Ends the active segment if its first batch was committed before a time. */
+    public void rollIfBegunBefore(long timeMillis) throws IOException {
+        if (activeBytes > 0 && active().index().offsetBefore(timeMillis).isPresent()) {
             roll();
         }
-        while (segments.size() > 1 && segments.get(1).baseOffset() <= offset) {
-            segments.get(0).delete();
-            segments = List.copyOf(segments.subList(1, segments.size()));
+    }
+
+    /** Deletes the sealed segments that lie wholly below an offset. */
+    public void deleteBelow(long offset) throws IOException {
+        int deleted = 0;
+        try {
+            while (deleted + 1 < segments.size()
+                    && segments.get(deleted + 1).baseOffset() <= offset) {
+                segments.get(deleted++).delete();
+            }
+        } finally {
+            segments = List.copyOf(segments.subList(deleted, segments.size()));
         }
     }
 
@@ -144,7 +153,7 @@ public final class LocalLog implements Closeable {
     static void writeCheckpoint(Segment segment, long bytes, BucketState state) throws IOException {
         Segment.Checkpoint checkpoint =
                 new Segment.Checkpoint(bytes, segment.index().save(), state.save());
-        Disk.replace(segment.indexFile(), SealedJson.encode(checkpoint, Segment.VERSION));
+        Disk.replace(segment.indexFile(), SealedJson.write(checkpoint, Segment.VERSION));
     }
 
     private void checkpoint() throws IOException {
@@ -162,9 +171,10 @@ public final class LocalLog implements Closeable {
         Segment next = Segment.at(directory, state.endOffset());
         Disk.createDirectories(directory);
         if (next.baseOffset() > 0) {
-            Disk.replace(next.stateFile(), SealedJson.encode(state.save(), BucketState.VERSION));
+            Disk.replace(next.stateFile(), SealedJson.write(state.save(), BucketState.VERSION));
         }
         Files.createFile(next.logFile());
+        Disk.sync(directory);
         segments = Stream.concat(segments.stream(), Stream.of(next)).toList();
         activeBytes = 0;
         checkpointedBytes = 0;
@@ -172,7 +182,7 @@ public final class LocalLog implements Closeable {
 
     private FileChannel channel() throws IOException {
         if (channel == null) {
-            Disk.sync(directory); // The file's name must be durable before its content counts.
+            Disk.sync(directory); // A kill may have come between making the file and that sync.
             channel = FileChannel.open(active().logFile(), StandardOpenOption.WRITE);
         }
         return channel;

@@ -5,6 +5,7 @@ import io.flusslite.common.error.FlussLiteException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +32,33 @@ public final class LogView {
         /** All columns, and always at least one batch. */
         public static ReadLimit about(int maxBytes) {
             return new ReadLimit(Optional.empty(), maxBytes, Integer.MAX_VALUE);
+        }
+
+        /** How many of the batches, from the first on, are within the limit. */
+        public int countWithin(List<ByteBuffer> batches) {
+            long bytes = 0;
+            for (int count = 0; count < batches.size(); count++) {
+                bytes += batches.get(count).remaining();
+                if (!admits(count, bytes)) {
+                    return count;
+                }
+            }
+            return batches.size();
+        }
+
+        private boolean admits(int index, long totalBytes) {
+            return totalBytes <= (index == 0 ? firstBatchBytes : maxBytes);
+        }
+    }
+
+    /**
+     * A segment that will not change any more, and is committed to its end.
+     *
+     * @param stateAtEnd the file with the {@link BucketState} after it
+     */
+    public record Sealed(LogView view, Path file, Path stateAtEnd) {
+        public long endOffset() {
+            return view.endOffset();
         }
     }
 
@@ -60,6 +88,22 @@ public final class LogView {
                 : new LogView(segments, Math.min(offset, endOffset), endOffset);
     }
 
+    /** The first offset of each segment, the active one included. */
+    public List<Long> segmentStarts() {
+        return segments.stream().map(Segment::baseOffset).toList();
+    }
+
+    public List<Sealed> sealed() {
+        List<Sealed> sealed = new ArrayList<>();
+        for (int i = 1; i < segments.size(); i++) {
+            Segment segment = segments.get(i - 1);
+            Segment next = segments.get(i);
+            LogView view = new LogView(List.of(segment), segment.baseOffset(), next.baseOffset());
+            sealed.add(new Sealed(view, segment.logFile(), next.stateFile()));
+        }
+        return sealed;
+    }
+
     /** Whole batches, beginning with the one that holds an offset within the log. */
     public List<ByteBuffer> read(long offset, ReadLimit limit) throws IOException {
         List<ByteBuffer> batches = new ArrayList<>();
@@ -68,8 +112,7 @@ public final class LogView {
                 (reader, position, header) -> {
                     Batch.Projection part = limit.columnIds().map(header::project).orElse(null);
                     bytes[0] += part == null ? header.length() : part.length();
-                    if (bytes[0]
-                            > (batches.isEmpty() ? limit.firstBatchBytes() : limit.maxBytes())) {
+                    if (!limit.admits(batches.size(), bytes[0])) {
                         return false;
                     }
                     return batches.add(

@@ -3,7 +3,6 @@ package io.flusslite.server.metastore;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.table.BucketId;
-import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.retention.BucketHistory;
@@ -13,33 +12,19 @@ import io.flusslite.server.retention.Ledger;
 import java.io.Closeable;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Where each piece of metadata lives. Every change is one write.
- *
- * <pre>
- * /databases/NAME
- * /tables/TABLE                       and its partitions: /tables/TABLE/PARTITION
- * /histories/TABLE/PARTITION/BUCKET   log start and snapshots
- * /leases/NAME@RUN
- * /dropped/TABLE[-PARTITION]          the drop itself; what it names is removed afterwards
- * /counters/...
- * </pre>
- */
+/** The metadata, in the znodes that {@link Layout} lists. Every change is one write. */
 public final class MetaStore implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(MetaStore.class);
-    private static final String DATABASES = "/databases";
-    private static final String TABLES = "/tables";
-    private static final String HISTORIES = "/histories";
-    private static final String LEASES = "/leases";
-    private static final String DROPPED = "/dropped";
 
     private record StoredLease(
             String owner,
@@ -51,74 +36,113 @@ public final class MetaStore implements Closeable {
 
     private record StoredHold(BucketId bucket, long logOffset, OptionalLong snapshotId) {}
 
+    private record Installation(String id) {}
+
+    private record SweepCursor(String afterKey) {}
+
     private final Znodes znodes;
 
     public MetaStore(InetSocketAddress zooKeeper) {
         znodes = new Znodes(zooKeeper.getAddress().getHostAddress() + ":" + zooKeeper.getPort());
     }
 
+    /** Random, and made at the first start. It keeps servers that share a remote store apart. */
+    public String installationId() {
+        if (znodes.find(Layout.INSTALLATION, Installation.class).isEmpty()) {
+            znodes.transact(
+                    List.of(
+                            new Znodes.Create(
+                                    Layout.INSTALLATION,
+                                    new Installation(UUID.randomUUID().toString()))));
+        }
+        return znodes.get(Layout.INSTALLATION, Installation.class).id();
+    }
+
+    /** From now on, the pointers of any earlier epoch are fenced. */
     public int nextLeaderEpoch() {
-        return Math.toIntExact(znodes.increment("/counters/leader-epoch"));
+        return znodes.bump(Layout.LEADER_EPOCH);
+    }
+
+    public ManifestPointers pointers(int leaderEpoch) {
+        return new ZooKeeperPointers(znodes, leaderEpoch);
+    }
+
+    public Map<BucketId, ManifestPointers.Current> loadPointers() {
+        Map<BucketId, ManifestPointers.Current> pointers = new HashMap<>();
+        for (BucketId id : bucketsBelow(Layout.MANIFESTS)) {
+            ZooKeeperPointers.read(znodes, id).ifPresent(current -> pointers.put(id, current));
+        }
+        return pointers;
+    }
+
+    public String sweepCursor() {
+        return znodes.find(Layout.SWEEP, SweepCursor.class)
+                .map(found -> found.value().afterKey())
+                .orElse("");
+    }
+
+    public void saveSweepCursor(String afterKey) {
+        znodes.put(Layout.SWEEP, new SweepCursor(afterKey));
     }
 
     public long nextPartitionId() {
-        return znodes.increment("/counters/partition-id");
+        return znodes.increment(Layout.PARTITION_ID);
     }
 
     public void put(Catalog.DatabaseEntry entry) {
-        znodes.put(databasePath(entry.database().name()), entry);
+        znodes.put(Layout.database(entry.database().name()), entry);
     }
 
     public void put(Catalog.TableEntry entry) {
-        znodes.put(TABLES + "/" + entry.table().id(), entry);
+        znodes.put(Layout.entry(Scope.table(entry.table().id())), entry);
     }
 
     public void put(Catalog.PartitionEntry entry) {
-        znodes.put(TABLES + "/" + entry.tableId() + "/" + entry.partition().id(), entry);
+        znodes.put(Layout.entry(Scope.partition(entry.tableId(), entry.partition().id())), entry);
     }
 
     public void removeDatabase(String name) {
-        znodes.delete(databasePath(name));
+        znodes.delete(Layout.database(name));
     }
 
     /** Drops a table or partition. Only what is so marked may ever have its files deleted. */
     public void markDropped(Scope scope) {
-        znodes.put(DROPPED + "/" + name(scope, "-"), scope);
+        znodes.put(Layout.dropped(scope), scope);
     }
 
     /** Removes the last traces of what was dropped, once its files are gone. */
     public void purge(Scope scope) {
-        znodes.delete(HISTORIES + "/" + name(scope, "/"));
-        znodes.delete(TABLES + "/" + name(scope, "/"));
-        znodes.delete(DROPPED + "/" + name(scope, "-"));
+        znodes.delete(Layout.entry(scope)); // First, as that stops any swap of a pointer.
+        znodes.delete(Layout.MANIFESTS + "/" + scope.path());
+        znodes.delete(Layout.HISTORIES + "/" + scope.path());
+        znodes.delete(Layout.dropped(scope));
     }
 
     public void write(Change change) {
         if (change instanceof Change.PutLease put) {
-            znodes.put(leasePath(put.lease().id()), toStored(put.lease()));
+            znodes.put(Layout.lease(put.lease().id()), toStored(put.lease()));
         } else if (change instanceof Change.RemoveLease remove) {
-            znodes.delete(leasePath(remove.id()));
+            znodes.delete(Layout.lease(remove.id()));
         } else if (change instanceof Change.PutHistory put) {
-            BucketId id = put.bucket();
-            znodes.put(
-                    HISTORIES + "/" + id.tableId() + "/" + id.partitionId() + "/" + id.bucket(),
-                    put.history());
+            znodes.put(Layout.history(put.bucket()), put.history());
         }
     }
 
     /** What is dropped and not yet purged. */
     public List<Scope> loadDropped() {
-        return loadChildren(DROPPED, Scope.class);
+        return loadChildren(Layout.DROPPED, Scope.class);
     }
 
     public Catalog loadCatalog(List<Scope> dropped) {
         Catalog catalog = new Catalog();
-        loadChildren(DATABASES, Catalog.DatabaseEntry.class).forEach(catalog::add);
-        for (Catalog.TableEntry table : loadChildren(TABLES, Catalog.TableEntry.class)) {
+        loadChildren(Layout.DATABASES, Catalog.DatabaseEntry.class).forEach(catalog::add);
+        for (Catalog.TableEntry table : loadChildren(Layout.TABLES, Catalog.TableEntry.class)) {
             // Never added, rather than removed again: a newer table may have its name.
             if (!dropped.contains(Scope.table(table.table().id()))) {
                 catalog.add(table);
-                loadChildren(TABLES + "/" + table.table().id(), Catalog.PartitionEntry.class)
+                loadChildren(
+                                Layout.entry(Scope.table(table.table().id())),
+                                Catalog.PartitionEntry.class)
                         .stream()
                         .filter(
                                 p ->
@@ -132,40 +156,24 @@ public final class MetaStore implements Closeable {
 
     /** The histories of the catalog's buckets. */
     public List<Change.PutHistory> loadHistories(Catalog catalog) {
-        List<Change.PutHistory> histories = new ArrayList<>();
-        for (TableInfo table : catalog.tables()) {
-            for (String partition : znodes.children(HISTORIES + "/" + table.id())) {
-                String path = HISTORIES + "/" + table.id() + "/" + partition;
-                for (String bucket : znodes.children(path)) {
-                    BucketId id =
-                            new BucketId(
-                                    table.id(),
-                                    Long.parseLong(partition),
-                                    Integer.parseInt(bucket));
-                    if (catalog.contains(id)) {
-                        histories.add(
+        return bucketsBelow(Layout.HISTORIES).stream()
+                .filter(catalog::contains)
+                .map(
+                        id ->
                                 new Change.PutHistory(
-                                        id, znodes.get(path + "/" + bucket, BucketHistory.class)));
-                    }
-                }
-            }
-        }
-        return histories;
+                                        id, znodes.get(Layout.history(id), BucketHistory.class)))
+                .toList();
     }
 
     /** A ledger with every lease, the unreadable ones noted as such. */
     public Ledger loadLeases() {
         Ledger ledger = new Ledger();
-        for (String name : znodes.children(LEASES)) {
-            int at = name.indexOf('@');
-            LeaseId id =
-                    new LeaseId(
-                            Znodes.unescape(name.substring(0, at)),
-                            Znodes.unescape(name.substring(at + 1)));
+        for (String name : znodes.children(Layout.LEASES)) {
+            LeaseId id = Layout.leaseId(name);
             try {
                 ledger.apply(
                         new Change.PutLease(
-                                fromStored(id, znodes.get(leasePath(id), StoredLease.class))));
+                                fromStored(id, znodes.get(Layout.lease(id), StoredLease.class))));
             } catch (FlussLiteException e) {
                 if (e.code().isRetriable()) {
                     throw e;
@@ -192,18 +200,20 @@ public final class MetaStore implements Closeable {
                 .toList();
     }
 
-    private static String databasePath(String name) {
-        return DATABASES + "/" + Znodes.escape(name);
-    }
-
-    private static String leasePath(LeaseId id) {
-        return LEASES + "/" + Znodes.escape(id.name()) + "@" + Znodes.escape(id.run());
-    }
-
-    private static String name(Scope scope, String separator) {
-        return scope.partitionId().isEmpty()
-                ? Long.toString(scope.tableId())
-                : scope.tableId() + separator + scope.partitionId().getAsLong();
+    private List<BucketId> bucketsBelow(String root) {
+        List<BucketId> buckets = new ArrayList<>();
+        for (String table : znodes.children(root)) {
+            for (String partition : znodes.children(root + "/" + table)) {
+                for (String bucket : znodes.children(root + "/" + table + "/" + partition)) {
+                    buckets.add(
+                            new BucketId(
+                                    Long.parseLong(table),
+                                    Long.parseLong(partition),
+                                    Integer.parseInt(bucket)));
+                }
+            }
+        }
+        return buckets;
     }
 
     private static StoredLease toStored(Lease lease) {

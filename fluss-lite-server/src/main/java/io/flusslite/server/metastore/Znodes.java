@@ -1,26 +1,28 @@
 package io.flusslite.server.metastore;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.URLDecoder;
-import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.curator.framework.imps.GzipCompressionProvider;
 import org.apache.curator.framework.recipes.atomic.AtomicValue;
 import org.apache.curator.framework.recipes.atomic.DistributedAtomicLong;
 import org.apache.curator.retry.RetryUntilElapsed;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.data.Stat;
 
 /**
  * Versioned records in ZooKeeper. Each write can be repeated, so Curator's retries are safe. When
@@ -39,6 +41,20 @@ final class Znodes implements Closeable {
     private static final int MAX_BYTES = 1_000_000;
 
     private static final byte GZIP_FIRST_BYTE = 0x1F;
+
+    /** A znode's content and version, read as one. */
+    record Found<T>(T value, int version) {}
+
+    /** One part of a transaction. */
+    sealed interface Step {}
+
+    /** The znode must exist, and have this version if one is given. */
+    record Check(String path, OptionalInt version) implements Step {}
+
+    /** Its parents are made beforehand, outside the transaction. */
+    record Create(String path, Record value) implements Step {}
+
+    record Replace(String path, int version, Record value) implements Step {}
 
     private final CuratorFramework curator;
     private final GzipCompressionProvider gzip = new GzipCompressionProvider();
@@ -60,26 +76,8 @@ final class Znodes implements Closeable {
         curator.start();
     }
 
-    /** A znode's name for any text. It has no '@', which therefore can join two. */
-    static String escape(String text) {
-        return URLEncoder.encode(text, UTF_8).replace(".", "%2E");
-    }
-
-    static String unescape(String name) {
-        return URLDecoder.decode(name, UTF_8);
-    }
-
     void put(String path, Record value) {
-        byte[] json = Json.writeVersioned(value, VERSION);
-        byte[] data = json.length > GZIP_ABOVE_BYTES ? call(() -> gzip.compress(path, json)) : json;
-        if (data.length > MAX_BYTES) {
-            throw FlussLiteException.of(
-                    ErrorCode.LIMIT_EXCEEDED,
-                    "The metadata %s takes %d bytes when compressed; the limit is %d.",
-                    path,
-                    data.length,
-                    MAX_BYTES);
-        }
+        byte[] data = encode(path, value);
         call(
                 () -> {
                     try {
@@ -93,20 +91,55 @@ final class Znodes implements Closeable {
                 });
     }
 
+    /** A znode that is known to exist. */
     <T> T get(String path, Class<T> type) {
-        String what = "The znode /" + ROOT + path;
-        byte[] data =
+        return find(path, type).orElseThrow().value();
+    }
+
+    <T> Optional<Found<T>> find(String path, Class<T> type) {
+        Stat stat = new Stat();
+        Optional<byte[]> data =
                 call(
-                        () ->
-                                Objects.requireNonNullElse(
-                                        curator.getData().forPath(path), new byte[0]));
-        try {
-            boolean zipped = data.length > 0 && data[0] == GZIP_FIRST_BYTE;
-            return Json.readVersioned(
-                    zipped ? gzip.decompress(path, data) : data, type, VERSION, what);
-        } catch (IOException e) {
-            throw new FlussLiteException(ErrorCode.CORRUPT, what + " is damaged: " + e, e);
-        }
+                        () -> {
+                            try {
+                                byte[] stored = curator.getData().storingStatIn(stat).forPath(path);
+                                return Optional.of(Objects.requireNonNullElse(stored, new byte[0]));
+                            } catch (KeeperException.NoNodeException absent) {
+                                return Optional.empty();
+                            }
+                        });
+        return data.map(bytes -> new Found<>(decode(path, bytes, type), stat.getVersion()));
+    }
+
+    /** Does all the steps or none, and returns the index of the one that ZooKeeper refused. */
+    OptionalInt transact(List<Step> steps) {
+        return call(
+                () -> {
+                    List<CuratorOp> operations = new ArrayList<>();
+                    for (Step step : steps) {
+                        operations.add(operation(step));
+                    }
+                    try {
+                        curator.transaction().forOperations(operations);
+                        return OptionalInt.empty();
+                    } catch (KeeperException.BadVersionException
+                            | KeeperException.NoNodeException
+                            | KeeperException.NodeExistsException refused) {
+                        List<OpResult> results = refused.getResults();
+                        return IntStream.range(0, results.size())
+                                .filter(i -> ((OpResult.ErrorResult) results.get(i)).getErr() != 0)
+                                .findFirst();
+                    }
+                });
+    }
+
+    /** Raises a znode's version, so that it can fence a transaction, and returns it. */
+    int bump(String path) {
+        return call(
+                () -> {
+                    curator.create().orSetData().forPath(path);
+                    return curator.setData().forPath(path).getVersion();
+                });
     }
 
     /** The names of a znode's children, sorted; none if it does not exist. */
@@ -152,6 +185,51 @@ final class Znodes implements Closeable {
     @Override
     public void close() {
         curator.close();
+    }
+
+    private CuratorOp operation(Step step) throws Exception {
+        if (step instanceof Check check) {
+            return curator.transactionOp()
+                    .check()
+                    .withVersion(check.version().orElse(-1))
+                    .forPath(check.path());
+        }
+        if (step instanceof Replace replace) {
+            return curator.transactionOp()
+                    .setData()
+                    .withVersion(replace.version())
+                    .forPath(replace.path(), encode(replace.path(), replace.value()));
+        }
+        Create create = (Create) step;
+        curator.checkExists().creatingParentsIfNeeded().forPath(create.path());
+        return curator.transactionOp()
+                .create()
+                .forPath(create.path(), encode(create.path(), create.value()));
+    }
+
+    private byte[] encode(String path, Record value) {
+        byte[] json = Json.writeVersioned(value, VERSION);
+        byte[] data = json.length > GZIP_ABOVE_BYTES ? call(() -> gzip.compress(path, json)) : json;
+        if (data.length > MAX_BYTES) {
+            throw FlussLiteException.of(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "The metadata %s takes %d bytes when compressed; the limit is %d.",
+                    path,
+                    data.length,
+                    MAX_BYTES);
+        }
+        return data;
+    }
+
+    private <T> T decode(String path, byte[] data, Class<T> type) {
+        String what = "The znode /" + ROOT + path;
+        try {
+            boolean zipped = data.length > 0 && data[0] == GZIP_FIRST_BYTE;
+            return Json.readVersioned(
+                    zipped ? gzip.decompress(path, data) : data, type, VERSION, what);
+        } catch (IOException e) {
+            throw new FlussLiteException(ErrorCode.CORRUPT, what + " is damaged: " + e, e);
+        }
     }
 
     private static <T> T call(Callable<T> call) {

@@ -1,12 +1,16 @@
 package io.flusslite.server.node;
 
 import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.TierMessages.Sweep;
+import io.flusslite.common.protocol.TierMessages.Swept;
 import io.flusslite.server.coordinator.CatalogDesk;
 import io.flusslite.server.coordinator.Coordinator;
 import io.flusslite.server.coordinator.LeaseDesk;
 import io.flusslite.server.rpc.Routes;
 import io.flusslite.server.tablet.DataDesk;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** Which desk answers each call. */
 final class Routing {
@@ -18,12 +22,17 @@ final class Routing {
         this.coordinator = coordinator;
     }
 
-    static void fill(Routes routes, Coordinator coordinator, DataDesk data) {
+    static void fill(
+            Routes routes,
+            Coordinator coordinator,
+            DataDesk data,
+            Function<Sweep, CompletableFuture<Swept>> sweep) {
         Routing to = new Routing(routes, coordinator);
         to.catalog(Api.CREATE_DATABASE, CatalogDesk::createDatabase);
         to.catalog(Api.DROP_DATABASE, CatalogDesk::dropDatabase);
         to.catalog(Api.LIST_DATABASES, CatalogDesk::databases);
         to.catalog(Api.CREATE_TABLE, CatalogDesk::createTable);
+        to.catalog(Api.ALTER_OPTIONS, CatalogDesk::alterOptions);
         to.catalog(Api.DROP_TABLE, CatalogDesk::dropTable);
         to.catalog(Api.LIST_TABLES, CatalogDesk::tables);
         to.catalog(Api.GET_TABLE, CatalogDesk::table);
@@ -45,6 +54,10 @@ final class Routing {
         routes.add(Api.LIST_OFFSETS, data::offsets);
         routes.addWithPayload(Api.READ_SNAPSHOT, (request, none) -> data.readSnapshot(request));
         routes.addWithPayload(Api.LOOKUP, data::lookup);
+
+        routes.add(Api.TAKE_SNAPSHOTS, data::takeSnapshots);
+        routes.addWithPayload(Api.GET_MANIFEST, (bucket, none) -> data.manifest(bucket));
+        routes.add(Api.SWEEP, sweep);
     }
 
     private <Q, R> void catalog(Api<Q, R> api, BiFunction<CatalogDesk, Q, R> answer) {

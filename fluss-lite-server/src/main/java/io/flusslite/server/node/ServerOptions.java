@@ -6,6 +6,7 @@ import io.flusslite.common.config.Parsers;
 import io.flusslite.common.protocol.Wire;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Durability;
+import io.flusslite.server.remote.RemoteStores;
 import io.flusslite.server.retention.LeaseRules;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The options of a server, from its file and its command line. */
 public final class ServerOptions {
@@ -27,11 +29,18 @@ public final class ServerOptions {
     public static final Option<Path> DATA_DIR =
             Option.of("data.dir", ServerOptions::folder, "data", "The folder for all local data.");
 
-    public static final Option<Path> REMOTE_DATA_DIR =
+    public static final Option<URI> REMOTE_DATA_DIR =
             Option.withoutDefault(
                     "remote.data.dir",
-                    ServerOptions::folder,
-                    "The folder for snapshots. By default `remote` in the data folder.");
+                    RemoteStores::parseRoot,
+                    "The remote tier: a folder, or `s3://bucket/prefix`. By default `remote` in the data folder.");
+
+    public static final Option<Long> MIN_FREE_SPACE =
+            Option.of(
+                    "data.min-free-space",
+                    Parsers.bytesBetween(0, 1L << 50),
+                    "256mb",
+                    "Writes are refused while the data folder's disk has less than this free.");
 
     public static final Option<InetSocketAddress> BIND_LISTENERS =
             Option.of(
@@ -74,6 +83,48 @@ public final class ServerOptions {
                     INTERVAL,
                     "1min",
                     "How often table.log.ttl is applied.");
+
+    public static final Option<Boolean> ROLLS_BY_AGE =
+            Option.of(
+                    "log.retention.roll-active-segment.enabled",
+                    Parsers::bool,
+                    "true",
+                    "Whether a segment is also ended by age, so that a quiet bucket is tiered and expires.");
+
+    public static final Option<Duration> ROLL_AGE =
+            Option.of(
+                    "log.segment.roll-age",
+                    INTERVAL,
+                    "1h",
+                    "That age, unless table.log.ttl is shorter.");
+
+    public static final Option<Duration> TIERING_INTERVAL =
+            Option.of(
+                    "remote.log.task-interval-duration",
+                    Parsers.durationOfAtLeast(Duration.ZERO),
+                    "1min",
+                    "How often ended segments are copied to the remote tier. With 0 they never are.");
+
+    public static final Option<Duration> DELETE_DELAY =
+            Option.of(
+                    "remote.log.delete-delay",
+                    Parsers.durationOfAtLeast(Duration.ZERO),
+                    "5min",
+                    "How long a remote segment stays after it has left the manifest, for reads under way.");
+
+    public static final Option<Duration> SWEEP_INTERVAL =
+            Option.of(
+                    "remote.sweep.interval",
+                    INTERVAL,
+                    "6h",
+                    "How often the next 100,000 remote objects are checked for orphans.");
+
+    public static final Option<Duration> ORPHAN_AGE =
+            Option.of(
+                    "remote.sweep.min-age",
+                    INTERVAL,
+                    "1d",
+                    "Younger objects are never swept. An upload must end within half of this.");
 
     public static final Option<Duration> SNAPSHOT_INTERVAL =
             Option.of(
@@ -120,21 +171,31 @@ public final class ServerOptions {
     public static final OptionSet ALL =
             new OptionSet(
                     List.of(""),
-                    List.of(
-                            DATA_DIR,
-                            REMOTE_DATA_DIR,
-                            BIND_LISTENERS,
-                            HTTP_LISTENER,
-                            DEFAULT_BUCKET_NUMBER,
-                            LOG_DURABILITY,
-                            SEGMENT_SIZE,
-                            RETENTION_CHECK_INTERVAL,
-                            SNAPSHOT_INTERVAL,
-                            RETAINED_SNAPSHOTS,
-                            LEASE_CHECK_INTERVAL,
-                            LEASE_DEFAULT_DURATION,
-                            LEASE_LOG_MAX_HOLD,
-                            KV_MEMORY_BUDGET),
+                    Stream.concat(
+                                    Stream.<Option<?>>of(
+                                            DATA_DIR,
+                                            MIN_FREE_SPACE,
+                                            REMOTE_DATA_DIR,
+                                            BIND_LISTENERS,
+                                            HTTP_LISTENER,
+                                            DEFAULT_BUCKET_NUMBER,
+                                            LOG_DURABILITY,
+                                            SEGMENT_SIZE,
+                                            RETENTION_CHECK_INTERVAL,
+                                            ROLLS_BY_AGE,
+                                            ROLL_AGE,
+                                            TIERING_INTERVAL,
+                                            DELETE_DELAY,
+                                            SWEEP_INTERVAL,
+                                            ORPHAN_AGE,
+                                            SNAPSHOT_INTERVAL,
+                                            RETAINED_SNAPSHOTS,
+                                            LEASE_CHECK_INTERVAL,
+                                            LEASE_DEFAULT_DURATION,
+                                            LEASE_LOG_MAX_HOLD,
+                                            KV_MEMORY_BUDGET),
+                                    RemoteStores.OPTIONS.stream())
+                            .toList(),
                     OptionSet.Foreign.all(
                             "kv.rocksdb.*",
                             "netty.server.*",
@@ -142,7 +203,10 @@ public final class ServerOptions {
                             "server.background.threads",
                             "log.index.file-size",
                             "log.index.interval-size",
-                            "log.file-preallocate"),
+                            "log.file-preallocate",
+                            "remote.log.index-file-cache-size",
+                            "remote.log.data-transfer-thread-num",
+                            "remote.log-manager.thread-pool-size"),
                     List.of(
                             OptionSet.Foreign.of("zookeeper.address"),
                             OptionSet.Foreign.of("zookeeper.path.root"),
@@ -151,9 +215,6 @@ public final class ServerOptions {
                             OptionSet.Foreign.unless("tablet-server.id", "0"),
                             OptionSet.Foreign.unless("default.replication.factor", "1"),
                             OptionSet.Foreign.of("log.replica.*"),
-                            OptionSet.Foreign.unless(
-                                    "log.retention.roll-active-segment.enabled", "true"),
-                            OptionSet.Foreign.of("remote.log.*"),
                             OptionSet.Foreign.of("lease.pin.max-duration"),
                             OptionSet.Foreign.of("security.*")));
 
@@ -166,12 +227,8 @@ public final class ServerOptions {
     }
 
     private static Path folder(String text) {
-        if (text.startsWith("file:")) {
-            return Path.of(URI.create(text.replace(" ", "%20")));
-        }
         if (text.contains("://")) {
-            throw new IllegalArgumentException(
-                    "this version stores only in a local or mounted folder");
+            throw new IllegalArgumentException("expected the path of a local folder");
         }
         return Path.of(Parsers.text(text)).toAbsolutePath().normalize();
     }

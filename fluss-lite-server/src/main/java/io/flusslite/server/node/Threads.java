@@ -1,5 +1,6 @@
 package io.flusslite.server.node;
 
+import io.flusslite.common.error.FlussLiteException;
 import java.io.Closeable;
 import java.time.Duration;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,15 +21,21 @@ final class Threads implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final Duration IDLE = Duration.ofSeconds(30);
-    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(2);
 
     /** More than there are cores, since most wait for an fsync. */
     final ExecutorService owners = pool("bucket", 4 * CORES);
 
     final ExecutorService readers = pool("reader", 2 * CORES);
-    final ExecutorService uploaders = pool("snapshot", Math.max(2, CORES / 2));
     final ExecutorService coordinator = pool("coordinator", 1);
+    private final ExecutorService timer = pool("timer", 1);
+
+    // Only these wait on the remote store, so that its being slow holds up nothing else.
+    final ExecutorService remoteReaders = pool("remote-reader", 16);
+    final ExecutorService snapshots = pool("snapshot", Math.max(2, CORES / 2));
+    final ExecutorService tiering = pool("tiering", Math.max(2, CORES / 2));
     final ExecutorService janitor = pool("janitor", 1);
+    final ExecutorService sweeper = pool("sweeper", 1);
 
     private volatile boolean stopping;
 
@@ -40,31 +48,36 @@ final class Threads implements Closeable {
                                 .whenComplete(
                                         (done, e) -> {
                                             if (e != null && !stopping) {
-                                                LOG.warn("Cannot {}; will try again.", what, e);
+                                                LOG.warn(
+                                                        "Cannot {}, and will try again. {}",
+                                                        what,
+                                                        FlussLiteException.from(e).getMessage());
                                             }
                                             every(interval, what, task);
                                         });
                     }
                 };
-        CompletableFuture.delayedExecutor(interval.toMillis(), TimeUnit.MILLISECONDS, janitor)
+        CompletableFuture.delayedExecutor(interval.toMillis(), TimeUnit.MILLISECONDS, timer)
                 .execute(run);
     }
 
-    /** No repeating task starts after this. */
-    void stopTimers() {
+    /** No repeating task starts after this, and uploads are interrupted, so they commit nothing. */
+    void stopBackgroundWork() {
         stopping = true;
+        Stream.of(timer, remoteReaders, snapshots, tiering, janitor, sweeper)
+                .forEach(ExecutorService::shutdownNow);
     }
 
-    /** Lets queued work run, briefly. Nothing is interrupted, as that would close shared files. */
+    /** Lets what is under way end, briefly. Nothing that is cut short by the exit is needed. */
     @Override
     public void close() {
+        stopBackgroundWork();
         long deadline = System.nanoTime() + STOP_TIMEOUT.toNanos();
         try {
-            for (ExecutorService pool : List.of(uploaders, coordinator, janitor, readers, owners)) {
+            for (ExecutorService pool :
+                    List.of(coordinator, readers, owners, snapshots, tiering, janitor)) {
                 pool.shutdown();
-                if (!pool.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-                    LOG.warn("Stopping without waiting for background work.");
-                }
+                pool.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

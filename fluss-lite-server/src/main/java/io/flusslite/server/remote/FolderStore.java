@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flusslite.server.disk.Disk;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -68,12 +69,12 @@ public final class FolderStore implements RemoteStore {
     }
 
     @Override
-    public void upload(Path file, String key) throws IOException {
+    public void upload(InputStream content, long bytes, String key) throws IOException {
         store(
                 key,
                 object -> {
                     try (OutputStream out = Files.newOutputStream(object)) {
-                        Files.copy(file, out);
+                        content.transferTo(out);
                     }
                 });
     }

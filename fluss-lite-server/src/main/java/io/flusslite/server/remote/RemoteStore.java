@@ -3,6 +3,7 @@ package io.flusslite.server.remote;
 import io.flusslite.common.segment.RemoteFiles;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -17,8 +18,10 @@ public interface RemoteStore extends RemoteFiles, Closeable {
     /** Stores a small object, durably. */
     void write(String key, byte[] content) throws IOException;
 
-    /** Stores a copy of a file, durably. */
-    void upload(Path file, String key) throws IOException;
+    /**
+     * Stores an object of any size, durably. {@code content} is read once, and has {@code bytes}.
+     */
+    void upload(InputStream content, long bytes, String key) throws IOException;
 
     /**
      * Makes an object readable at a new local path, which must never be written. The file appears

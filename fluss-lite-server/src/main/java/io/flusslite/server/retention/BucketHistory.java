@@ -35,7 +35,8 @@ public record BucketHistory(long logStart, List<StoredSnapshot> snapshots) {
         return files().filter(file -> !kept.contains(file)).distinct().toList();
     }
 
-    private Stream<StoredSnapshot.File> files() {
+    /** The files of all snapshots. A shared one comes once for each. */
+    public Stream<StoredSnapshot.File> files() {
         return snapshots.stream().flatMap(snapshot -> snapshot.files().stream());
     }
 }

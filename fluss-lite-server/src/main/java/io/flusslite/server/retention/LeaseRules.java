@@ -138,13 +138,15 @@ public final class LeaseRules {
                         .map(Lease::id));
     }
 
-    /** Removes the entries of dropped buckets. The lease stays, as its holder may add others. */
+    /**
+     * Removes the entries of dropped buckets. An open lease stays, as its holder may add others.
+     */
     public List<Change> forget(Predicate<BucketId> dropped) {
         List<Change> changes = new ArrayList<>();
         for (Lease lease : ledger.leases()) {
             Map<BucketId, Lease.Hold> holds = new LinkedHashMap<>(lease.holds());
             if (holds.keySet().removeIf(dropped)) {
-                changes.add(new Change.PutLease(lease.holding(holds)));
+                changes.addAll(put(lease.holding(holds)));
             }
         }
         return changes;
@@ -212,7 +214,11 @@ public final class LeaseRules {
         return new Grant(want.bucket(), outcome, chosen.map(StoredSnapshot::summary), offset);
     }
 
+    /** A closed lease that holds nothing will never hold anything again, so it goes. */
     private List<Change> put(Lease lease) {
+        if (lease.closedAt().isPresent() && lease.holds().isEmpty()) {
+            return remove(Stream.of(lease.id()));
+        }
         return ledger.lease(lease.id()).equals(Optional.of(lease))
                 ? List.of()
                 : List.of(new Change.PutLease(lease));

@@ -1,6 +1,7 @@
 package io.flusslite.server.tablet;
 
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.manifest.ManifestJson;
 import io.flusslite.common.protocol.DataMessages.BucketBytes;
 import io.flusslite.common.protocol.DataMessages.BucketFailure;
 import io.flusslite.common.protocol.DataMessages.Fetch;
@@ -14,14 +15,18 @@ import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
 import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.protocol.DataMessages.Write;
 import io.flusslite.common.protocol.DataMessages.Written;
+import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.Failure;
+import io.flusslite.common.protocol.TierMessages.TakeSnapshots;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Bucket;
+import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.kv.KvReads;
-import io.flusslite.server.log.LogView;
 import io.flusslite.server.response.Response;
+import io.flusslite.server.tiering.RemoteView;
+import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -41,11 +46,17 @@ import java.util.stream.Stream;
 public final class DataDesk {
     private final Tablet tablet;
     private final Executor readers;
+    private final Executor remoteReaders;
+    private final ReadAhead readAhead;
 
-    /** {@code readers} runs the reads, which block on the disk. */
-    public DataDesk(Tablet tablet, Executor readers) {
+    /**
+     * {@code readers} block on the disk alone, and {@code remoteReaders} on the remote store too.
+     */
+    public DataDesk(Tablet tablet, Executor readers, Executor remoteReaders) {
         this.tablet = tablet;
         this.readers = readers;
+        this.remoteReaders = remoteReaders;
+        readAhead = new ReadAhead(remoteReaders, Runtime.getRuntime().maxMemory() / 6);
     }
 
     public CompletableFuture<Response<Written>> write(Write request, ByteBuffer payload) {
@@ -62,12 +73,12 @@ public final class DataDesk {
             at += share.bytes();
             writes.add(onBucket(share.bucket(), failures, bucket -> bucket.write(batches)));
         }
-        return Tablet.allOf(writes)
+        return Upkeep.allOf(writes)
                 .thenApply(done -> Response.of(new Written(List.copyOf(failures))));
     }
 
     public CompletableFuture<Response<Fetched>> fetch(Fetch request) {
-        return new LogFetcher(tablet, request).run(readers);
+        return new LogFetcher(tablet, readAhead, remoteReaders, request).run(readers);
     }
 
     public CompletableFuture<Offsets> offsets(ListOffsets request) {
@@ -81,8 +92,10 @@ public final class DataDesk {
                                                 bounds.put(
                                                         bucket.id(),
                                                         bounds(bucket, request.timestampMillis())),
-                                        readers);
-        return Tablet.allOf(
+                                        request.timestampMillis().isPresent()
+                                                ? remoteReaders
+                                                : readers);
+        return Upkeep.allOf(
                         request.buckets().stream().map(id -> onBucket(id, failures, find)).toList())
                 .thenApply(
                         done ->
@@ -94,7 +107,21 @@ public final class DataDesk {
     }
 
     public CompletableFuture<Response<SnapshotPage>> readSnapshot(ReadSnapshot request) {
-        return CompletableFuture.supplyAsync(() -> tablet.readSnapshot(request), readers);
+        return tablet.readSnapshot(request);
+    }
+
+    public CompletableFuture<Empty> takeSnapshots(TakeSnapshots request) {
+        return Upkeep.allOf(
+                        request.buckets().stream()
+                                .map(at -> tablet.snapshotUpTo(at.bucket(), at.offset()))
+                                .toList())
+                .thenApply(taken -> new Empty());
+    }
+
+    public CompletableFuture<Response<Empty>> manifest(BucketId bucket) {
+        RemoteView remote = tablet.bucket(bucket).remoteLog().view();
+        return Blocking.supply(() -> ManifestJson.write(remote.manifest()), remoteReaders)
+                .thenApply(json -> new Response<>(new Empty(), List.of(ByteBuffer.wrap(json))));
     }
 
     public CompletableFuture<Response<LookedUp>> lookup(Lookup request, ByteBuffer payload) {
@@ -126,7 +153,7 @@ public final class DataDesk {
     }
 
     private static LogBounds bounds(Bucket bucket, OptionalLong timestampMillis) {
-        LogView log = bucket.log();
+        TieredLog log = bucket.log();
         try {
             return new LogBounds(
                     bucket.id(),
@@ -136,7 +163,8 @@ public final class DataDesk {
                             ? OptionalLong.empty()
                             : OptionalLong.of(log.offsetAt(timestampMillis.getAsLong())));
         } catch (IOException e) {
-            if (bucket.log().startOffset() > log.startOffset()) { // Retention came between.
+            if (bucket.log().local().startOffset()
+                    > log.local().startOffset()) { // A segment has just gone.
                 return bounds(bucket, timestampMillis);
             }
             throw new UncheckedIOException(e);

@@ -7,57 +7,84 @@ import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.DataMessages.Fetch;
 import io.flusslite.common.protocol.DataMessages.Fetched;
 import io.flusslite.common.protocol.DataMessages.FetchedBucket;
+import io.flusslite.common.protocol.DataMessages.RemoteBucket;
 import io.flusslite.common.protocol.Failure;
+import io.flusslite.common.segment.LogSlice;
+import io.flusslite.common.table.BucketId;
 import io.flusslite.server.bucket.Bucket;
+import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.log.LogView;
 import io.flusslite.server.response.Response;
+import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
-/** One fetch. If it finds nothing, it waits until a commit wakes it or its time is up. */
+/**
+ * One fetch. If it finds nothing, it waits until a commit or a remote read wakes it, or its time is
+ * up.
+ */
 final class LogFetcher {
     static final int MAX_BYTES = 16 << 20;
     static final Duration MAX_WAIT = Duration.ofSeconds(60);
 
-    private record Position(Bucket bucket, long offset) {
-        /** Whether a read would give rows or a failure. */
-        boolean hasNews() {
-            return !bucket.isInService() || bucket.log().endOffset() != offset;
+    /** How soon a reader asks again that found no room to read ahead. */
+    private static final long NO_ROOM_WAIT_MILLIS = 10;
+
+    private record Position(Bucket bucket, ReadAhead.Wanted wanted) {
+        long offset() {
+            return wanted.offset();
         }
     }
 
     private final Fetch request;
+    private final ReadAhead readAhead;
+    private final Executor remoteReaders;
     private final List<Position> positions = new ArrayList<>();
     private final List<BucketFailure> failures = new ArrayList<>();
+    private final List<FetchedBucket> fetched = new ArrayList<>();
+    private final List<ByteBuffer> payload = new ArrayList<>();
+    private final Map<BucketId, CompletableFuture<RemoteBucket>> descriptions =
+            new LinkedHashMap<>();
+    private long waitMillis;
 
-    LogFetcher(Tablet tablet, Fetch request) {
+    LogFetcher(Tablet tablet, ReadAhead readAhead, Executor remoteReaders, Fetch request) {
         this.request = request;
-        for (BucketOffset wanted : request.buckets()) {
+        this.readAhead = readAhead;
+        this.remoteReaders = remoteReaders;
+        waitMillis = Math.min(request.maxWaitMillis(), MAX_WAIT.toMillis());
+        Optional<Set<Integer>> columnIds = request.columnIds().map(Set::copyOf);
+        for (BucketOffset at : request.buckets()) {
             try {
-                positions.add(new Position(tablet.bucket(wanted.bucket()), wanted.offset()));
+                positions.add(
+                        new Position(
+                                tablet.bucket(at.bucket()),
+                                new ReadAhead.Wanted(at.bucket(), at.offset(), columnIds)));
             } catch (FlussLiteException e) {
-                failures.add(new BucketFailure(wanted.bucket(), Failure.of(e)));
+                failures.add(new BucketFailure(at.bucket(), Failure.of(e)));
             }
         }
     }
 
     CompletableFuture<Response<Fetched>> run(Executor readers) {
-        return Tablet.allOf(positions.stream().map(p -> p.bucket().opened()).toList())
+        return Upkeep.allOf(positions.stream().map(p -> p.bucket().opened()).toList())
                 .thenCompose(opened -> news())
                 .thenApplyAsync(woken -> read(), readers);
     }
 
     static FlussLiteException outOfRange(Bucket bucket, long offset) {
-        LogView log = bucket.log();
+        TieredLog log = bucket.log();
         return FlussLiteException.of(
                 ErrorCode.OFFSET_OUT_OF_RANGE,
                 "Offset %d is not in %s, whose earliest offset is %d and whose end is %d. %s",
@@ -74,57 +101,115 @@ final class LogFetcher {
     private CompletableFuture<Boolean> news() {
         CompletableFuture<Boolean> news = new CompletableFuture<>();
         Runnable wake = () -> news.complete(true);
-        positions.forEach(position -> position.bucket().watch(wake));
-        news.thenRun(() -> positions.forEach(position -> position.bucket().unwatch(wake)));
-        if (!failures.isEmpty() || positions.stream().anyMatch(Position::hasNews)) {
+        for (Position position : positions) {
+            if (!watch(position, wake)) {
+                wake.run();
+            }
+        }
+        if (!failures.isEmpty()) {
             wake.run();
         }
-        long waitMillis = Math.min(request.maxWaitMillis(), MAX_WAIT.toMillis());
+        news.thenRun(() -> positions.forEach(position -> position.bucket().unwatch(wake)));
         return news.completeOnTimeout(false, waitMillis, TimeUnit.MILLISECONDS);
     }
 
+    /** Arranges for {@code wake} to run when a position has something; false if it has already. */
+    private boolean watch(Position position, Runnable wake) {
+        try {
+            TieredLog log = logAround(position);
+            if (!log.isRemote(position.offset())) {
+                position.bucket().watch(wake);
+                return logAround(position).endOffset() == position.offset();
+            }
+            Optional<? extends CompletableFuture<?>> remote =
+                    request.directRead()
+                            ? describe(position, log)
+                            : readAhead.want(position.wanted(), log);
+            remote.ifPresent(read -> read.whenComplete((done, e) -> wake.run()));
+            if (remote.isEmpty()) {
+                waitMillis = Math.min(waitMillis, NO_ROOM_WAIT_MILLIS);
+            }
+            return true;
+        } catch (FlussLiteException reportedByTheRead) {
+            return false;
+        }
+    }
+
+    /** The client reads all that it is told of, so it is told of about one fetch's worth. */
+    private Optional<CompletableFuture<RemoteBucket>> describe(Position position, TieredLog log) {
+        if ((long) descriptions.size() * request.maxBytesForBucket()
+                >= Math.max(1, request.maxBytes())) {
+            return Optional.empty();
+        }
+        Executor thread = log.remote().isLoaded() ? Runnable::run : remoteReaders;
+        descriptions.put(
+                position.bucket().id(),
+                Blocking.supply(() -> log.describe(position.offset()), thread));
+        return Optional.ofNullable(descriptions.get(position.bucket().id()));
+    }
+
     private Response<Fetched> read() {
-        Optional<Set<Integer>> columnIds = request.columnIds().map(Set::copyOf);
-        List<FetchedBucket> fetched = new ArrayList<>();
-        List<ByteBuffer> payload = new ArrayList<>();
+        List<RemoteBucket> described = new ArrayList<>();
         int room = Math.min(request.maxBytes(), MAX_BYTES);
         for (Position position : positions) {
+            BucketId id = position.bucket().id();
             try {
-                LogView log = logAround(position);
-                if (position.offset() == log.endOffset() || (room <= 0 && !payload.isEmpty())) {
-                    continue;
+                TieredLog log = logAround(position);
+                CompletableFuture<RemoteBucket> description = descriptions.get(id);
+                if (description != null && description.isDone()) {
+                    described.add(description.join());
+                } else if (position.offset() < log.endOffset() && (room > 0 || payload.isEmpty())) {
+                    room -= add(position, log, room);
                 }
-                LogView.ReadLimit limit =
-                        new LogView.ReadLimit(
-                                columnIds,
-                                Math.min(room, request.maxBytesForBucket()),
-                                payload.isEmpty() ? Integer.MAX_VALUE : room);
-                List<ByteBuffer> batches = read(position, log, limit);
-                int bytes = batches.stream().mapToInt(ByteBuffer::remaining).sum();
-                if (bytes > 0) {
-                    fetched.add(new FetchedBucket(position.bucket().id(), bytes, log.endOffset()));
-                    payload.addAll(batches);
-                    room -= bytes;
-                }
-            } catch (IOException | FlussLiteException e) {
-                failures.add(new BucketFailure(position.bucket().id(), Failure.of(e)));
+            } catch (IOException | FlussLiteException | CompletionException e) {
+                noteFailure(position, e);
             }
         }
-        return new Response<>(new Fetched(fetched, failures), payload);
+        return new Response<>(new Fetched(fetched, described, failures), payload);
     }
 
-    private static List<ByteBuffer> read(Position position, LogView log, LogView.ReadLimit limit)
-            throws IOException {
+    /** Adds what one bucket has ready, and returns its size. */
+    private int add(Position position, TieredLog log, int room) throws IOException {
+        LogView.ReadLimit limit =
+                new LogView.ReadLimit(
+                        position.wanted().columnIds(),
+                        Math.min(room, request.maxBytesForBucket()),
+                        payload.isEmpty() ? Integer.MAX_VALUE : room);
+        Optional<LogSlice> slice =
+                log.isRemote(position.offset())
+                        ? readAhead.take(position.wanted(), log, limit)
+                        : Optional.of(log.local().read(position.offset(), limit))
+                                .filter(b -> !b.isEmpty())
+                                .map(LogSlice::of);
+        if (slice.isEmpty()) {
+            return 0;
+        }
+        fetched.add(
+                new FetchedBucket(
+                        position.bucket().id(),
+                        slice.get().bytes(),
+                        slice.get().cutAt(),
+                        log.endOffset()));
+        payload.addAll(slice.get().batches());
+        return slice.get().bytes();
+    }
+
+    /** A file may have gone since the log was looked at: expired, dropped, or moved to remote. */
+    private void noteFailure(Position position, Exception cause) {
         try {
-            return log.read(position.offset(), limit);
-        } catch (NoSuchFileException e) {
-            logAround(position); // Retention or a drop since the view was taken would explain it.
-            throw e;
+            boolean moved =
+                    logAround(position).isRemote(position.offset())
+                            && cause instanceof NoSuchFileException;
+            if (!moved) {
+                failures.add(new BucketFailure(position.bucket().id(), Failure.of(cause)));
+            }
+        } catch (FlussLiteException gone) {
+            failures.add(new BucketFailure(position.bucket().id(), Failure.of(gone)));
         }
     }
 
-    private static LogView logAround(Position position) {
-        LogView log = position.bucket().log();
+    private static TieredLog logAround(Position position) {
+        TieredLog log = position.bucket().log();
         if (position.offset() < log.startOffset() || position.offset() > log.endOffset()) {
             throw outOfRange(position.bucket(), position.offset());
         }

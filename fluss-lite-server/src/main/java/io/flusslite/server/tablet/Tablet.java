@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.manifest.ManifestOwner;
 import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
 import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.table.BucketId;
@@ -12,54 +13,52 @@ import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.bucket.BucketContext;
 import io.flusslite.server.bucket.OpenSnapshots;
-import io.flusslite.server.bucket.SnapshotFiles;
-import io.flusslite.server.bucket.SnapshotTaker;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.coordinator.Tablets;
+import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.disk.Disk;
-import io.flusslite.server.log.LogView;
-import io.flusslite.server.remote.RemoteStore;
+import io.flusslite.server.metastore.ManifestPointers;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.retention.BucketHistory;
-import io.flusslite.server.retention.StoredSnapshot;
+import io.flusslite.server.tiering.RemoteKeys;
+import io.flusslite.server.tiering.RemoteLog;
+import io.flusslite.server.tiering.TieredLog;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.stream.Stream;
 
 /**
  * The buckets that this node serves, as the coordinator tells it. A bucket is opened at the start
- * if it has files, and otherwise when it is first used.
+ * if it has files, local or remote, and otherwise when it is first used.
  */
 public final class Tablet implements Tablets, Closeable {
-    private static final Logger LOG = LoggerFactory.getLogger(Tablet.class);
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(60);
 
-    private record Served(TableInfo table, Set<Long> partitionIds) {}
+    private record Served(TableInfo table, Map<Long, Partition> partitions) {}
 
     private final Path root;
     private final BucketContext context;
-    private final RemoteStore remote;
-    private final SnapshotTaker snapshotTaker;
+    private final Upkeep upkeep;
     private final OpenSnapshots openSnapshots;
-    private final Executor background;
+    private final Executor deleters;
     private final Map<Long, Served> tables = new ConcurrentHashMap<>();
     private final Map<BucketId, BucketHistory> histories = new ConcurrentHashMap<>();
+
+    /** As they were at the start, for the buckets that are not open yet. */
+    private final Map<BucketId, ManifestPointers.Current> pointers;
 
     /** Changed under this object's lock, so that no bucket is opened after its drop. */
     private final Map<BucketId, Bucket> buckets = new ConcurrentHashMap<>();
@@ -68,30 +67,42 @@ public final class Tablet implements Tablets, Closeable {
     public Tablet(
             Path root,
             BucketContext context,
-            RemoteStore remote,
-            SnapshotTaker snapshotTaker,
-            Executor background) {
+            Map<BucketId, ManifestPointers.Current> pointers,
+            Upkeep upkeep,
+            OpenSnapshots openSnapshots,
+            Executor deleters) {
         this.root = root;
         this.context = context;
-        this.remote = remote;
-        this.snapshotTaker = snapshotTaker;
-        this.background = background;
-        openSnapshots = new OpenSnapshots(context.kv(), context.snapshots(), background);
+        this.pointers = new ConcurrentHashMap<>(pointers);
+        this.upkeep = upkeep;
+        this.openSnapshots = openSnapshots;
+        this.deleters = deleters;
     }
 
     @Override
-    public void serve(TableInfo table) {
-        tables.putIfAbsent(table.id(), new Served(table, ConcurrentHashMap.newKeySet()));
+    public synchronized void serve(TableInfo table) {
+        Served before = tables.get(table.id());
+        tables.put(
+                table.id(),
+                new Served(
+                        table, before == null ? new ConcurrentHashMap<>() : before.partitions()));
+        if (before != null && !before.table().equals(table)) {
+            Upkeep.forEach(within(Scope.table(table.id())).stream(), bucket -> bucket.alter(table));
+        }
     }
 
     @Override
     public void serve(long tableId, Partition partition) {
         Served served = requireNonNull(tables.get(tableId));
-        served.partitionIds().add(partition.id());
-        if (Files.exists(folder(Scope.partition(tableId, partition.id())))) {
-            served.table().buckets(partition.id()).stream()
-                    .filter(id -> Files.exists(folder(id)))
-                    .forEach(this::bucket);
+        served.partitions().put(partition.id(), partition);
+        boolean hasFolder =
+                Files.exists(root.resolve(Scope.partition(tableId, partition.id()).path()));
+        for (BucketId id : served.table().buckets(partition.id())) {
+            if (pointers.containsKey(id)
+                    || histories.containsKey(id)
+                    || (hasFolder && Files.exists(folder(id)))) {
+                bucket(id);
+            }
         }
     }
 
@@ -100,10 +111,7 @@ public final class Tablet implements Tablets, Closeable {
         BucketHistory before =
                 Objects.requireNonNullElse(histories.put(id, history), BucketHistory.EMPTY);
         evictSnapshots(id, before, history);
-        Bucket bucket = buckets.get(id);
-        if (bucket != null && history.logStart() > before.logStart()) {
-            logFailure(bucket.tidy());
-        }
+        upkeep.tidy(Stream.ofNullable(buckets.get(id)).toList());
     }
 
     @Override
@@ -112,37 +120,31 @@ public final class Tablet implements Tablets, Closeable {
         if (scope.partitionId().isEmpty()) {
             tables.remove(scope.tableId());
         } else if (served != null) {
-            served.partitionIds().remove(scope.partitionId().getAsLong());
+            served.partitions().remove(scope.partitionId().getAsLong());
         }
-        List<CompletableFuture<?>> closing = new ArrayList<>();
-        for (Bucket bucket : List.copyOf(buckets.values())) {
-            if (scope.contains(bucket.id())) {
-                buckets.remove(bucket.id());
-                closing.add(logFailure(bucket.close(dropped(bucket.id()))));
-            }
-        }
+        List<Bucket> dropped = within(scope);
+        dropped.forEach(bucket -> buckets.remove(bucket.id()));
         for (BucketId id : histories.keySet().stream().filter(scope::contains).toList()) {
             evictSnapshots(id, requireNonNull(histories.remove(id)), BucketHistory.EMPTY);
         }
-        return allOf(closing).thenRunAsync(() -> deleteFiles(scope), background);
+        // The local files go first, and whatever the remote store does: a drop must free the disk.
+        return Upkeep.forEach(dropped.stream(), bucket -> bucket.close(dropped(bucket.id())))
+                .thenCompose(closed -> Blocking.supply(() -> deleteLocal(scope), context.owners()))
+                .thenCompose(
+                        deleted ->
+                                Upkeep.forEach(
+                                        dropped.stream(), bucket -> upkeep.idle(bucket.id())))
+                .thenCompose(idle -> Blocking.supply(() -> deleteRemote(scope), deleters));
     }
 
     @Override
     public CompletableFuture<?> snapshot(BucketId id, long offset) {
-        Bucket bucket = bucket(id);
-        return bucket.opened()
-                .thenCompose(
-                        opened -> {
-                            if (offset > bucket.log().endOffset()) {
-                                throw LogFetcher.outOfRange(bucket, offset);
-                            }
-                            return snapshotTaker.take(bucket);
-                        });
+        return reached(id, offset).thenCompose(upkeep::take);
     }
 
     @Override
-    public Map<BucketId, LogView> logs() {
-        Map<BucketId, LogView> logs = new HashMap<>();
+    public Map<BucketId, TieredLog> logs() {
+        Map<BucketId, TieredLog> logs = new HashMap<>();
         for (Bucket bucket : buckets.values()) {
             if (bucket.isInService()) {
                 logs.put(bucket.id(), bucket.log());
@@ -151,29 +153,9 @@ public final class Tablet implements Tablets, Closeable {
         return logs;
     }
 
-    /** How many buckets failed to open, or lost their disk since. */
-    public long bucketsOutOfService() {
-        return buckets.values().stream()
-                .filter(b -> b.opened().isDone() && !b.isInService())
-                .count();
-    }
-
-    /** Snapshots each primary-key bucket that has changed since its last. */
-    public CompletableFuture<?> snapshotChanged() {
-        List<CompletableFuture<?>> taking = new ArrayList<>();
-        for (Bucket bucket : buckets.values()) {
-            long covered = history(bucket.id()).newest().map(StoredSnapshot::logOffset).orElse(0L);
-            if (bucket.table().schema().hasPrimaryKey()
-                    && bucket.isInService()
-                    && bucket.log().endOffset() > covered) {
-                taking.add(logFailure(snapshotTaker.take(bucket)));
-            }
-        }
-        return allOf(taking);
-    }
-
-    public CompletableFuture<?> tidy() {
-        return allOf(buckets.values().stream().map(bucket -> logFailure(bucket.tidy())).toList());
+    /** The buckets that are open or opening. */
+    public List<Bucket> buckets() {
+        return List.copyOf(buckets.values());
     }
 
     /** Closes all buckets at once. */
@@ -181,10 +163,10 @@ public final class Tablet implements Tablets, Closeable {
     public void close() {
         FlussLiteException stopping =
                 FlussLiteException.of(ErrorCode.UNAVAILABLE, "The server is stopping.");
-        allOf(buckets.values().stream().map(bucket -> logFailure(bucket.close(stopping))).toList())
+        Upkeep.allOf(buckets().stream().map(bucket -> bucket.close(stopping)).toList())
                 .orTimeout(CLOSE_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                .whenComplete((closed, e) -> openSnapshots.close())
                 .join();
-        openSnapshots.close();
     }
 
     /** The bucket, which may still be opening. Throws if it is not served. */
@@ -194,14 +176,17 @@ public final class Tablet implements Tablets, Closeable {
             return bucket;
         }
         synchronized (this) {
-            return buckets.computeIfAbsent(
-                    id,
-                    absent -> new Bucket(id, table(id), folder(id), () -> history(id), context));
+            return buckets.computeIfAbsent(id, this::open);
         }
     }
 
-    /** Blocks on the disk. A snapshot does not need its bucket to be in service. */
-    Response<SnapshotPage> readSnapshot(ReadSnapshot request) {
+    /** Completes when the bucket has a snapshot at or past an offset. */
+    CompletableFuture<?> snapshotUpTo(BucketId id, long offset) {
+        return reached(id, offset).thenCompose(bucket -> upkeep.snapshot(bucket, offset));
+    }
+
+    /** A snapshot does not need its bucket to be in service. */
+    CompletableFuture<Response<SnapshotPage>> readSnapshot(ReadSnapshot request) {
         BucketId id = request.bucket();
         return openSnapshots.read(
                 table(id),
@@ -213,13 +198,53 @@ public final class Tablet implements Tablets, Closeable {
                 });
     }
 
-    static CompletableFuture<Void> allOf(List<? extends CompletableFuture<?>> futures) {
-        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+    private Bucket open(BucketId id) {
+        TableInfo table = table(id);
+        Partition partition =
+                requireNonNull(
+                        requireNonNull(tables.get(id.tableId()))
+                                .partitions()
+                                .get(id.partitionId()));
+        boolean partitioned = table.definition().isPartitioned();
+        ManifestOwner owner =
+                new ManifestOwner(
+                        table.path().database(),
+                        table.path().table(),
+                        partitioned
+                                ? Optional.of(String.join("$", partition.values()))
+                                : Optional.empty(),
+                        table.id(),
+                        Scope.around(id).partitionId(),
+                        id.bucket());
+        RemoteLog remote =
+                new RemoteLog(
+                        id, owner, Optional.ofNullable(pointers.remove(id)), context.remote());
+        return new Bucket(id, table, folder(id), () -> history(id), remote, context);
+    }
+
+    /** A primary-key bucket, once it is open, if its log has come so far. */
+    private CompletableFuture<Bucket> reached(BucketId id, long offset) {
+        Bucket bucket = bucket(id);
+        return bucket.opened()
+                .thenApply(
+                        opened -> {
+                            if (!bucket.table().schema().hasPrimaryKey()) {
+                                throw Catalog.noSnapshots(bucket.table());
+                            }
+                            if (offset > bucket.log().endOffset()) {
+                                throw LogFetcher.outOfRange(bucket, offset);
+                            }
+                            return bucket;
+                        });
+    }
+
+    private List<Bucket> within(Scope scope) {
+        return buckets.values().stream().filter(bucket -> scope.contains(bucket.id())).toList();
     }
 
     private TableInfo table(BucketId id) {
         Served served = tables.get(id.tableId());
-        if (served == null || !served.partitionIds().contains(id.partitionId())) {
+        if (served == null || !served.partitions().containsKey(id.partitionId())) {
             throw dropped(id);
         }
         TableInfo table = served.table();
@@ -252,42 +277,19 @@ public final class Tablet implements Tablets, Closeable {
                 .forEach(snapshot -> openSnapshots.evict(id, snapshot.id()));
     }
 
-    private void deleteFiles(Scope scope) {
-        try {
-            Disk.deleteTree(folder(scope));
-            remote.deleteAll(
-                    scope.partitionId().isEmpty()
-                            ? SnapshotFiles.prefix(scope.tableId())
-                            : SnapshotFiles.prefix(
-                                    scope.tableId(), scope.partitionId().getAsLong()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    private Scope deleteLocal(Scope scope) throws IOException {
+        Disk.deleteTree(root.resolve(scope.path()));
+        return scope;
     }
 
-    private Path folder(Scope scope) {
-        Path table = root.resolve(Long.toString(scope.tableId()));
-        return scope.partitionId().isEmpty()
-                ? table
-                : table.resolve(Long.toString(scope.partitionId().getAsLong()));
+    private Scope deleteRemote(Scope scope) throws IOException {
+        for (String prefix : RemoteKeys.all(scope)) {
+            context.remote().store().deleteAll(prefix);
+        }
+        return scope;
     }
 
     private Path folder(BucketId id) {
-        return folder(Scope.partition(id.tableId(), id.partitionId()))
-                .resolve(Integer.toString(id.bucket()));
-    }
-
-    /** For work that no caller waits for. Being dropped or stopped meanwhile is no failure. */
-    private static CompletableFuture<?> logFailure(CompletableFuture<?> work) {
-        return work.exceptionally(
-                thrown -> {
-                    FlussLiteException e = FlussLiteException.from(thrown);
-                    switch (e.code()) {
-                        case TABLE_NOT_FOUND, PARTITION_NOT_FOUND, UNAVAILABLE ->
-                                LOG.debug("{}", e.getMessage());
-                        default -> LOG.warn("{}", e.getMessage(), e.getCause());
-                    }
-                    return null;
-                });
+        return root.resolve(Scope.path(id));
     }
 }

@@ -12,6 +12,7 @@ import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
 import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.KeyEncoder;
+import io.flusslite.common.table.KvCompression;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.WordTable;
 import io.flusslite.server.response.Response;
@@ -45,7 +46,7 @@ class KvWriterTest {
     @BeforeEach
     void open() throws IOException {
         engine = new KvEngine(32 << 20, folder);
-        store = engine.open(folder.resolve("store"));
+        store = engine.open(folder.resolve("store"), KvCompression.LZ4);
         writer = new KvWriter(WordTable.info(WordTable.KEYED), store);
     }
 
@@ -67,7 +68,7 @@ class KvWriterTest {
         assertThat(scan(store, 1)).containsExactly("+I[1, elm]");
         writer.commit(5);
         assertThat(scan(store, 1)).containsExactly("+I[2, fir]");
-        assertThat(store.applied()).contains(new KvStore.Applied(5, 1));
+        assertThat(store.applied()).contains(new KvStore.Applied(1, 5, 1));
     }
 
     @RepeatedTest(5)
@@ -100,9 +101,16 @@ class KvWriterTest {
                         .toList();
         assertThat(WordTable.rows(changelog)).isEqualTo(expected);
         assertThat(scan(store, random.nextInt(1, 4_000))).isEqualTo(rows);
-        try (KvStore replica = engine.open(folder.resolve("replica"))) {
+        try (KvStore replica = engine.open(folder.resolve("replica"), KvCompression.ZSTD)) {
             KvWriter replay = new KvWriter(WordTable.info(WordTable.KEYED), replica);
-            changelog.forEach(bytes -> replay.replay(Batch.read(bytes)));
+            for (ByteBuffer bytes :
+                    changelog) { // In two parts, as where a remote segment is clipped.
+                Batch batch = Batch.read(bytes);
+                long middle = random.nextLong(batch.baseOffset(), batch.endOffset());
+                replay.replay(batch, batch.baseOffset(), middle);
+                assertThat(replica.applied().orElseThrow().offset()).isEqualTo(middle);
+                replay.replay(batch, middle, batch.endOffset());
+            }
             assertThat(scan(replica, 1 << 20)).isEqualTo(rows);
         }
     }

@@ -201,7 +201,12 @@ class LocalLogTest {
 
     @Test
     void deletingEverythingKeepsOffsetsAndWriters() throws IOException {
-        threeBatches(ONE_SEGMENT).deleteBelow(3);
+        LocalLog written = threeBatches(ONE_SEGMENT);
+        written.rollIfBegunBefore(0);
+        written.deleteBelow(3);
+        assertThat(segment(0)).as("still active").exists();
+        written.rollIfBegunBefore(1);
+        written.deleteBelow(3);
         LocalLog log = LocalLog.open(folder, ONE_SEGMENT);
 
         assertThat(segment(0)).doesNotExist();

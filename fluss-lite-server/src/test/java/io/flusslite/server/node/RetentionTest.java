@@ -176,11 +176,11 @@ class RetentionTest {
     }
 
     @Test
-    void aSnapshotThatCannotBeTakenFailsTheCallerThatWaitsForIt() throws IOException {
+    void aSnapshotThatCannotBeTakenFailsTheCallerThatWaitsForIt() {
         try (TestNode node = new TestNode(folder)) {
             node.create(WordTable.KEYED);
             node.write(0, 10, "w");
-            Path obstacle = Files.writeString(folder.resolve("remote/kv"), "not a folder");
+            node.remote().goDown();
 
             eventually(
                     () ->
@@ -199,7 +199,7 @@ class RetentionTest {
                                                             "reader",
                                                             Want.atOrAfter(node.bucket(), 11)))
                                     .hasMessageContaining("whose end is 10"));
-            Files.delete(obstacle);
+            node.remote().recover();
             assertThat(node.words(node.snapshot().id())).isEqualTo(Map.of("w", 10L));
         }
     }

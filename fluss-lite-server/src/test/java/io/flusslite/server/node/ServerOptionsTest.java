@@ -18,6 +18,7 @@ class ServerOptionsTest {
     void theManualListsEveryOptionAsItIs() throws IOException {
         List<String> rows =
                 ServerOptions.ALL.options().stream()
+                        .filter(o -> !o.description().startsWith("Another name for"))
                         .map(
                                 o ->
                                         "| `%s` | %s| %s |"
@@ -29,7 +30,7 @@ class ServerOptionsTest {
                                                         o.description()))
                         .toList();
 
-        assertThat(Files.readAllLines(Path.of("../docs/server.md"))).containsSequence(rows);
+        assertThat(Files.readAllLines(Path.of("../docs/server.md"))).containsSubsequence(rows);
     }
 
     @ParameterizedTest

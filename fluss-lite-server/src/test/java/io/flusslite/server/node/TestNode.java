@@ -10,7 +10,17 @@ import io.flusslite.client.ScanResult;
 import io.flusslite.client.SnapshotReader;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
+import io.flusslite.client.transport.Reply;
+import io.flusslite.client.transport.ServerAddress;
+import io.flusslite.client.transport.Timeouts;
+import io.flusslite.client.transport.Transport;
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.manifest.Manifest;
+import io.flusslite.common.manifest.ManifestJson;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.DataMessages.BucketBytes;
 import io.flusslite.common.protocol.DataMessages.LogBounds;
+import io.flusslite.common.protocol.DataMessages.Write;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
 import io.flusslite.common.protocol.LeaseMessages.Drop;
 import io.flusslite.common.protocol.LeaseMessages.Grant;
@@ -25,6 +35,8 @@ import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.server.Faults;
+import io.flusslite.server.remote.RemoteStores;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -48,6 +60,7 @@ public final class TestNode implements AutoCloseable {
 
     private final Path folder;
     private final Map<String, String> options = new HashMap<>();
+    private final Faults remote = new Faults();
     private Node node;
     private FlussLiteClient client;
     private TableInfo table;
@@ -73,7 +86,7 @@ public final class TestNode implements AutoCloseable {
     }
 
     void start() {
-        node = Node.start(options);
+        node = Node.start(options, root -> remote.around(RemoteStores.open(root, options)));
         client =
                 FlussLiteClient.connect(
                         Map.of("bootstrap.servers", address(), "client.connect-timeout", "60s"));
@@ -87,6 +100,15 @@ public final class TestNode implements AutoCloseable {
 
     public String address() {
         return ServerOptions.format(node.address());
+    }
+
+    /** What goes wrong with the remote store. It lasts through a restart. */
+    public Faults remote() {
+        return remote;
+    }
+
+    public TableInfo table() {
+        return table;
     }
 
     public FlussLiteClient client() {
@@ -110,6 +132,21 @@ public final class TestNode implements AutoCloseable {
     public void write(int from, int to, String word) {
         try (TableWriter writer = client.newWriter(table)) {
             IntStream.range(from, to).forEach(id -> writer.append(id, word));
+        }
+    }
+
+    /** Writes a batch as it is, so that the test decides where batches end. */
+    void write(Batch batch) {
+        byte[] bytes = new byte[batch.length()];
+        batch.bytes().get(bytes);
+        Write request = new Write(List.of(new BucketBytes(bucket(), bytes.length)));
+        assertThat(exchange(Api.WRITE, request, List.of(bytes)).message().failures()).isEmpty();
+    }
+
+    private <Q, R> Reply<R> exchange(Api<Q, R> api, Q request, List<byte[]> payload) {
+        Timeouts timeouts = new Timeouts(PATIENCE, PATIENCE, PATIENCE);
+        try (Transport transport = new Transport(ServerAddress.parseAll(address()), timeouts)) {
+            return transport.exchange(api, request, payload).join();
         }
     }
 
@@ -175,6 +212,43 @@ public final class TestNode implements AutoCloseable {
         }
     }
 
+    /** The log from an offset to its end, with the named columns. It throws what the read meets. */
+    List<String> scan(long offset, String... columnNames) {
+        List<Column> columns = table.schema().select(List.of(columnNames));
+        List<String> rows = new ArrayList<>();
+        try (LogScanner scanner = client.newLogScanner(table, columns)) {
+            scanner.seek(bucket(), offset);
+            for (long end = bounds().endOffset(); offset + rows.size() < end; ) {
+                List<ScanResult> results = scanner.poll(PATIENCE);
+                assertThat(results).isNotEmpty();
+                for (ScanResult result : results) {
+                    if (result instanceof ScanResult.Failed failed) {
+                        throw failed.failure();
+                    }
+                    ((ScanResult.Rows) result)
+                            .asRows(columns)
+                            .forEach(row -> rows.add(row.toString()));
+                }
+            }
+        }
+        return rows;
+    }
+
+    Manifest manifest() {
+        return ManifestJson.read(
+                exchange(Api.GET_MANIFEST, bucket(), List.of()).payload(), "The manifest");
+    }
+
+    /** The sum of a metric over its labels. */
+    double metric(String name) throws IOException {
+        return http("/metrics")
+                .lines()
+                .filter(line -> line.matches(name + "[ {].*"))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                .reduce(Double::sum)
+                .orElseThrow();
+    }
+
     String http(String path) throws IOException {
         try (InputStream in =
                 URI.create("http://" + ServerOptions.format(node.httpAddress()) + path)
@@ -189,7 +263,7 @@ public final class TestNode implements AutoCloseable {
     }
 
     /** The files below a part of the data folder whose names end so. */
-    List<Path> files(String part, String suffix) throws IOException {
+    public List<Path> files(String part, String suffix) throws IOException {
         try (Stream<Path> all = Files.walk(folder.resolve(part))) {
             return all.filter(file -> Files.isRegularFile(file) && file.toString().endsWith(suffix))
                     .toList();

@@ -87,7 +87,10 @@ class LeaseRulesTest {
         books.acquire("a", Want.log(BUCKET, 3));
         assertThat(books.ledger.lease(id("a")).orElseThrow().holds()).containsOnlyKeys(BUCKET);
 
+        books.acquire("stopped", Want.log(BUCKET, 3));
+        books.apply(books.leases.close(new Close(id("stopped"), OptionalLong.empty())));
         books.apply(books.leases.forget(BUCKET::equals));
+        assertThat(books.ledger.lease(id("stopped"))).isEmpty();
         assertThat(books.ledger.lease(id("a")).orElseThrow().holds()).isEmpty();
     }
 

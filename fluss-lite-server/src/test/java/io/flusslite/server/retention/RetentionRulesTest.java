@@ -4,6 +4,7 @@ import static io.flusslite.server.retention.Books.BUCKET;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.common.protocol.LeaseMessages.Drop;
+import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import java.util.List;
 import java.util.Optional;
@@ -85,6 +86,33 @@ class RetentionRulesTest {
         books.apply(books.leases.drop(new Drop("job", Optional.empty())));
         books.apply(books.retention.retire(BUCKET, old));
         assertThat(books.snapshotIds()).containsExactly(1L);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+                    # case (segments at 0 10 20 30)     | copied | snapshot | log start | deletes below
+                    the newest two segments stay        | 30     |          | 0         | 20
+                    what is not copied stays            | 10     |          | 0         | 10
+                    what is expired goes all the same   | 0      |          | 30        | 30
+                    the log after the snapshot stays    | 30     | 15       | 0         | 15
+                    """)
+    void keepsLocally(String name, long copied, Long snapshot, long logStart, long below) {
+        List<StoredSnapshot> snapshots =
+                Stream.ofNullable(snapshot)
+                        .map(at -> new StoredSnapshot(new Snapshot(0, at, 0), List.of()))
+                        .toList();
+
+        assertThat(
+                        LocalRetention.deleteBelow(
+                                numbers("0 10 20 30"),
+                                2,
+                                copied,
+                                new BucketHistory(logStart, snapshots),
+                                snapshot != null))
+                .isEqualTo(below);
     }
 
     private static List<Long> numbers(String text) {

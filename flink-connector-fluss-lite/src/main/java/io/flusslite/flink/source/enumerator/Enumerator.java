@@ -382,3 +382,4 @@ public final class Enumerator {
         }
     }
 }
+

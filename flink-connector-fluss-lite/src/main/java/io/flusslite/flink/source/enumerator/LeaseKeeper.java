@@ -306,3 +306,4 @@ final class LeaseKeeper {
                 : Want.log(hold.bucket(), hold.logOffset());
     }
 }
+

@@ -1,0 +1,40 @@
+package io.flusslite.server.disk;
+
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+
+/**
+ * Refuses writes before the disk is full. What is left lets ZooKeeper, flushes and retention go on,
+ * which is how room is made again.
+ */
+public record DiskSpace(Path folder, long reserveBytes, Callable<Long> usableBytes) {
+    public static DiskSpace of(Path folder, long reserveBytes) throws IOException {
+        return new DiskSpace(folder, reserveBytes, Files.getFileStore(folder)::getUsableSpace);
+    }
+
+    public void requireRoom(long bytes) {
+        long usable = usable();
+        if (usable - bytes < reserveBytes) {
+            throw FlussLiteException.of(
+                    ErrorCode.STORAGE,
+                    "The disk of %s is full: %d MB are free, and data.min-free-space keeps %d MB."
+                            + " Writes are refused until there is room. Free some space, drop a"
+                            + " table or lower its 'table.log.ttl'.",
+                    folder,
+                    usable >> 20,
+                    reserveBytes >> 20);
+        }
+    }
+
+    public long usable() {
+        try {
+            return usableBytes.call();
+        } catch (Exception e) {
+            throw FlussLiteException.from(e);
+        }
+    }
+}

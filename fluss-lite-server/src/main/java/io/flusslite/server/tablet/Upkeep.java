@@ -1,0 +1,116 @@
+package io.flusslite.server.tablet;
+
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.server.bucket.Bucket;
+import io.flusslite.server.bucket.OneAtATime;
+import io.flusslite.server.bucket.SnapshotTaker;
+import io.flusslite.server.retention.StoredSnapshot;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The background work on this node's buckets: snapshots, tiering and tidying. */
+public final class Upkeep {
+    private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+
+    private final SnapshotTaker snapshotTaker;
+    private final OneAtATime snapshots;
+    private final OneAtATime tiering;
+
+    /** The two pools are separate, so that a backlog of log does not hold up a snapshot. */
+    public Upkeep(SnapshotTaker snapshotTaker, Executor snapshotThreads, Executor tieringThreads) {
+        this.snapshotTaker = snapshotTaker;
+        snapshots = new OneAtATime(snapshotThreads);
+        tiering = new OneAtATime(tieringThreads);
+    }
+
+    /** Snapshots each primary-key bucket that has changed since its last. */
+    public CompletableFuture<?> snapshotChanged(List<Bucket> buckets) {
+        return forEach(
+                buckets.stream().filter(b -> b.isInService() && b.table().schema().hasPrimaryKey()),
+                bucket -> snapshot(bucket, bucket.log().endOffset()));
+    }
+
+    /** Copies each bucket's sealed segments, and then deletes locally what that allows. */
+    public CompletableFuture<?> tier(List<Bucket> buckets) {
+        return forEach(
+                buckets.stream().filter(Bucket::isInService),
+                bucket ->
+                        tiering.start(
+                                bucket,
+                                "tier",
+                                () -> {
+                                    // Up to here only, or a busy bucket would keep the thread.
+                                    long end = bucket.log().endOffset();
+                                    while (bucket.tier()) {
+                                        bucket.tidy().join();
+                                        if (bucket.log().backlog().stream()
+                                                .allMatch(s -> s.endOffset() > end)) {
+                                            break;
+                                        }
+                                    }
+                                }));
+    }
+
+    public CompletableFuture<?> tidy(List<Bucket> buckets) {
+        return forEach(buckets.stream(), Bucket::tidy);
+    }
+
+    /** Completes when the bucket has a snapshot at or past an offset that its log has reached. */
+    CompletableFuture<?> snapshot(Bucket bucket, long offset) {
+        long covered = bucket.history().newest().map(StoredSnapshot::logOffset).orElse(0L);
+        return covered >= offset
+                ? CompletableFuture.completedFuture(true)
+                : take(bucket).thenCompose(taken -> snapshot(bucket, offset));
+    }
+
+    /** Starts a snapshot unless one is under way, which may be of an earlier offset. */
+    CompletableFuture<?> take(Bucket bucket) {
+        return snapshots.start(bucket, "snapshot", () -> snapshotTaker.take(bucket));
+    }
+
+    /** Completes when nothing more is being uploaded for a bucket that is closed. */
+    CompletableFuture<?> idle(BucketId bucket) {
+        return CompletableFuture.allOf(snapshots.idle(bucket), tiering.idle(bucket));
+    }
+
+    static CompletableFuture<Void> allOf(List<? extends CompletableFuture<?>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+    }
+
+    /**
+     * For work that no caller waits for. A failure is logged and fails no other bucket's; being
+     * dropped or stopped meanwhile is none.
+     */
+    static CompletableFuture<?> forEach(
+            Stream<Bucket> buckets, Function<Bucket, CompletableFuture<?>> work) {
+        return allOf(
+                buckets.map(
+                                bucket ->
+                                        CompletableFuture.completedFuture(bucket)
+                                                .thenCompose(work::apply)
+                                                .handle((done, e) -> log(bucket, e)))
+                        .toList());
+    }
+
+    private static boolean log(Bucket bucket, @Nullable Throwable thrown) {
+        if (thrown != null) {
+            FlussLiteException e = FlussLiteException.from(thrown);
+            if (!bucket.isInService() || e.code().isRetriable()) {
+                LOG.debug("{}", e.getMessage());
+            } else if (e.code() == ErrorCode.INTERNAL) {
+                LOG.error("{}", e.getMessage(), e);
+            } else {
+                LOG.warn("{}", e.getMessage());
+            }
+        }
+        return thrown == null;
+    }
+}

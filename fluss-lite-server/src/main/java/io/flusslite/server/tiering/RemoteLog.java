@@ -1,0 +1,200 @@
+package io.flusslite.server.tiering;
+
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.manifest.Manifest;
+import io.flusslite.common.manifest.ManifestOwner;
+import io.flusslite.common.manifest.RemoteSegment;
+import io.flusslite.common.segment.SegmentKeys;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.server.log.LogView;
+import io.flusslite.server.metastore.ManifestPointers;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The leader's side of one bucket's remote log. Each round uploads sealed segments, then a new
+ * manifest, and then swaps the pointer. Until that swap nothing names the new objects, and only
+ * after it is anything old deleted. So a crash at any step costs at most some orphans.
+ *
+ * <p>When a swap does not end as committed, nothing is deleted, not even this round's own objects:
+ * the swap may have happened, and another leader may have built on it.
+ */
+public final class RemoteLog {
+    private static final Logger LOG = LoggerFactory.getLogger(RemoteLog.class);
+
+    /** A round ends here, so that a long backlog is published, and freed locally, as it goes. */
+    private static final int MAX_SEGMENTS_FOR_ROUND = 128;
+
+    private static final long MAX_BYTES_FOR_ROUND = 1L << 30;
+    private static final int MAX_SKIPPED_ROUNDS = 32;
+
+    private final BucketId bucket;
+    private final ManifestOwner owner;
+    private final RemoteTier tier;
+    private volatile RemoteView view;
+    private volatile boolean stuck;
+
+    // Rounds run one at a time.
+    private boolean pointerInDoubt;
+    private int backOffRounds;
+    private int roundsToSkip;
+
+    public RemoteLog(
+            BucketId bucket,
+            ManifestOwner owner,
+            Optional<ManifestPointers.Current> current,
+            RemoteTier tier) {
+        this.bucket = bucket;
+        this.owner = owner;
+        this.tier = tier;
+        view = viewOf(current);
+    }
+
+    public RemoteView view() {
+        return view;
+    }
+
+    /** Whether the last round failed, or was refused. */
+    public boolean isStuck() {
+        return stuck;
+    }
+
+    /**
+     * Copies what is sealed, and lets go of what lies below the log's start.
+     *
+     * @return whether a manifest was committed, so that another round may find more to do
+     */
+    public synchronized boolean round(LogView local, long logStart) throws IOException {
+        if (roundsToSkip > 0) {
+            roundsToSkip--;
+            return false;
+        }
+        try {
+            if (pointerInDoubt) {
+                adopt(viewOf(tier.pointers().read(bucket)));
+                pointerInDoubt = false;
+            }
+            Optional<ManifestPointers.Outcome> outcome =
+                    change(new TieredLog(local, view, logStart), logStart);
+            boolean committed = outcome.equals(Optional.of(ManifestPointers.Outcome.COMMITTED));
+            stuck = outcome.isPresent() && !committed;
+            if (stuck) {
+                backOff(outcome.orElseThrow());
+            } else {
+                backOffRounds = 0;
+            }
+            return committed;
+        } catch (IOException | RuntimeException e) {
+            stuck = true;
+            throw e;
+        }
+    }
+
+    /** Empty if there is nothing to change. */
+    private Optional<ManifestPointers.Outcome> change(TieredLog log, long logStart)
+            throws IOException {
+        Manifest manifest = view.manifest();
+        List<RemoteSegment> expired =
+                manifest.segments().stream()
+                        .takeWhile(segment -> segment.logicalEndOffset() <= logStart)
+                        .toList();
+        // After a lost disk the local log may begin past the remote one, which then expires first.
+        boolean joins =
+                expired.size() == manifest.segments().size()
+                        || log.local().startOffset() <= view.copiedEnd();
+        List<LogView.Sealed> sealed = joins ? log.backlog() : List.of();
+        if (expired.isEmpty() && sealed.isEmpty()) {
+            return Optional.empty();
+        }
+        Optional<ManifestPointers.Outcome> refusal = tier.pointers().check(bucket, view.current());
+        return refusal.isPresent() ? refusal : Optional.of(publish(manifest, expired, sealed));
+    }
+
+    private ManifestPointers.Outcome publish(
+            Manifest manifest, List<RemoteSegment> expired, List<LogView.Sealed> sealed)
+            throws IOException {
+        Instant start = tier.clock().instant();
+        List<String> written = new ArrayList<>();
+        Manifest next;
+        ManifestPointers.Pointer pointer;
+        try {
+            next = manifest.trimAndMerge(expired, upload(sealed, written));
+            pointer = tier.storeManifest(bucket, next);
+            written.add(pointer.manifestKey());
+            if (Thread.currentThread().isInterrupted() || !tier.mayStillCommit(start)) {
+                throw new InterruptedIOException("the upload was interrupted, or took too long");
+            }
+        } catch (IOException | RuntimeException e) {
+            tier.janitor().delete(written); // No swap was tried, so nothing can name them.
+            throw e;
+        }
+        pointerInDoubt = true;
+        ManifestPointers.Outcome outcome = tier.pointers().swap(bucket, view.current(), pointer);
+        if (outcome == ManifestPointers.Outcome.COMMITTED) {
+            int version = view.current().map(current -> current.version() + 1).orElse(0);
+            adopt(
+                    new RemoteView(
+                            bucket,
+                            Optional.of(new ManifestPointers.Current(pointer, version)),
+                            next,
+                            tier));
+            pointerInDoubt = false;
+        }
+        return outcome;
+    }
+
+    private List<RemoteSegment> upload(List<LogView.Sealed> sealed, List<String> written)
+            throws IOException {
+        List<RemoteSegment> added = new ArrayList<>();
+        long bytes = 0;
+        while (added.size() < Math.min(sealed.size(), MAX_SEGMENTS_FOR_ROUND)
+                && bytes < MAX_BYTES_FOR_ROUND) {
+            LogView.Sealed segment = sealed.get(added.size());
+            SegmentKeys keys =
+                    new SegmentKeys(RemoteKeys.log(bucket), UUID.randomUUID().toString());
+            written.addAll(keys.all());
+            try {
+                added.add(SegmentUpload.upload(segment, keys, tier.store()));
+            } catch (FlussLiteException e) {
+                throw e.during("Cannot copy " + segment.file());
+            }
+            bytes += added.get(added.size() - 1).sizeInBytes();
+        }
+        return added;
+    }
+
+    /** Shows a manifest that is committed, and then deletes what it leaves out. */
+    private void adopt(RemoteView next) throws IOException {
+        Set<String> leftOut = new HashSet<>(view.keys());
+        leftOut.removeAll(next.keys());
+        view = next;
+        tier.janitor().deleteLater(leftOut);
+    }
+
+    private void backOff(ManifestPointers.Outcome outcome) {
+        pointerInDoubt = true;
+        roundsToSkip = backOffRounds;
+        backOffRounds = Math.min(2 * backOffRounds + 1, MAX_SKIPPED_ROUNDS);
+        LOG.warn(
+                "Publishing the remote log of bucket {} of {}.{} ended as {}. Nothing is deleted, and"
+                        + " the pointer is read again before the next try.",
+                owner.bucket(),
+                owner.database(),
+                owner.table(),
+                outcome);
+    }
+
+    private RemoteView viewOf(Optional<ManifestPointers.Current> current) {
+        return new RemoteView(
+                bucket, current, current.isEmpty() ? Manifest.empty(owner) : null, tier);
+    }
+}
