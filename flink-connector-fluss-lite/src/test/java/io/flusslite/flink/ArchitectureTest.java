@@ -77,3 +77,4 @@ class ArchitectureTest {
                 .check(CLASSES);
     }
 }
+

@@ -142,3 +142,4 @@ class SqlCommandIT {
                         .toArray(String[]::new));
     }
 }
+

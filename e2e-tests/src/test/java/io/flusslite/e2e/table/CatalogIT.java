@@ -228,3 +228,4 @@ class CatalogIT {
                 .formatted(name, columns, bed.bootstrapServers(), bed.database());
     }
 }
+

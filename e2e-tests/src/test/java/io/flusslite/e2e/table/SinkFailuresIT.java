@@ -198,3 +198,4 @@ class SinkFailuresIT {
         return bed.start(env);
     }
 }
+

@@ -149,3 +149,4 @@ class SinkUpdatesIT {
         return changes;
     }
 }
+

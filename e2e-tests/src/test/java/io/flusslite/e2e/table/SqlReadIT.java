@@ -214,3 +214,4 @@ class SqlReadIT {
         return IntStream.range(0, VALUES.size()).mapToObj(column).collect(Collectors.joining(", "));
     }
 }
+

@@ -127,3 +127,4 @@ class SqlUpdatesIT {
         assertThat(tables.log("history")).containsExactly("+I[a, 1]", "+I[a, 2]");
     }
 }
+

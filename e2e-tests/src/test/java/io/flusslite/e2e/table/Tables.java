@@ -109,3 +109,4 @@ record Tables(Testbed bed) {
         }
     }
 }
+

@@ -88,3 +88,4 @@ class FlussLiteSourceBuilderTest {
         assertThat(config.fetchedColumns()).extracting(Column::name).containsExactly("v", "p", "k");
     }
 }
+

@@ -49,3 +49,4 @@ class FetchPlanTest {
         return Split.fromSnapshot(bucket(number), new Snapshot(0, 10, 0));
     }
 }
+

@@ -153,3 +153,4 @@ class ReaderStateTest {
         return new ReaderState(TestTables.keyed(1), TestTables.keys(), policy);
     }
 }
+

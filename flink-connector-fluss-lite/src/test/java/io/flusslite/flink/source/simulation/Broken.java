@@ -8,3 +8,4 @@ final class Broken extends AssertionError {
         super(template.formatted(arguments));
     }
 }
+

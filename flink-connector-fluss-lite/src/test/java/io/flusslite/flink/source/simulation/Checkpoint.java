@@ -58,3 +58,4 @@ final class Checkpoint {
         return rescaled;
     }
 }
+

@@ -293,3 +293,4 @@ class EnumeratorTest {
         return enumerator.decide(registered, server.nowMillis);
     }
 }
+

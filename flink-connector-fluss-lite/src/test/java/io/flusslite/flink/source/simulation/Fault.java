@@ -21,3 +21,4 @@ enum Fault {
     /** Every enumerator takes the same run. */
     SHARE_ONE_RUN
 }
+

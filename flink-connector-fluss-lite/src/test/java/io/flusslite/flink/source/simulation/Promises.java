@@ -155,3 +155,4 @@ final class Promises {
                 .filter(Objects::nonNull);
     }
 }
+

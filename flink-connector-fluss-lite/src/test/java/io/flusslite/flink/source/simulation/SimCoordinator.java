@@ -201,3 +201,4 @@ final class SimCoordinator {
         return world.server.nowMillis;
     }
 }
+

@@ -283,3 +283,4 @@ final class SimReader {
         return split.snapshot().isPresent() || !(output.finishCleared || waitsForLog);
     }
 }
+

@@ -187,3 +187,4 @@ final class SimServer {
         return decision.answer();
     }
 }
+

@@ -268,3 +268,4 @@ final class Simulation {
         }
     }
 }
+

@@ -83,3 +83,4 @@ class SimulationTest {
                 .isPresent();
     }
 }
+

@@ -67,3 +67,4 @@ class SplitTest {
         assertThat(Split.ofLog(BUCKET, 0, OptionalLong.of(1)).isFinished()).isFalse();
     }
 }
+

@@ -120,3 +120,4 @@ class StateFormatTest {
                 .array();
     }
 }
+

@@ -1,0 +1,104 @@
+package io.flusslite.server;
+
+import io.flusslite.common.manifest.ManifestOwner;
+import io.flusslite.common.segment.RemoteLogReader;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.server.control.Catalog;
+import io.flusslite.server.metastore.EmbeddedZooKeeper;
+import io.flusslite.server.metastore.ManifestPointers;
+import io.flusslite.server.metastore.MetaStore;
+import io.flusslite.server.remote.FolderStore;
+import io.flusslite.server.remote.RemoteStore;
+import io.flusslite.server.retention.BucketHistory;
+import io.flusslite.server.tiering.Janitor;
+import io.flusslite.server.tiering.OrphanSweep;
+import io.flusslite.server.tiering.RemoteLog;
+import io.flusslite.server.tiering.RemoteTier;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** A real ZooKeeper and remote folder, with a clock and a janitor that the test drives. */
+public final class TestTier implements AutoCloseable {
+    public static final Duration DELETE_DELAY = Duration.ofMinutes(5);
+    public static final Duration ORPHAN_AGE = Duration.ofDays(1);
+
+    public final Faults faults = new Faults();
+    public final MetaStore meta;
+    public final RemoteStore store;
+    private final EmbeddedZooKeeper zooKeeper;
+    private Duration ahead = Duration.ZERO;
+
+    public TestTier(Path folder) throws IOException {
+        zooKeeper = EmbeddedZooKeeper.start(folder.resolve("zookeeper"));
+        meta = new MetaStore(zooKeeper.address());
+        store = new FolderStore(Files.createDirectory(folder.resolve("remote")));
+    }
+
+    public TableInfo createTable(long id, Schema schema, Map<String, String> options) {
+        TableInfo table =
+                new TableInfo(
+                        id,
+                        new TablePath("db", "words"),
+                        TableDefinition.of(schema, options),
+                        1,
+                        0);
+        meta.put(new Catalog.TableEntry(table, 0));
+        return table;
+    }
+
+    /** A new leader's view of the stores, with the faults. It fences the one before. */
+    public RemoteTier lead() {
+        RemoteStore faulty = faults.around(store);
+        InstantSource clock = () -> Instant.now().plus(ahead);
+        return new RemoteTier(
+                faulty,
+                new RemoteLogReader(faulty),
+                faults.around(ManifestPointers.class, meta.pointers(meta.nextLeaderEpoch())),
+                new Janitor(faulty, DELETE_DELAY, clock, Runnable::run),
+                ORPHAN_AGE,
+                clock);
+    }
+
+    public RemoteLog remoteLog(BucketId bucket, RemoteTier tier) {
+        ManifestOwner owner =
+                new ManifestOwner(
+                        "db", "words", Optional.empty(), bucket.tableId(), OptionalLong.empty(), 0);
+        return new RemoteLog(bucket, owner, meta.pointers(0).read(bucket), tier);
+    }
+
+    public void passTime(Duration time) {
+        ahead = ahead.plus(time);
+    }
+
+    /** Sweeps as if a day had passed, and lets the deletions come due. */
+    public void sweep(RemoteTier tier, BucketId bucket, BucketHistory history) throws IOException {
+        passTime(ORPHAN_AGE.plusMinutes(1));
+        new OrphanSweep(tier, id -> Optional.of(history).filter(h -> id.equals(bucket)))
+                .run("", cursor -> {});
+        passTime(DELETE_DELAY);
+        tier.janitor().tick();
+        ahead = Duration.ZERO;
+    }
+
+    public List<String> keys() throws IOException {
+        return store.list("", Integer.MAX_VALUE).stream().map(RemoteStore.Listed::key).toList();
+    }
+
+    @Override
+    public void close() throws IOException {
+        meta.close();
+        zooKeeper.close();
+    }
+}

@@ -1,0 +1,287 @@
+package io.flusslite.server.bucket;
+
+import static io.flusslite.server.WordTable.batch;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.server.Faults;
+import io.flusslite.server.TestTier;
+import io.flusslite.server.WordTable;
+import io.flusslite.server.disk.Disk;
+import io.flusslite.server.disk.DiskSpace;
+import io.flusslite.server.kv.KvEngine;
+import io.flusslite.server.kv.KvReads;
+import io.flusslite.server.kv.KvStore;
+import io.flusslite.server.retention.BucketHistory;
+import io.flusslite.server.retention.Ledger;
+import io.flusslite.server.retention.RetentionRules;
+import io.flusslite.server.retention.StoredSnapshot;
+import io.flusslite.server.tiering.RemoteTier;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** One primary-key bucket on real stores, with the test as its coordinator. */
+class BucketTest {
+    private static final FlussLiteException CLOSED = FlussLiteException.invalid("closed");
+
+    @TempDir Path folder;
+
+    private final ExecutorService owners = Executors.newCachedThreadPool();
+    private final AtomicLong freeBytes = new AtomicLong(Long.MAX_VALUE);
+    private TestTier world;
+    private TableInfo table;
+    private BucketId id;
+    private Ledger ledger;
+    private BucketContext context;
+    private Bucket bucket;
+    private long rowsSent;
+
+    @BeforeEach
+    void start() throws IOException {
+        world = new TestTier(folder);
+        newBucket(1);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        bucket.close(CLOSED).join();
+        owners.shutdown();
+        world.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aFaultAtAnyStepOfASnapshotLosesNothingAndASweepLeavesNothingElse(Faults.Kind fault)
+            throws IOException {
+        Set<String> spoiled = new HashSet<>();
+        for (int step = 0; ; step++) {
+            bucket.close(CLOSED).join();
+            world.store.deleteAll("kv");
+            newBucket(2 + step);
+            write("1=a");
+            snapshot();
+            write("2=b");
+            world.faults.calls().clear();
+            world.faults.arm(fault, step);
+            catchThrowable(this::snapshot);
+            Thread.interrupted();
+            if (!world.faults.hasStruck()) {
+                break;
+            }
+            spoiled.add(world.faults.calls().get(step));
+            world.faults.recover();
+
+            world.sweep(context.remote(), id, ledger.history(id));
+            assertThat(world.keys())
+                    .as("step %d", step)
+                    .hasSameElementsAs(
+                            ledger.history(id).files().map(StoredSnapshot.File::key).toList());
+            restartWithout("kv");
+            assertThat(rows()).as("step %d", step).containsExactly("+I[1, a]", "+I[2, b]");
+        }
+        assertThat(spoiled).containsExactlyInAnyOrder("upload", "commit", "delete");
+    }
+
+    @Test
+    void aRefusedSnapshotTakesOnlyItsOwnFilesWithIt() throws IOException {
+        write("1=a");
+        snapshot();
+        List<String> first = world.keys();
+        write("2=b");
+        new SnapshotTaker(
+                        context,
+                        upload -> {
+                            assertThat(upload.files()).anyMatch(file -> first.contains(file.key()));
+                            return CompletableFuture.completedFuture(OptionalLong.empty());
+                        })
+                .take(bucket);
+
+        assertThat(world.keys()).isEqualTo(first);
+        restartWithout("");
+        assertThat(rows()).containsExactly("+I[1, a]");
+    }
+
+    @Test
+    void aStoreIsRecoveredThroughRemoteSegmentsAndKnowsItsWriters() throws IOException {
+        write("1=a");
+        snapshot();
+        write("1=b", "2=b");
+        write("2", "3=c");
+        write("4=only local");
+        bucket.tier();
+        restartWithout("");
+
+        assertThat(rows()).containsExactly("+I[1, b]", "+I[3, c]");
+        bucket.write(batch(1, 5, "2", "3=c").bytes()).join();
+        assertThat(bucket.log().endOffset()).as("a repeat is known").isEqualTo(6);
+    }
+
+    @Test
+    void aStoreOfAnotherTableIsNotTrusted() throws IOException {
+        write("1=a");
+        bucket.store().join().flush();
+        bucket.close(CLOSED).join();
+        Path foreign = bucket.storeFolder();
+        newBucket(2);
+        write("2=b");
+        bucket.close(CLOSED).join();
+        Disk.deleteTree(bucket.storeFolder());
+        Files.move(foreign, bucket.storeFolder());
+        open(1);
+
+        assertThat(rows()).containsExactly("+I[2, b]");
+    }
+
+    @Test
+    void closingDiscardsWhatIsInMemoryAndAlteringPreservesIt() throws IOException {
+        write("1=a");
+        bucket.close(CLOSED).join();
+        assertThat(bucket.storeFolder()).isDirectoryNotContaining("glob:**.sst");
+
+        open(2);
+        KvStore before = bucket.store().join();
+        bucket.alter(world.createTable(1, WordTable.KEYED, Map.of("table.log.ttl", "1d"))).join();
+        assertThat(bucket.store().join()).as("no option of the store's").isSameAs(before);
+        bucket.alter(world.createTable(1, WordTable.KEYED, Map.of("table.kv.compression", "ZSTD")))
+                .join();
+
+        assertThat(bucket.storeFolder())
+                .isDirectoryContaining("glob:**.sst")
+                .isDirectoryContaining(
+                        file ->
+                                file.getFileName().toString().startsWith("OPTIONS")
+                                        && text(file).contains("compression=kZSTD"));
+        write("2=b");
+        assertThat(rows()).containsExactly("+I[1, a]", "+I[2, b]");
+    }
+
+    @Test
+    void aFullDiskRefusesWritesUntilThereIsRoom() {
+        write("1=a");
+        freeBytes.set(1 << 20);
+        assertThatThrownBy(() -> write("2=b"))
+                .hasMessageContainingAll("is full", "data.min-free-space");
+        assertThat(rows()).containsExactly("+I[1, a]");
+
+        freeBytes.set(Long.MAX_VALUE);
+        write("3=c");
+        assertThat(rows()).containsExactly("+I[1, a]", "+I[3, c]");
+    }
+
+    @Test
+    void aBucketThatNeedsTheRemoteTierToOpenWaitsForIt() throws IOException {
+        write("1=a");
+        snapshot();
+        world.faults.goDown();
+        restartWithout("");
+        assertThatThrownBy(() -> write("2=b"))
+                .hasMessageContainingAll("out of service", "the store is down");
+
+        world.faults.recover();
+        bucket.tidy().join();
+        assertThat(rows()).containsExactly("+I[1, a]");
+    }
+
+    private void newBucket(long tableId) {
+        table = world.createTable(tableId, WordTable.KEYED, Map.of());
+        id = table.buckets(0).get(0);
+        ledger = new Ledger();
+        open(1);
+    }
+
+    /** Each batch gets a segment of its own. */
+    private void open(int epoch) {
+        RemoteTier tier = world.lead();
+        context =
+                new BucketContext(
+                        epoch,
+                        new BucketContext.LogSettings(1, Durability.OS, Optional.empty()),
+                        new DiskSpace(folder, 1 << 20, freeBytes::get),
+                        new KvEngine(32 << 20, folder),
+                        new SnapshotFiles(tier.store(), folder.resolve("scratch")),
+                        tier,
+                        owners,
+                        tier.clock());
+        bucket =
+                new Bucket(
+                        id,
+                        table,
+                        folder.resolve("t" + table.id()),
+                        () -> ledger.history(id),
+                        world.remoteLog(id, tier),
+                        context);
+        bucket.opened().join();
+    }
+
+    private void restartWithout(String part) throws IOException {
+        bucket.close(CLOSED).join();
+        Disk.deleteTree(folder.resolve("t" + table.id()).resolve(part));
+        open(context.leaderEpoch() + 1);
+    }
+
+    private void write(String... rows) {
+        rowsSent += rows.length;
+        bucket.write(batch(1, rowsSent, rows).bytes()).join();
+    }
+
+    /** Commits as the coordinator does, with one snapshot retained. */
+    private void snapshot() throws IOException {
+        SnapshotTaker.Committer committer =
+                upload -> {
+                    BucketHistory before = ledger.history(id);
+                    ledger.apply(
+                            new RetentionRules(ledger, 1)
+                                    .add(
+                                            id,
+                                            upload.logOffset(),
+                                            upload.rowCount(),
+                                            upload.files()));
+                    context.remote()
+                            .janitor()
+                            .delete(
+                                    before.filesMissingFrom(ledger.history(id)).stream()
+                                            .map(StoredSnapshot.File::key)
+                                            .toList());
+                    return CompletableFuture.completedFuture(
+                            OptionalLong.of(ledger.history(id).newest().orElseThrow().id()));
+                };
+        new SnapshotTaker(context, world.faults.around(SnapshotTaker.Committer.class, committer))
+                .take(bucket);
+    }
+
+    private List<String> rows() {
+        ReadSnapshot all = new ReadSnapshot(id, 0, Optional.empty(), List.of(0, 1), 1 << 20);
+        return WordTable.rows(KvReads.page(bucket.store().join(), WordTable.KEYED, all).payload());
+    }
+
+    private static String text(Path file) {
+        try {
+            return Files.readString(file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
