@@ -64,6 +64,7 @@ class ArchitectureTest {
         "org.apache.zookeeper.., metastore",
         "org.apache.curator.., metastore",
         "io.netty.., rpc",
+        "software.amazon.., remote",
         "io.micrometer.., http",
         "picocli.., cli",
         "io.flusslite.client.., cli"

@@ -30,9 +30,7 @@ public final class RemoteStores {
     /** Uses no network, so that a server starts while S3 is down. */
     public static RemoteStore open(URI root, Map<String, String> options) {
         if (root.getScheme().equals("s3")) {
-            throw FlussLiteException.of(
-                    ErrorCode.UNSUPPORTED,
-                    "This version stores only in a folder. Set remote.data.dir to one.");
+            return new S3Store(root, new S3Calls(S3Settings.from(options), S3Calls.SILENCE_LIMIT));
         }
         Path folder = Path.of(root.getPath());
         try {
