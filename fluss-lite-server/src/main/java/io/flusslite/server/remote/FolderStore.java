@@ -74,7 +74,12 @@ public final class FolderStore implements RemoteStore {
                 key,
                 object -> {
                     try (OutputStream out = Files.newOutputStream(object)) {
-                        content.transferTo(out);
+                        if (content.transferTo(out) != bytes) {
+                            throw new IOException(
+                                    "The content of "
+                                            + locate(key)
+                                            + " is not of its stated size.");
+                        }
                     }
                 });
     }

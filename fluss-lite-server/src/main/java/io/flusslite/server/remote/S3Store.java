@@ -8,7 +8,6 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
@@ -28,6 +27,7 @@ import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
+import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 import software.amazon.awssdk.utils.Md5Utils;
 
 /**
@@ -100,9 +100,9 @@ final class S3Store implements RemoteStore {
     }
 
     @Override
-    public void upload(Path file, String key) throws IOException {
-        if (Files.size(file) <= PART_BYTES) {
-            write(key, Files.readAllBytes(file));
+    public void upload(InputStream content, long bytes, String key) throws IOException {
+        if (bytes <= PART_BYTES) {
+            write(key, take(content, bytes, bytes, key));
             return;
         }
         String id =
@@ -114,7 +114,7 @@ final class S3Store implements RemoteStore {
                                                 create -> create.bucket(bucket).key(prefix + key)))
                         .uploadId();
         try {
-            List<CompletedPart> parts = uploadParts(file, key, id);
+            List<CompletedPart> parts = uploadParts(content, bytes, key, id);
             calls.call(
                     "write",
                     locate(key),
@@ -272,38 +272,39 @@ final class S3Store implements RemoteStore {
         }
     }
 
-    private List<CompletedPart> uploadParts(Path file, String key, String id) throws IOException {
+    private List<CompletedPart> uploadParts(InputStream content, long bytes, String key, String id)
+            throws IOException {
         List<CompletedPart> parts = new ArrayList<>();
-        try (FileChannel in = FileChannel.open(file)) {
-            long size = in.size();
-            long partBytes = Math.max(PART_BYTES, size / MAX_PARTS + 1);
-            for (long position = 0; position < size; position += partBytes) {
-                byte[] content = new byte[Math.toIntExact(Math.min(partBytes, size - position))];
-                if (Disk.read(in, ByteBuffer.wrap(content), position) < content.length) {
-                    throw new EOFException(file + " shrank while it was uploaded");
-                }
-                int number = parts.size() + 1;
-                String tag =
-                        calls.call(
-                                        "write",
-                                        locate(key),
-                                        s3 ->
-                                                s3.uploadPart(
-                                                        part ->
-                                                                part.bucket(bucket)
-                                                                        .key(prefix + key)
-                                                                        .uploadId(id)
-                                                                        .partNumber(number)
-                                                                        .contentMD5(
-                                                                                Md5Utils
-                                                                                        .md5AsBase64(
-                                                                                                content)),
-                                                        body(content)))
-                                .eTag();
-                parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
-            }
+        long partBytes = Math.max(PART_BYTES, bytes / MAX_PARTS + 1);
+        for (long left = bytes; left > 0; left -= partBytes) {
+            byte[] part = take(content, Math.min(partBytes, left), left, key);
+            UploadPartRequest request =
+                    UploadPartRequest.builder()
+                            .bucket(bucket)
+                            .key(prefix + key)
+                            .uploadId(id)
+                            .partNumber(parts.size() + 1)
+                            .contentMD5(Md5Utils.md5AsBase64(part))
+                            .build();
+            String tag =
+                    calls.call("write", locate(key), s3 -> s3.uploadPart(request, body(part)))
+                            .eTag();
+            parts.add(CompletedPart.builder().partNumber(request.partNumber()).eTag(tag).build());
         }
         return parts;
+    }
+
+    /**
+     * The next part of content that should have {@code left} bytes more. A retry sends it again.
+     */
+    private byte[] take(InputStream content, long length, long left, String key)
+            throws IOException {
+        byte[] part = new byte[Math.toIntExact(length)];
+        if (content.readNBytes(part, 0, part.length) < length
+                || (length == left && content.read() >= 0)) {
+            throw new IOException("The content of " + locate(key) + " is not of its stated size.");
+        }
+        return part;
     }
 
     /** The parts of an unfinished upload cost money and show in no listing of objects. */

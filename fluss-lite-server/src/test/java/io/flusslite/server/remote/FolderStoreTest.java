@@ -24,7 +24,7 @@ class FolderStoreTest extends RemoteStoreContract {
     void leavesNoEmptyFolderButTheRoot() throws IOException {
         store.write("a/b/c/d", bytes(1));
         store.write("e/f/g/h/i", bytes(1));
-        assertThatThrownBy(() -> store.upload(local.resolve("gone"), "j/k/l"))
+        assertThatThrownBy(() -> store.upload(stream(1), 2, "j/k/l"))
                 .isInstanceOf(IOException.class);
 
         store.delete("a/b/c/d");

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.server.disk.Disk;
 import io.flusslite.server.remote.RemoteStore.Listed;
+import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -49,15 +51,13 @@ abstract class RemoteStoreContract {
     void returnsWhatWasStored(int size) throws IOException {
         byte[] content = bytes(size);
         store.write("a/written", content);
-        Path source = Files.write(local.resolve("source"), content);
-        store.upload(source, "a/b/uploaded");
-        Files.write(source, bytes(7));
+        store.upload(stream(size), size, "a/b/uploaded");
 
         store.download("a/written", local.resolve("copy"));
 
         assertThat(store.read("a/b/uploaded")).isEqualTo(content);
         assertThat(Files.readAllBytes(local.resolve("copy"))).isEqualTo(content);
-        assertThat(Disk.list(local)).containsExactly(local.resolve("copy"), source);
+        assertThat(Disk.list(local)).containsExactly(local.resolve("copy"));
     }
 
     @Test
@@ -92,10 +92,12 @@ abstract class RemoteStoreContract {
         assertThat(local).isEmptyDirectory();
     }
 
-    @Test
-    void storesNothingOfAMissingFile() throws IOException {
-        assertThatThrownBy(() -> store.upload(local.resolve("gone"), "a/b"))
-                .isInstanceOf(NoSuchFileException.class);
+    @ParameterizedTest
+    @CsvSource({"9, 10", "11, 10", "9000000, 9000001", "9000001, 9000000"})
+    void storesNothingOfContentThatIsNotOfItsStatedSize(int size, int stated) throws IOException {
+        assertThatThrownBy(() -> store.upload(stream(size), stated, "a/b"))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("stated size");
         assertThat(keys("", 10)).isEmpty();
     }
 
@@ -190,6 +192,10 @@ abstract class RemoteStoreContract {
         byte[] bytes = new byte[size];
         new Random(size).nextBytes(bytes);
         return bytes;
+    }
+
+    static InputStream stream(int size) {
+        return new ByteArrayInputStream(bytes(size));
     }
 
     static void inParallel(List<Callable<Void>> tasks) throws Exception {

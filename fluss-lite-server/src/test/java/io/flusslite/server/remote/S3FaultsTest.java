@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class S3FaultsTest {
     private static final int ALWAYS = Integer.MAX_VALUE;
+    private static final int TWO_PARTS = S3Store.PART_BYTES + 1;
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final TestS3 s3 = new TestS3();
@@ -86,17 +87,17 @@ class S3FaultsTest {
 
     @Test
     void repeatsOnlyThePartThatWasCut() throws IOException {
-        Path file = twoParts();
         proxy.spoil("partNumber=1", 1, FaultyProxy.CUT_REQUEST);
 
-        store.upload(file, "large");
+        uploadTwoParts(store);
         proxy.spoil("GET", 1, FaultyProxy.CUT_REPLY);
         store.download("large", local.resolve("copy"));
 
         assertThat(proxy.count("partNumber=1")).isEqualTo(2);
         assertThat(proxy.count("partNumber=2")).isEqualTo(1);
         assertThat(proxy.count("GET")).isEqualTo(3);
-        assertThat(Files.mismatch(file, local.resolve("copy"))).isEqualTo(-1);
+        assertThat(Arrays.mismatch(Files.readAllBytes(local.resolve("copy")), bytes(TWO_PARTS)))
+                .isEqualTo(-1);
     }
 
     @ParameterizedTest
@@ -104,7 +105,7 @@ class S3FaultsTest {
     void abortsAnUploadThatFails(String step) {
         proxy.spoil(step, ALWAYS, FaultyProxy.error(403, "AccessDenied"));
 
-        assertFails(() -> store.upload(twoParts(), "large")).hasMessageContaining("denied");
+        assertFails(() -> uploadTwoParts(store)).hasMessageContaining("denied");
 
         assertNothingIsLeft();
     }
@@ -115,7 +116,7 @@ class S3FaultsTest {
         FutureTask<Boolean> upload =
                 new FutureTask<>(
                         () -> {
-                            assertThatThrownBy(() -> store.upload(twoParts(), "large"))
+                            assertThatThrownBy(() -> uploadTwoParts(store))
                                     .isInstanceOf(InterruptedIOException.class);
                             return Thread.interrupted();
                         });
@@ -174,7 +175,7 @@ class S3FaultsTest {
                             () -> direct.download("a", local.resolve("copy")),
                             () -> direct.write("a", bytes(1)),
                             () -> direct.write("a", bytes(S3Store.PART_BYTES)),
-                            () -> direct.upload(twoParts(), "a"),
+                            () -> uploadTwoParts(direct),
                             () -> direct.deleteAll("a"),
                             () -> direct.list("", 1));
             for (ThrowingCallable call : calls) {
@@ -260,7 +261,7 @@ class S3FaultsTest {
         assertThat(s3.keys()).isEmpty();
     }
 
-    private Path twoParts() throws IOException {
-        return Files.write(local.resolve("large"), bytes(S3Store.PART_BYTES + 1));
+    private static void uploadTwoParts(RemoteStore to) throws IOException {
+        to.upload(RemoteStoreContract.stream(TWO_PARTS), TWO_PARTS, "large");
     }
 }

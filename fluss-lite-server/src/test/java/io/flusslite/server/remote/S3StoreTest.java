@@ -24,9 +24,9 @@ class S3StoreTest extends RemoteStoreContract {
     @ParameterizedTest
     @ValueSource(ints = {2 * S3Store.PART_BYTES, S3Store.PART_BYTES + 1})
     void movesALargeFileInParts(int size) throws IOException {
-        Path file = Files.write(local.resolve("large"), bytes(size));
+        Path file = Files.write(local.resolve("expected"), bytes(size));
 
-        store.upload(file, "large");
+        store.upload(stream(size), size, "large");
         store.download("large", local.resolve("copy"));
 
         assertThat(Files.mismatch(file, local.resolve("copy"))).isEqualTo(-1);
