@@ -14,7 +14,11 @@ import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.BeforeEach;
@@ -116,6 +120,30 @@ class SinkUpdatesIT {
         job.awaitRunning().stopWithSavepoint();
 
         assertThat(changes()).containsExactly("+I[100, old]");
+    }
+
+    @Test
+    void inUpsertModeAnUpsertSourceDeletesKeysThatItsJobNeverWrote() throws Exception {
+        StreamExecutionEnvironment env = bed.env(1);
+        StreamTableEnvironment sql = bed.sql(env);
+        DataStream<Row> upserts =
+                env.fromData(
+                        Types.ROW_NAMED(new String[] {"id", "name"}, Types.INT, Types.STRING),
+                        Row.ofKind(RowKind.DELETE, 1, null),
+                        Row.ofKind(RowKind.UPDATE_AFTER, 2, "new"));
+        Schema keyed =
+                Schema.newBuilder()
+                        .column("id", "INT NOT NULL")
+                        .column("name", "STRING")
+                        .primaryKey("id")
+                        .build();
+        sql.createTemporaryView(
+                "upserts", sql.fromChangelogStream(upserts, keyed, ChangelogMode.upsert()));
+        run(
+                sql,
+                "INSERT INTO users /*+ OPTIONS('sink.changelog-mode' = 'upsert') */ SELECT * FROM upserts");
+
+        assertThat(changes()).containsExactlyInAnyOrder("-D[1, old]", "-U[2, old]", "+U[2, new]");
     }
 
     private RunningJob start(StreamExecutionEnvironment env, Map<String, String> options)

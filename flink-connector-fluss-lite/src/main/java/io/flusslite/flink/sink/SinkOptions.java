@@ -18,6 +18,21 @@ public final class SinkOptions {
         BUCKET
     }
 
+    /** What a primary-key table asks of the SQL planner. */
+    public enum ChangelogMode {
+        /** Every kind of change, so that an update may change the key. */
+        RETRACT,
+        /** No -U, and deletes that may have only their key. */
+        UPSERT
+    }
+
+    public static final Option<ChangelogMode> CHANGELOG_MODE =
+            Option.of(
+                    "sink.changelog-mode",
+                    Parsers.oneOf(ChangelogMode.class),
+                    "RETRACT",
+                    "In SQL, UPSERT lets an upsert source's rows through as they are.");
+
     public static final Option<Boolean> IGNORE_DELETE =
             Option.of(
                     "sink.ignore-delete",
@@ -49,7 +64,12 @@ public final class SinkOptions {
     public static final OptionSet ALL =
             new OptionSet(
                     List.of("sink."),
-                    List.of(IGNORE_DELETE, DISTRIBUTION_MODE, PARALLELISM, UPDATE_BEFORE_TIMEOUT),
+                    List.of(
+                            CHANGELOG_MODE,
+                            IGNORE_DELETE,
+                            DISTRIBUTION_MODE,
+                            PARALLELISM,
+                            UPDATE_BEFORE_TIMEOUT),
                     OptionSet.Foreign.all("sink.producer-id"),
                     List.of(
                             OptionSet.Foreign.unless("sink.delivery-guarantee", "at-least-once"),

@@ -51,13 +51,16 @@ final class FlussLiteTableSink
     }
 
     /**
-     * A primary-key table asks for every kind. Offered upserts, the planner would drop the -U of an
-     * update that changes a key, or where it knows no key, turn each -U into a -D.
+     * By default a primary-key table asks for every kind. Offered upserts, the planner would drop
+     * the -U of an update that changes a key, or where it knows no key, turn each -U into a -D.
      */
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
         if (!requested.equals(ChangelogMode.all())) { // With that, some rules only probe the sink.
             queryKinds.addAll(requested.getContainedKinds());
+        }
+        if (takesUpserts()) {
+            return ChangelogMode.upsert();
         }
         return table.hasPrimaryKey() || SinkOptions.IGNORE_DELETE.get(table.options())
                 ? ChangelogMode.all()
@@ -77,7 +80,7 @@ final class FlussLiteTableSink
             public DataStreamSink<?> consumeDataStream(
                     ProviderContext provider, DataStream<RowData> rows) {
                 DataStream<RowData> ordered =
-                        table.hasPrimaryKey()
+                        table.hasPrimaryKey() && !takesUpserts()
                                 ? input.inKeyOrder(rows, kinds, table.stored(), provider)
                                 : rows;
                 DataStreamSink<RowData> sink =
@@ -149,6 +152,13 @@ final class FlussLiteTableSink
     @Override
     public String asSummaryString() {
         return ConnectorOptions.IDENTIFIER;
+    }
+
+    /** The plan then stays as the planner made it, materializer included. */
+    private boolean takesUpserts() {
+        return table.hasPrimaryKey()
+                && SinkOptions.CHANGELOG_MODE.get(table.options())
+                        == SinkOptions.ChangelogMode.UPSERT;
     }
 
     private FlussLiteSink<RowData> buildSink(Set<RowKind> kinds) {
