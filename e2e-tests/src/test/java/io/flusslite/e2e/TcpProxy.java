@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Stands between clients and a server, on loopback, and loses or holds back what it is told to. */
 public final class TcpProxy implements AutoCloseable {
@@ -22,6 +23,7 @@ public final class TcpProxy implements AutoCloseable {
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final Map<Integer, CompletableFuture<Void>> losses = new ConcurrentHashMap<>();
     private final Map<Integer, Integer> requestCounts = new ConcurrentHashMap<>();
+    private final AtomicLong replyBytes = new AtomicLong();
     private volatile CompletableFuture<Void> repliesMayPass =
             CompletableFuture.completedFuture(null);
 
@@ -67,6 +69,11 @@ public final class TcpProxy implements AutoCloseable {
         return requestCounts.getOrDefault(api.id(), 0);
     }
 
+    /** The size of all payloads that the server has sent. */
+    public long replyBytes() {
+        return replyBytes.get();
+    }
+
     @Override
     public void close() throws IOException {
         listener.close();
@@ -95,6 +102,7 @@ public final class TcpProxy implements AutoCloseable {
         Checkpoint replies =
                 frame -> {
                     repliesMayPass.join();
+                    replyBytes.addAndGet(frame.payloadBytes());
                     CompletableFuture<Void> loss = doomed.get(frame.requestId());
                     if (loss != null) {
                         loss.complete(null);

@@ -6,6 +6,8 @@ import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Transport;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.manifest.Manifest;
+import io.flusslite.common.manifest.ManifestJson;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.CatalogMessages.Database;
@@ -140,8 +142,16 @@ public final class Admin {
         return call(Api.LIST_SNAPSHOTS, new LeaseMessages.ListSnapshots(bucket)).snapshots();
     }
 
+    /** The segments that a bucket has in the remote tier; none if nothing is tiered. */
+    public Manifest manifest(BucketId bucket) {
+        byte[] json =
+                Futures.await(transport.exchange(Api.GET_MANIFEST, bucket, List.of())).payload();
+        return ManifestJson.read(json, "The manifest of bucket " + bucket);
+    }
+
     /** Returns once every write that was acknowledged before the call is in a snapshot. */
     public void snapshot(TableInfo table) {
+        FlussLiteClient.requirePrimaryKey(table, "snapshots");
         List<BucketId> buckets =
                 partitions(table).stream().flatMap(p -> table.buckets(p.id()).stream()).toList();
         List<DataMessages.BucketOffset> ends =

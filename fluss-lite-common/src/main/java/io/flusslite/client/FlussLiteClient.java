@@ -67,7 +67,17 @@ public final class FlussLiteClient implements AutoCloseable {
 
     /** A scanner whose rows have {@code columns}, in that order. */
     public LogScanner newLogScanner(TableInfo table, List<Column> columns) {
-        return new LogScanner(transport, table, columns, options);
+        return new LogScanner(transport, table, columns, options, Optional.empty());
+    }
+
+    /** Likewise, but it reads the remote tier itself, and only the local log through the server. */
+    public LogScanner newLogScanner(TableInfo table, List<Column> columns, UriOpener remote) {
+        return new LogScanner(
+                transport,
+                table,
+                columns,
+                options,
+                Optional.of(new DirectReader(transport, remote, options)));
     }
 
     /**
@@ -98,7 +108,7 @@ public final class FlussLiteClient implements AutoCloseable {
         transport.close();
     }
 
-    private static void requirePrimaryKey(TableInfo table, String feature) {
+    static void requirePrimaryKey(TableInfo table, String feature) {
         if (!table.schema().hasPrimaryKey()) {
             throw FlussLiteException.invalid(
                     "%s is a log table, and only a table with a primary key has %s. Scan its log"

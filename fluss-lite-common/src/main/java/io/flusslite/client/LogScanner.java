@@ -31,8 +31,11 @@ public final class LogScanner implements AutoCloseable {
      */
     private static final int MAX_UNANSWERED_FETCHES = 8;
 
+    /** The reply is the server's answer, once what that left to a direct read has been read. */
     private record Fetch(
-            ScanCursors.Plan plan, CompletableFuture<Reply<DataMessages.Fetched>> reply) {}
+            ScanCursors.Plan plan,
+            CompletableFuture<?> answer,
+            CompletableFuture<Reply<DataMessages.Fetched>> reply) {}
 
     private final Transport transport;
     private final TableInfo table;
@@ -40,6 +43,7 @@ public final class LogScanner implements AutoCloseable {
     private final int maxBytes;
     private final int maxBytesForBucket;
     private final int maxWaitMillis;
+    private final Optional<DirectReader> direct;
     private final ScanCursors cursors;
     private final CallGroup calls = new CallGroup();
     private final Doorbell doorbell = new Doorbell();
@@ -51,7 +55,9 @@ public final class LogScanner implements AutoCloseable {
             Transport transport,
             TableInfo table,
             List<Column> columns,
-            Map<String, String> options) {
+            Map<String, String> options,
+            Optional<DirectReader> direct) {
+        this.direct = direct;
         this.transport = transport;
         this.table = table;
         List<Integer> ids = Column.ids(columns).stream().distinct().toList();
@@ -110,6 +116,7 @@ public final class LogScanner implements AutoCloseable {
         closed = true;
         calls.end(closedFailure());
         doorbell.wakeUp();
+        direct.ifPresent(DirectReader::close);
     }
 
     private void refetch() {
@@ -136,11 +143,14 @@ public final class LogScanner implements AutoCloseable {
 
     private boolean shouldReplace(Fetch current) {
         return fetchLacksBuckets
-                && !current.reply().isDone()
+                && !current.answer().isDone()
                 && calls.countUnfinished() < MAX_UNANSWERED_FETCHES;
     }
 
     private void startFetch() {
+        if (fetch != null) {
+            fetch.reply().cancel(false); // Nothing is read for a fetch that is replaced.
+        }
         ScanCursors.Plan plan = cursors.plan();
         DataMessages.Fetch request =
                 new DataMessages.Fetch(
@@ -149,10 +159,23 @@ public final class LogScanner implements AutoCloseable {
                         maxBytes,
                         maxBytesForBucket,
                         maxWaitMillis,
-                        /* directRead= */ false);
-        fetch = new Fetch(plan, calls.add(transport.exchange(Api.FETCH, request, List.of())));
+                        direct.isPresent());
+        CompletableFuture<Reply<DataMessages.Fetched>> answer =
+                calls.add(transport.exchange(Api.FETCH, request, List.of()));
+        fetch =
+                new Fetch(
+                        plan,
+                        answer,
+                        answer.thenCompose(answered -> readRemote(request, answered)));
         fetchLacksBuckets = false;
         Futures.onDone(fetch.reply(), doorbell::ring);
+    }
+
+    private CompletableFuture<Reply<DataMessages.Fetched>> readRemote(
+            DataMessages.Fetch request, Reply<DataMessages.Fetched> answer) {
+        return direct.isPresent()
+                ? direct.get().complete(request, answer)
+                : CompletableFuture.completedFuture(answer);
     }
 
     private FlussLiteException closedFailure() {

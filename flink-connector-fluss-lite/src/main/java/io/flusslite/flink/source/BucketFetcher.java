@@ -70,7 +70,10 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
         table = config.table();
         columns = config.fetchedColumns();
         plan = new FetchPlan(config.newKeyEncoder());
-        scanner = client.newLogScanner(table, columns);
+        scanner =
+                SourceOptions.DIRECT_READ.get(config.options())
+                        ? client.newLogScanner(table, columns, new FlinkFiles())
+                        : client.newLogScanner(table, columns);
         result = new FetchResult(emitter);
     }
 
@@ -267,4 +270,3 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
         result.finish(bucket);
     }
 }
-

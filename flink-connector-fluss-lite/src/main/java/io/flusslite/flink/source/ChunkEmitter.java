@@ -170,4 +170,3 @@ final class ChunkEmitter<T> implements RecordEmitter<RowData, T, BucketId> {
         resumed.add(skip.split());
     }
 }
-

@@ -290,4 +290,3 @@ final class FlussLiteEnumerator
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 }
-

@@ -45,4 +45,3 @@ public record FlussLiteSplit(Split position) implements SourceSplit {
         }
     }
 }
-

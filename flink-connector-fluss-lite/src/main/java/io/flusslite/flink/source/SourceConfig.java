@@ -93,4 +93,3 @@ record SourceConfig(
         return FlussLiteClient.connect(changed);
     }
 }
-

@@ -59,6 +59,13 @@ public final class SourceOptions {
                     "fail",
                     "What to do when unread log is no longer retained: fail, or skip it.");
 
+    public static final Option<Boolean> DIRECT_READ =
+            Option.of(
+                    "scan.remote.direct-read",
+                    Parsers::bool,
+                    "false",
+                    "Whether to read the remote log through Flink's file systems, not the server.");
+
     public static final Option<Integer> PARALLELISM =
             Option.withoutDefault(
                     "scan.parallelism",
@@ -85,14 +92,14 @@ public final class SourceOptions {
                                             DISCOVERY_INTERVAL,
                                             LEASE_ID,
                                             LEASE_DURATION,
-                                            ON_DATA_LOSS),
+                                            ON_DATA_LOSS,
+                                            DIRECT_READ),
                                     SQL_ONLY.stream())
                             .toList(),
                     OptionSet.Foreign.all("scan.split.assignment.batch-size"),
                     List.of(
                             OptionSet.Foreign.unless("scan.bounded.mode", "unbounded"),
-                            OptionSet.Foreign.of("scan.bounded.timestamp"),
-                            OptionSet.Foreign.unless("scan.remote.direct-read", "false")));
+                            OptionSet.Foreign.of("scan.bounded.timestamp")));
 
     private SourceOptions() {}
 

@@ -35,7 +35,7 @@ class FlussLiteSourceBuilderTest {
                     scan.kv.snapshot.lease.duration | 10ms          | at least 1000ms
                     scan.on-data-loss               | ignore        | expected one of
                     scan.bounded.mode               | latest-offset | not supported
-                    scan.remote.direct-read         | true          | not supported
+                    scan.remote.direct-read         | sometimes     | true or false
                     scan.parallelism                | 2             | is for SQL
                     """)
     void refusesABadOption(String key, String value, String message) {
@@ -88,4 +88,3 @@ class FlussLiteSourceBuilderTest {
         assertThat(config.fetchedColumns()).extracting(Column::name).containsExactly("v", "p", "k");
     }
 }
-

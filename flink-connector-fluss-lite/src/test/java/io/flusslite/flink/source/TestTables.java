@@ -87,4 +87,3 @@ public final class TestTables {
         return new TableInfo(TABLE_ID, new TablePath("db", "t"), definition, bucketCount, 0);
     }
 }
-

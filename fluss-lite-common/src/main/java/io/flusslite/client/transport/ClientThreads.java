@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Makes a client's threads and waits for their end, so that none keeps a class loader alive. */
-final class ClientThreads {
+public final class ClientThreads {
     /** Only a name lookup, or a callback of the user's, can hold a thread up for this long. */
     private static final Duration MAX_JOIN = Duration.ofSeconds(5);
 
     private final List<Thread> threads = new ArrayList<>();
 
-    synchronized Thread create(String role, Runnable work) {
+    public synchronized Thread create(String role, Runnable work) {
         threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
         Thread thread = new Thread(work, "fluss-lite-client-" + role);
         thread.setDaemon(true);
@@ -21,7 +21,7 @@ final class ClientThreads {
     }
 
     /** Waits for threads that have been told to end. */
-    void join() {
+    public void join() {
         long deadline = System.nanoTime() + MAX_JOIN.toNanos();
         try {
             for (Thread thread : others()) {

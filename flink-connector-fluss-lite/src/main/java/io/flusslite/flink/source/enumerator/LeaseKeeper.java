@@ -306,4 +306,3 @@ final class LeaseKeeper {
                 : Want.log(hold.bucket(), hold.logOffset());
     }
 }
-

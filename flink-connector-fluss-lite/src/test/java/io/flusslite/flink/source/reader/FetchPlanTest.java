@@ -49,4 +49,3 @@ class FetchPlanTest {
         return Split.fromSnapshot(bucket(number), new Snapshot(0, 10, 0));
     }
 }
-

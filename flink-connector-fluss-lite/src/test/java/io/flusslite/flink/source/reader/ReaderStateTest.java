@@ -153,4 +153,3 @@ class ReaderStateTest {
         return new ReaderState(TestTables.keyed(1), TestTables.keys(), policy);
     }
 }
-

@@ -8,4 +8,3 @@ final class Broken extends AssertionError {
         super(template.formatted(arguments));
     }
 }
-

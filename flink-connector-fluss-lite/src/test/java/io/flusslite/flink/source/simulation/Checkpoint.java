@@ -58,4 +58,3 @@ final class Checkpoint {
         return rescaled;
     }
 }
-

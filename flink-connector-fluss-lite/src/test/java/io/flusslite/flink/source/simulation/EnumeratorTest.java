@@ -293,4 +293,3 @@ class EnumeratorTest {
         return enumerator.decide(registered, server.nowMillis);
     }
 }
-

@@ -21,4 +21,3 @@ enum Fault {
     /** Every enumerator takes the same run. */
     SHARE_ONE_RUN
 }
-

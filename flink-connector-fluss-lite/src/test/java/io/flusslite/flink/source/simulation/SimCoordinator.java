@@ -201,4 +201,3 @@ final class SimCoordinator {
         return world.server.nowMillis;
     }
 }
-

@@ -283,4 +283,3 @@ final class SimReader {
         return split.snapshot().isPresent() || !(output.finishCleared || waitsForLog);
     }
 }
-

@@ -67,4 +67,3 @@ class SplitTest {
         assertThat(Split.ofLog(BUCKET, 0, OptionalLong.of(1)).isFinished()).isFalse();
     }
 }
-

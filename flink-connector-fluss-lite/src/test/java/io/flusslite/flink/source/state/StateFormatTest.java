@@ -120,4 +120,3 @@ class StateFormatTest {
                 .array();
     }
 }
-
