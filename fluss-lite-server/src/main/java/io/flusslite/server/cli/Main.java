@@ -12,7 +12,12 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = {ServerCommand.class, LeaseCommand.class, SweepCommand.class})
+        subcommands = {
+            ServerCommand.class,
+            LeaseCommand.class,
+            ManifestCommand.class,
+            SweepCommand.class
+        })
 public final class Main {
     /** From the jar's manifest. */
     static final class Version implements CommandLine.IVersionProvider {

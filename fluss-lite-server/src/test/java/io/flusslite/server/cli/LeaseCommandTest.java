@@ -8,9 +8,8 @@ import io.flusslite.common.protocol.LeaseMessages.Listing;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.server.WordTable;
 import io.flusslite.server.node.TestNode;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,18 +55,7 @@ class LeaseCommandTest {
     }
 
     private static String run(TestNode node, int status, String... arguments) {
-        StringWriter output = new StringWriter();
-        PrintWriter printer = new PrintWriter(output, true);
-        String[] line =
-                Stream.of(
-                                new String[] {"lease"},
-                                arguments,
-                                new String[] {"--bootstrap", node.address()})
-                        .flatMap(Stream::of)
-                        .toArray(String[]::new);
-        assertThat(Main.commandLine().setOut(printer).setErr(printer).execute(line))
-                .as(output::toString)
-                .isEqualTo(status);
-        return output.toString().strip();
+        List<String> command = Stream.concat(Stream.of("lease"), Stream.of(arguments)).toList();
+        return Commands.run(status, command, List.of("--bootstrap", node.address()));
     }
 }

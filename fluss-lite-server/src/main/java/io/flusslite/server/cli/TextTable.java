@@ -1,0 +1,54 @@
+package io.flusslite.server.cli;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The layout that every command's table has in a terminal. */
+final class TextTable {
+    private final List<List<String>> lines = new ArrayList<>();
+
+    TextTable(List<String> headings) {
+        add(headings);
+    }
+
+    /** Takes one cell for each heading. */
+    void add(List<String> cells) {
+        lines.add(cells.stream().map(TextTable::printable).toList());
+    }
+
+    String format() {
+        int[] widths = IntStream.range(0, lines.get(0).size()).map(this::width).toArray();
+        return lines.stream().map(line -> pad(line, widths)).collect(Collectors.joining("\n"));
+    }
+
+    /** Text from a job or a file must not steer the terminal. */
+    static String printable(String text) {
+        return text.replaceAll("\\p{Cc}", "?");
+    }
+
+    static String size(long bytes) {
+        int unit = Math.max(0, Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10;
+        return unit == 0
+                ? bytes + " B"
+                : String.format(
+                        Locale.ROOT,
+                        "%.1f %ciB",
+                        bytes / Math.pow(1024, unit),
+                        "KMGTPE".charAt(unit - 1));
+    }
+
+    private int width(int column) {
+        return lines.stream().mapToInt(line -> line.get(column).length()).max().orElseThrow();
+    }
+
+    private static String pad(List<String> cells, int[] widths) {
+        StringBuilder line = new StringBuilder();
+        for (int i = 0; i < cells.size(); i++) {
+            line.append(cells.get(i)).append(" ".repeat(widths[i] - cells.get(i).length() + 2));
+        }
+        return line.toString().stripTrailing();
+    }
+}
