@@ -225,4 +225,3 @@ final class CatalogTables {
                 clause.columns());
     }
 }
-

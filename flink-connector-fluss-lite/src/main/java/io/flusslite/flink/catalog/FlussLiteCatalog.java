@@ -14,6 +14,7 @@ import io.flusslite.flink.table.Unsupported;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogDatabaseImpl;
@@ -21,6 +22,7 @@ import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionImpl;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
@@ -175,6 +177,17 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
     }
 
     @Override
+    public void alterTable(
+            ObjectPath path, CatalogBaseTable changed, List<TableChange> changes, boolean ifExists)
+            throws TableNotExistException {
+        if (!ifExists || tableExists(path)) {
+            TableInfo table = table(path);
+            OptionChanges options = OptionChanges.of(table, changes);
+            admin().alterOptions(table, options.set(), options.reset());
+        }
+    }
+
+    @Override
     public void dropTable(ObjectPath path, boolean ifExists) throws TableNotExistException {
         try {
             admin().dropTable(tablePath(path));
@@ -265,16 +278,22 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
         if (!hasProcedures(database)) {
             throw new DatabaseNotExistException(name, database);
         }
-        return List.copyOf(LeaseProcedures.byName(client().leases()).keySet());
+        return List.copyOf(procedures().keySet());
     }
 
     @Override
     public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
-        Procedure procedure = LeaseProcedures.byName(client().leases()).get(path.getObjectName());
+        Procedure procedure = procedures().get(path.getObjectName());
         if (procedure == null || !hasProcedures(path.getDatabaseName())) {
             throw new ProcedureNotExistException(name, path);
         }
         return procedure;
+    }
+
+    private Map<String, Procedure> procedures() {
+        Map<String, Procedure> all = new TreeMap<>(LeaseProcedures.byName(client().leases()));
+        all.put("snapshot", new SnapshotProcedure(admin()));
+        return all;
     }
 
     private boolean hasProcedures(String database) {
@@ -324,4 +343,3 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
         }
     }
 }
-

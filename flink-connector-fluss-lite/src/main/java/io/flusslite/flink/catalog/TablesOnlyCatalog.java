@@ -146,9 +146,9 @@ abstract class TablesOnlyCatalog implements Catalog {
         throw noStatistics();
     }
 
-    private static FlussLiteException noAlterTable() {
+    static FlussLiteException noAlterTable() {
         return Unsupported.feature(
-                "ALTER TABLE, other than to add or drop a partition,",
+                "ALTER TABLE, other than to set or reset options or to add or drop a partition,",
                 "Create a new table and copy the rows with INSERT INTO.");
     }
 
