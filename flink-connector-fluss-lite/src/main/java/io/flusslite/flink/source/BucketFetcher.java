@@ -76,14 +76,10 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
 
     @Override
     public RecordsWithSplitIds<RowData> fetch() {
-        try {
-            checkBounds();
-            Optional<Split> turn = plan.nextSnapshot();
-            turn.ifPresentOrElse(this::fetchPage, this::closeSnapshot);
-            boolean mayWait = turn.isEmpty() && result.isEmpty();
-            scanner.poll(mayWait ? LOG_WAIT : Duration.ZERO).forEach(this::onScanned);
-        } catch (FlussLiteException e) {
-            throw JobFailures.of(ReadErrors.explain(e, table));
+        // Flink ends a split only after the rows of its fetch. One that was restored as finished
+        // goes ahead alone, or it would hold their watermarks back.
+        if (result.isEmpty()) {
+            fetchMore();
         }
         FetchResult fetched = result;
         result = new FetchResult(emitter);
@@ -130,6 +126,18 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
     public void close() {
         closeSnapshot();
         scanner.close();
+    }
+
+    private void fetchMore() {
+        try {
+            checkBounds();
+            Optional<Split> turn = plan.nextSnapshot();
+            turn.ifPresentOrElse(this::fetchPage, this::closeSnapshot);
+            boolean mayWait = turn.isEmpty() && result.isEmpty();
+            scanner.poll(mayWait ? LOG_WAIT : Duration.ZERO).forEach(this::onScanned);
+        } catch (FlussLiteException e) {
+            throw JobFailures.of(ReadErrors.explain(e, table));
+        }
     }
 
     private void fetchPage(Split split) {
