@@ -36,6 +36,15 @@ public final class RunningJob {
         return get(cluster.getJobStatus(id));
     }
 
+    /** A metric of the job's sources, summed over their readers and enumerators. */
+    public long sourceMetric(String name) {
+        return SourceMetrics.sum(id, name);
+    }
+
+    public AccessExecutionGraph graph() {
+        return get(cluster.getExecutionGraph(id));
+    }
+
     /** Waits for a condition, and fails at once with the job's own failure if the job fails. */
     public void awaitThat(ThrowingRunnable assertion) {
         Testbed.eventually().failFast(this::requireNotFailed).untilAsserted(assertion);
@@ -44,13 +53,11 @@ public final class RunningJob {
     /** Waits until each task runs or has finished, before which Flink declines checkpoints. */
     public RunningJob awaitRunning() {
         awaitThat(
-                () -> {
-                    AccessExecutionGraph graph = get(cluster.getExecutionGraph(id));
-                    assertThat(graph.getAllExecutionVertices())
-                            .isNotEmpty()
-                            .extracting(AccessExecutionVertex::getExecutionState)
-                            .isSubsetOf(ExecutionState.RUNNING, ExecutionState.FINISHED);
-                });
+                () ->
+                        assertThat(graph().getAllExecutionVertices())
+                                .isNotEmpty()
+                                .extracting(AccessExecutionVertex::getExecutionState)
+                                .isSubsetOf(ExecutionState.RUNNING, ExecutionState.FINISHED));
         return this;
     }
 

@@ -55,6 +55,7 @@ public final class Testbed implements BeforeEachCallback, AfterEachCallback {
     private static final int SLOTS = 16;
     private static final AtomicInteger DATABASES = new AtomicInteger();
 
+    private final Map<String, String> clusterOptions;
     private ExtensionContext.Store shared;
     private ServerProcess server;
     private FlussLiteClient client;
@@ -68,11 +69,37 @@ public final class Testbed implements BeforeEachCallback, AfterEachCallback {
         }
     }
 
+    public Testbed() {
+        this(Map.of());
+    }
+
+    /** With a cluster of its own, for options that a job cannot set. */
+    public Testbed(Map<String, String> clusterOptions) {
+        this.clusterOptions = clusterOptions;
+    }
+
     /** Awaitility, with the usual limit. */
     public static ConditionFactory eventually() {
         return await().atMost(PATIENCE)
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(50));
+    }
+
+    /** The options that keep a Flink cluster to this machine. */
+    public static Configuration onLoopback() {
+        Configuration options = new Configuration();
+        for (String part :
+                List.of(
+                        "jobmanager.bind-host",
+                        "jobmanager.rpc.address",
+                        "taskmanager.bind-host",
+                        "taskmanager.host",
+                        "rest.bind-address",
+                        "rest.address")) {
+            options.setString(part, "127.0.0.1");
+        }
+        options.setString("rest.bind-port", "0");
+        return options;
     }
 
     @Override
@@ -91,7 +118,7 @@ public final class Testbed implements BeforeEachCallback, AfterEachCallback {
         if (!server.handle().isAlive()) {
             server.restart();
         }
-        if (shared.get(Flink.class) != null) {
+        if (shared.get(clusterOptions) != null) {
             for (JobStatusMessage job : cluster().listJobs().get()) {
                 if (!job.getJobState().isGloballyTerminalState()) {
                     job(job.getJobId()).cancel();
@@ -99,6 +126,7 @@ public final class Testbed implements BeforeEachCallback, AfterEachCallback {
             }
         }
         Recording.forgetAll();
+        SourceMetrics.forgetAll();
         try (FlussLiteClient closing = client) {
             for (LeaseMessages.LeaseInfo lease : leases()) {
                 closing.leases()
@@ -218,7 +246,7 @@ public final class Testbed implements BeforeEachCallback, AfterEachCallback {
     }
 
     private Flink flink() {
-        return shared.computeIfAbsent(Flink.class, key -> startFlink(), Flink.class);
+        return shared.computeIfAbsent(clusterOptions, Testbed::startFlink, Flink.class);
     }
 
     private static ServerProcess startServer() {
@@ -233,21 +261,13 @@ public final class Testbed implements BeforeEachCallback, AfterEachCallback {
                 .start();
     }
 
-    private static Flink startFlink() {
+    private static Flink startFlink(Map<String, String> more) {
         try {
             Path folder = Files.createTempDirectory("fluss-lite-e2e-");
-            Configuration options = new Configuration();
-            for (String part :
-                    List.of(
-                            "jobmanager.bind-host",
-                            "jobmanager.rpc.address",
-                            "taskmanager.bind-host",
-                            "taskmanager.host",
-                            "rest.bind-address",
-                            "rest.address")) {
-                options.setString(part, "127.0.0.1");
-            }
-            options.setString("rest.bind-port", "0");
+            Configuration options = onLoopback();
+            more.forEach(options::setString);
+            options.setString(
+                    "metrics.reporter.sources.factory.class", SourceMetrics.class.getName());
             options.setString("io.tmp.dirs", folder.toString());
             options.setString("taskmanager.memory.network.min", "256mb");
             options.setString("taskmanager.memory.network.max", "256mb");
