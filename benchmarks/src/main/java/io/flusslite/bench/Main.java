@@ -185,4 +185,3 @@ public final class Main implements Callable<Integer> {
         return existing != null && Files.isWritable(existing) && !Files.isDirectory(file);
     }
 }
-

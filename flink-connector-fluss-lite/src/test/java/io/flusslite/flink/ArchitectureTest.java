@@ -77,4 +77,3 @@ class ArchitectureTest {
                 .check(CLASSES);
     }
 }
-

@@ -211,4 +211,3 @@ final class SqlCommand implements Callable<Integer> {
         }
     }
 }
-

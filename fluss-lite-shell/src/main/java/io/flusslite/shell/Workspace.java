@@ -67,4 +67,3 @@ record Workspace(Path state, Path logs, Path scratch) implements AutoCloseable {
         Folders.delete(scratch);
     }
 }
-

@@ -314,4 +314,3 @@ public final class ServerProcess implements AutoCloseable {
                 "\n", lines.subList(Math.max(0, lines.size() - MESSAGE_LINES), lines.size()));
     }
 }
-

@@ -39,4 +39,3 @@ public final class Patience {
         return future.orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS).join();
     }
 }
-

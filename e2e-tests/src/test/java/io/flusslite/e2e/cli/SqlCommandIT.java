@@ -142,4 +142,3 @@ class SqlCommandIT {
                         .toArray(String[]::new));
     }
 }
-

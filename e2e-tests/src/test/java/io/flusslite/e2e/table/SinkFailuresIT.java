@@ -198,4 +198,3 @@ class SinkFailuresIT {
         return bed.start(env);
     }
 }
-

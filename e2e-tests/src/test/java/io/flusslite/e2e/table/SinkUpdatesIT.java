@@ -177,4 +177,3 @@ class SinkUpdatesIT {
         return changes;
     }
 }
-

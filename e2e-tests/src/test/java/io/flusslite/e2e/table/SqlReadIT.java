@@ -214,4 +214,3 @@ class SqlReadIT {
         return IntStream.range(0, VALUES.size()).mapToObj(column).collect(Collectors.joining(", "));
     }
 }
-

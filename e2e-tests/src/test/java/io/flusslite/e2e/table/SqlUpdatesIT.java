@@ -127,4 +127,3 @@ class SqlUpdatesIT {
         assertThat(tables.log("history")).containsExactly("+I[a, 1]", "+I[a, 2]");
     }
 }
-

@@ -109,4 +109,3 @@ record Tables(Testbed bed) {
         }
     }
 }
-

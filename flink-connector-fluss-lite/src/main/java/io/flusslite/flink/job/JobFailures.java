@@ -30,4 +30,3 @@ public final class JobFailures {
         return new SuppressRestartsException(bare);
     }
 }
-

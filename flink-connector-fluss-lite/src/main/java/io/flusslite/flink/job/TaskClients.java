@@ -30,4 +30,3 @@ public final class TaskClients {
                         ClientOptions.RETRY_TIMEOUT.get(options)));
     }
 }
-

@@ -3,4 +3,3 @@
 package io.flusslite.flink.job;
 
 import org.jspecify.annotations.NullMarked;
-

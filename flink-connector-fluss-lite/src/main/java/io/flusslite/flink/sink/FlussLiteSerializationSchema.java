@@ -32,4 +32,3 @@ public interface FlussLiteSerializationSchema<T> extends Serializable {
     /** The row, whose kind says what it does. It may be reused for the next value. */
     RowData serialize(T value);
 }
-

@@ -118,4 +118,3 @@ final class FlussLiteSinkWriter<T> implements SinkWriter<T> {
         bytesSent.inc(writer.bytesSent() - bytesSent.getCount());
     }
 }
-

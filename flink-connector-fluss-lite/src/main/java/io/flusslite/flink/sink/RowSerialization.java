@@ -65,4 +65,3 @@ final class RowSerialization implements FlussLiteSerializationSchema<Row> {
         return new Field(column.getName(), type.getConversionClass(), converter);
     }
 }
-

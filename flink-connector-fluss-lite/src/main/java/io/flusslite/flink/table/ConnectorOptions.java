@@ -89,4 +89,3 @@ public final class ConnectorOptions {
         options.put(option.key(), value);
     }
 }
-
