@@ -74,23 +74,34 @@ final class Outbox {
 
     void fail(FlussLiteException cause) {
         FlussLiteException reason = cause.during("Cannot write to " + table.path());
-        if (end(reason)) {
-            failure.complete(reason);
+        if (begin(reason)) {
+            failure.complete(reason); // Before a flush that waits can throw it.
+            finish(reason);
         }
     }
 
-    /** Drops what is unacknowledged, and refuses more. False if that had happened already. */
-    boolean end(FlussLiteException reason) {
+    /** Drops what is unacknowledged, and refuses more. */
+    void end(FlussLiteException reason) {
+        if (begin(reason)) {
+            finish(reason);
+        }
+    }
+
+    /** False if it has ended already. */
+    private synchronized boolean begin(FlussLiteException reason) {
+        if (ending != null) {
+            return false;
+        }
+        ending = reason;
+        return true;
+    }
+
+    private void finish(FlussLiteException reason) {
         synchronized (this) {
-            if (ending != null) {
-                return false;
-            }
-            ending = reason;
             queue.clear();
             notifyAll();
         }
         calls.end(reason);
-        return true;
     }
 
     private void update(Runnable change) {
