@@ -158,7 +158,10 @@ public final class Admin {
                 offsets(buckets).stream()
                         .map(log -> new DataMessages.BucketOffset(log.bucket(), log.endOffset()))
                         .toList();
-        call(Api.TAKE_SNAPSHOTS, new TierMessages.TakeSnapshots(ends));
+        TierMessages.SnapshotsTaken answer;
+        do {
+            answer = call(Api.TAKE_SNAPSHOTS, new TierMessages.TakeSnapshots(ends));
+        } while (!answer.done());
     }
 
     private List<LogBounds> offsets(DataMessages.ListOffsets request) {

@@ -13,6 +13,7 @@ import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.DataMessages.Fetched;
 import io.flusslite.common.protocol.DataMessages.FetchedBucket;
+import io.flusslite.common.segment.LogSlice;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Compression;
@@ -54,6 +55,21 @@ class ScanCursorsTest {
         assertThat(cursors.plan().offsets())
                 .containsExactly(new BucketOffset(B, 0), new BucketOffset(A, 10));
         assertThat(take()).containsExactly("3..5", "5..10");
+    }
+
+    @Test
+    void aBatchThatARemoteSegmentsLogicalEndCutsCountsOnlyUpToThere() {
+        byte[] batch = batch(0, 10);
+        LogSlice slice = new LogSlice(List.of(ByteBuffer.wrap(batch)), 6);
+        FetchedBucket share = new FetchedBucket(A, batch.length, slice.cutAt(), 20);
+        cursors.accept(
+                cursors.plan(),
+                new Reply<>(new Fetched(List.of(share), List.of(), List.of()), batch));
+
+        assertThat(cursors.plan().offsets()).contains(new BucketOffset(A, 6));
+        assertThat(take()).containsExactly("0..6");
+        cursors.accept(cursors.plan(), answer(A, batch(4, 8)));
+        assertThat(take()).containsExactly("6..12");
     }
 
     @Test

@@ -68,8 +68,12 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
     public static final Api<LeaseMessages.ListSnapshots, LeaseMessages.Snapshots> LIST_SNAPSHOTS =
             new Api<>(47, LeaseMessages.ListSnapshots.class, LeaseMessages.Snapshots.class);
 
-    public static final Api<TierMessages.TakeSnapshots, Empty> TAKE_SNAPSHOTS =
-            new Api<>(60, TierMessages.TakeSnapshots.class, Empty.class);
+    public static final Api<TierMessages.TakeSnapshots, TierMessages.SnapshotsTaken>
+            TAKE_SNAPSHOTS =
+                    new Api<>(
+                            60,
+                            TierMessages.TakeSnapshots.class,
+                            TierMessages.SnapshotsTaken.class);
 
     /** The response's payload is the manifest in its stored form, empty if nothing is tiered. */
     public static final Api<BucketId, Empty> GET_MANIFEST =

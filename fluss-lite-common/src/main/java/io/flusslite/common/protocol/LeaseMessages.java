@@ -10,7 +10,8 @@ import java.util.OptionalLong;
 /**
  * Messages about leases, which keep snapshots and log from retention. A lease has at most one entry
  * for each bucket: a log offset, and perhaps a snapshot. Each call is durable before it is
- * answered. Acquire and renew move the expiry to one duration from now, and nothing moves it back.
+ * answered. A renewal, and an acquire that changes anything, move the expiry to one duration from
+ * now, and nothing moves it back.
  */
 public final class LeaseMessages {
     private LeaseMessages() {}

@@ -8,10 +8,13 @@ public final class TierMessages {
     private TierMessages() {}
 
     /**
-     * Answers once each bucket has a snapshot at or past its offset. One is taken now where there
-     * is none, and a bucket at offset 0 needs none.
+     * Asks that each bucket have a snapshot at or past its offset. One is taken now where there is
+     * none, and a bucket at offset 0 needs none.
      */
     public record TakeSnapshots(List<DataMessages.BucketOffset> buckets) {}
+
+    /** Comes within seconds. If they are not done, they go on, and the caller asks again. */
+    public record SnapshotsTaken(boolean done) {}
 
     /**
      * Looks for orphans among the next page of remote objects.

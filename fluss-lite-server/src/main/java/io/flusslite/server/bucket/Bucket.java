@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -63,10 +64,12 @@ public final class Bucket {
     /** Why the bucket serves nothing. */
     private volatile @Nullable FlussLiteException outOfService;
 
+    private volatile boolean retriesOpening;
+    private final AtomicBoolean tidyIsQueued = new AtomicBoolean();
+
     // The owner's alone.
     private @Nullable LocalLog log;
     private @Nullable CompletableFuture<?> nextCommit;
-    private boolean retriesOpening;
 
     /** Starts to recover the log. The store is recovered when it is first needed. */
     public Bucket(
@@ -84,7 +87,9 @@ public final class Bucket {
         this.context = context;
         store = new BucketStore(folder.resolve("kv"));
         owner = new Owner(context.owners());
-        opened = owner.run(this::open);
+        boolean hasRemoteData =
+                !history.get().equals(BucketHistory.EMPTY) || remoteLog.view().copiedEnd() > 0;
+        opened = owner.submit(this::open, hasRemoteData ? context.recoverers() : context.owners());
     }
 
     public BucketId id() {
@@ -130,7 +135,9 @@ public final class Bucket {
 
     /** Writes encoded batches. Completes when they are committed, also if all were repeats. */
     public CompletableFuture<?> write(ByteBuffer batches) {
-        return owner.submit(() -> append(batches)).thenCompose(commit -> commit);
+        CompletableFuture<?> ready = table.schema().hasPrimaryKey() ? store() : opened;
+        return ready.thenCompose(open -> owner.submit(() -> append(batches)))
+                .thenCompose(commit -> commit);
     }
 
     /** The committed rows of a primary-key bucket. */
@@ -138,21 +145,23 @@ public final class Bucket {
         return store.ifOpen()
                 .filter(open -> outOfService == null)
                 .map(CompletableFuture::completedFuture)
-                .orElseGet(() -> owner.submit(() -> openStore().store()));
+                .orElseGet(() -> owner.submit(this::openStore, context.recoverers()));
     }
 
     /** Takes up the table's new options. If they are the store's, it is reopened with them. */
     public CompletableFuture<?> alter(TableInfo altered) {
-        return owner.run(
+        return owner.submit(
                 () -> {
                     TableInfo before = table;
                     table = altered;
-                    if (store.ifOpen().isPresent()) {
-                        commit();
-                        store.alter(before, altered);
-                        openStore();
+                    if (store.ifOpen().isEmpty()) {
+                        return Optional.empty();
                     }
-                });
+                    commit();
+                    store.alter(before, altered);
+                    return Optional.of(openStore());
+                },
+                context.recoverers());
     }
 
     /** Blocks while it copies to the remote tier. Returns whether there may be more to copy. */
@@ -161,13 +170,26 @@ public final class Bucket {
         return remoteLog.round(committed, history().logStart());
     }
 
-    /** Rolls and deletes local segments as they are due, and bounds the next recovery's work. */
+    /** Like {@link #tier}, but it only lets go of what has expired. */
+    public void expireRemote() throws IOException {
+        requireInService();
+        remoteLog.round(committed.from(Long.MAX_VALUE), history().logStart());
+    }
+
+    /**
+     * Deletes and rolls local segments as they are due, and bounds the next recovery's work. It
+     * does nothing if that is queued already.
+     */
     public CompletableFuture<?> tidy() {
+        if (tidyIsQueued.getAndSet(true)) {
+            return CompletableFuture.completedFuture(true);
+        }
+        if (retriesOpening) {
+            owner.submit(() -> retriesOpening && open(), context.recoverers());
+        }
         return owner.run(
                 () -> {
-                    if (retriesOpening) {
-                        open();
-                    }
+                    tidyIsQueued.set(false);
                     if (outOfService == null) {
                         commit();
                         tidy(localLog());
@@ -203,7 +225,7 @@ public final class Bucket {
                 () -> {
                     commit();
                     localLog().sync(); // A snapshot must never be ahead of the durable log.
-                    openStore().store().checkpoint(target);
+                    store.require().store().checkpoint(target);
                     return localLog().state().save();
                 });
     }
@@ -218,11 +240,11 @@ public final class Bucket {
                 });
     }
 
-    private void open() {
+    private boolean open() {
         try {
             log = LocalLog.open(folder.resolve("log"), context.log().segmentBytes());
             Path aside = folder.resolve("log.before-epoch-" + context.leaderEpoch());
-            LostLog.catchUp(log, history(), remoteLog.view(), context.snapshots(), aside);
+            LostLog.catchUp(log, history(), remoteLog.view(), context, aside);
             committed = log.view();
             retriesOpening = false;
             outOfService = null;
@@ -230,6 +252,7 @@ public final class Bucket {
             retriesOpening =
                     fail(e).code() == ErrorCode.STORAGE; // A full disk or an outage passes.
         }
+        return outOfService == null;
     }
 
     /** Returns the commit that the caller must wait for. */
@@ -238,7 +261,7 @@ public final class Bucket {
         context.disk().requireRoom(bytes.remaining());
         List<Batch> batches = Batch.readAll(bytes);
         batches.forEach(this::requireFitsTable);
-        KvWriter keyed = table.schema().hasPrimaryKey() ? openStore().writer() : null;
+
         // Queued first, so that what is appended before a failure is committed too.
         if (nextCommit == null) {
             nextCommit = owner.run(this::groupCommit);
@@ -250,8 +273,11 @@ public final class Bucket {
             if (firstNewRow == batch.rowCount()) {
                 continue;
             }
-            if (keyed != null) {
-                keyed.write(batch, firstNewRow, now, changelog);
+            if (table.schema().hasPrimaryKey()) {
+                store.require().writer().write(batch, firstNewRow, now, changelog);
+                if (store.require().writer().isFull()) {
+                    commit();
+                }
             } else if (firstNewRow == 0) {
                 changelog.append(batch);
             } else {
@@ -301,13 +327,6 @@ public final class Bucket {
 
     private void tidy(LocalLog local) throws IOException {
         Map<String, String> options = table.definition().options();
-        Optional<Duration> rollAge = context.log().rollAge();
-        if (rollAge.isPresent()) {
-            long ageMillis =
-                    Math.min(
-                            rollAge.get().toMillis(), TableOptions.LOG_TTL.get(options).toMillis());
-            local.rollIfBegunBefore(context.clock().millis() - ageMillis);
-        }
         long deleteBelow =
                 LocalRetention.deleteBelow(
                         local.view().segmentStarts(),
@@ -316,12 +335,19 @@ public final class Bucket {
                         history(),
                         table.schema().hasPrimaryKey());
         committed = local.view().from(deleteBelow); // Readers must know before a file is gone.
-        local.deleteBelow(deleteBelow);
+        local.deleteBelow(deleteBelow); // First, as all else here needs room on the disk.
+        Optional<Duration> rollAge = context.log().rollAge();
+        if (rollAge.isPresent()) {
+            long ageMillis =
+                    Math.min(
+                            rollAge.get().toMillis(), TableOptions.LOG_TTL.get(options).toMillis());
+            local.rollIfBegunBefore(context.clock().millis() - ageMillis);
+        }
         committed = local.view();
         local.checkpointIfDue();
     }
 
-    private BucketStore.Open openStore() throws IOException {
+    private KvStore openStore() throws IOException {
         LocalLog local = localLog();
         return store.open(
                 table,

@@ -13,6 +13,7 @@ import java.util.concurrent.Executor;
  *
  * @param leaderEpoch higher than that of any earlier leader of these buckets
  * @param owners runs the buckets' tasks, which block on the disk
+ * @param recoverers runs those that may block on the remote store too
  */
 public record BucketContext(
         int leaderEpoch,
@@ -22,13 +23,18 @@ public record BucketContext(
         SnapshotFiles snapshots,
         RemoteTier remote,
         Executor owners,
+        Executor recoverers,
         InstantSource clock) {
 
     /**
      * How logs are written.
      *
      * @param rollAge how old the active segment may get; absent if only its size ends it
+     * @param acceptsGap see {@link LostLog}
      */
     public record LogSettings(
-            long segmentBytes, Durability durability, Optional<Duration> rollAge) {}
+            long segmentBytes,
+            Durability durability,
+            Optional<Duration> rollAge,
+            boolean acceptsGap) {}
 }

@@ -1,5 +1,6 @@
 package io.flusslite.server.bucket;
 
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.kv.KvCloseMode;
@@ -40,12 +41,20 @@ final class BucketStore {
     }
 
     /** Nothing may be uncommitted while it is closed. */
-    Open open(TableInfo table, Supplier<KvRecovery> recovery) throws IOException {
+    KvStore open(TableInfo table, Supplier<KvRecovery> recovery) throws IOException {
+        if (open == null) {
+            KvStore store = recovery.get().recover();
+            open = new Open(store, new KvWriter(table, store));
+        }
+        return require().store();
+    }
+
+    /** Throws if it has failed since it was opened. Trying again recovers it. */
+    Open require() {
         Open current = open;
         if (current == null) {
-            KvStore store = recovery.get().recover();
-            current = new Open(store, new KvWriter(table, store));
-            open = current;
+            throw FlussLiteException.of(
+                    ErrorCode.UNAVAILABLE, "The store in %s is being recovered.", folder);
         }
         return current;
     }

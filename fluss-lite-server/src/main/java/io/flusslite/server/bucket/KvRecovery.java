@@ -37,7 +37,7 @@ record KvRecovery(
         BucketState state,
         BucketHistory history) {
     private static final Logger LOG = LoggerFactory.getLogger(KvRecovery.class);
-    private static final int READ_BYTES = 4 << 20;
+    private static final int READ_BYTES = 1 << 20;
 
     KvStore recover() throws IOException {
         KvStore store = openLocal();

@@ -1,5 +1,7 @@
 package io.flusslite.server.bucket;
 
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.server.log.BucketState;
 import io.flusslite.server.log.LocalLog;
 import io.flusslite.server.retention.BucketHistory;
@@ -13,6 +15,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Goes on after a local log has lost its files or its tail, so that it ends before what the remote
  * tier has. Readers have seen those offsets, so they must never be given to other rows.
+ *
+ * <p>A log has no gaps, so going on from a snapshot past the remote log's end expires all of that
+ * log. A folder that is only not mounted must not cause that, so it needs the operator's word.
  */
 final class LostLog {
     private static final Logger LOG = LoggerFactory.getLogger(LostLog.class);
@@ -24,7 +29,7 @@ final class LostLog {
             LocalLog log,
             BucketHistory history,
             RemoteView remote,
-            SnapshotFiles snapshots,
+            BucketContext context,
             Path aside)
             throws IOException {
         long end = log.state().endOffset();
@@ -33,11 +38,25 @@ final class LostLog {
         if (reached <= end) {
             return;
         }
+        if (remote.startOffset().isPresent()
+                && history.logStart() < remote.copiedEnd()
+                && remote.copiedEnd() < reached
+                && !context.log().acceptsGap()) {
+            throw FlussLiteException.of(
+                    ErrorCode.CORRUPT,
+                    "Its local log in %s ends at offset %d, but once reached %d. Put that folder back"
+                            + " and restart. Or restart with log.recovery.accept-gap=true, to go on"
+                            + " from the snapshot at %d and give up the log before it.",
+                    aside.resolveSibling("log"),
+                    end,
+                    reached,
+                    reached);
+        }
         BucketState.Saved later;
         if (reached == remote.copiedEnd() && remote.startOffset().isPresent()) {
             later = remote.stateAtEnd();
         } else if (reached == snapshotOffset) {
-            later = snapshots.readState(history.newest().orElseThrow());
+            later = context.snapshots().readState(history.newest().orElseThrow());
         } else {
             later = BucketState.Saved.blank(reached);
         }

@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
 public final class OpenSnapshots implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(OpenSnapshots.class);
     private static final int MAX_OPEN = 256;
-    private static final Duration MAX_IDLE = Duration.ofSeconds(30);
+    private static final Duration MAX_IDLE = Duration.ofMinutes(5);
 
     private record Open(KvStore store, Path folder) {}
 
@@ -70,21 +70,23 @@ public final class OpenSnapshots implements Closeable {
             TableInfo table, ReadSnapshot request, Supplier<BucketHistory> history) {
         BucketSnapshot key = new BucketSnapshot(request.bucket(), request.snapshotId());
         StoredSnapshot snapshot = find(table, key, history.get());
-        return cache.get(
+        CompletableFuture<Attempt> opening =
+                cache.get(
                         key,
                         (absent, unused) ->
                                 Blocking.supply(() -> open(snapshot), downloaders)
-                                        .handle(Attempt::new))
-                .thenApplyAsync(
+                                        .handle(Attempt::new));
+        return opening.thenApplyAsync(
                         attempt -> KvReads.page(store(attempt), table.schema(), request), readers)
                 .exceptionally(
                         e -> {
-                            evict(key.bucket(), key.snapshotId());
+                            cache.asMap().remove(key, opening); // Not one that was opened since.
                             find(
                                     table,
                                     key,
                                     history.get()); // Being retired meanwhile would explain it.
-                            throw FlussLiteException.from(e)
+                            throw context.snapshots()
+                                    .explain(snapshot, FlussLiteException.from(e))
                                     .during(
                                             "Cannot read snapshot %d of %s"
                                                     .formatted(

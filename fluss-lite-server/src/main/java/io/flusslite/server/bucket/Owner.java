@@ -10,11 +10,18 @@ import java.util.concurrent.Executor;
 
 /**
  * Runs a bucket's tasks in order, one at a time, on a shared pool. Its queue is bounded by the
- * budget for requests, since each task comes from one or from a timer that waits for it.
+ * budget for requests, since each task comes from one or is a chore that is queued only once.
  */
 final class Owner {
+    /**
+     * Enough that a write's commit follows it at once, and few enough to starve no other bucket.
+     */
+    private static final int MAX_TASKS_FOR_TURN = 8;
+
+    private record Queued(Runnable work, Executor where) {}
+
     private final Executor pool;
-    private final Queue<Runnable> tasks = new ArrayDeque<>();
+    private final Queue<Queued> tasks = new ArrayDeque<>();
 
     Owner(Executor pool) {
         this.pool = pool;
@@ -33,35 +40,45 @@ final class Owner {
                 });
     }
 
-    synchronized <T> CompletableFuture<T> submit(Callable<T> task) {
+    <T> CompletableFuture<T> submit(Callable<T> task) {
+        return submit(task, pool);
+    }
+
+    /** Runs a task in its turn, but on another pool, because it may block for long. */
+    synchronized <T> CompletableFuture<T> submit(Callable<T> task, Executor where) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        if (tasks.isEmpty()) {
-            pool.execute(this::runNext);
-        }
-        tasks.add(
+        Runnable work =
                 () -> {
                     try {
                         result.complete(task.call());
-                    } catch (Exception | LinkageError e) {
+                    } catch (Throwable e) {
                         result.completeExceptionally(FlussLiteException.from(e));
                     }
-                });
+                };
+        if (tasks.isEmpty()) {
+            where.execute(this::takeTurn);
+        }
+        tasks.add(new Queued(work, where));
         return result;
     }
 
-    /** A task stays in the queue while it runs. One per turn, so a busy bucket starves no other. */
-    private void runNext() {
-        Runnable task;
-        synchronized (this) {
-            task = tasks.element();
-        }
-        try {
-            task.run();
-        } finally {
+    /** A task stays in the queue while it runs, so that nobody starts a second turn. */
+    private void takeTurn() {
+        for (int ran = 1; ; ran++) {
+            Queued task;
+            synchronized (this) {
+                task = tasks.element();
+            }
+            task.work().run();
             synchronized (this) {
                 tasks.remove();
-                if (!tasks.isEmpty()) {
-                    pool.execute(this::runNext);
+                Queued next = tasks.peek();
+                if (next == null) {
+                    return;
+                }
+                if (ran == MAX_TASKS_FOR_TURN || !next.where().equals(task.where())) {
+                    next.where().execute(this::takeTurn);
+                    return;
                 }
             }
         }

@@ -10,6 +10,7 @@ import io.flusslite.server.log.BucketState;
 import io.flusslite.server.remote.RemoteStore;
 import io.flusslite.server.retention.StoredSnapshot;
 import io.flusslite.server.tiering.RemoteKeys;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,7 +21,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
@@ -35,6 +38,9 @@ public final class SnapshotFiles {
     private final RemoteStore remote;
     private final Path scratch;
 
+    /** Remote files that a read has found damaged, which no new snapshot may share. */
+    private final Set<String> damagedKeys = ConcurrentHashMap.newKeySet();
+
     /** {@code scratch} is on the stores' file system, and is emptied when the server starts. */
     public SnapshotFiles(RemoteStore remote, Path scratch) {
         this.remote = remote;
@@ -46,7 +52,9 @@ public final class SnapshotFiles {
         return Files.createDirectories(scratch).resolve(UUID.randomUUID().toString());
     }
 
-    /** Uploads the folder's files, except those that {@code shared} has under the same name. */
+    /**
+     * Uploads the folder's files, except those that {@code shared} has, whole, under their name.
+     */
     List<StoredSnapshot.File> upload(BucketId bucket, Path folder, List<StoredSnapshot.File> shared)
             throws IOException {
         Map<String, StoredSnapshot.File> known = new HashMap<>();
@@ -58,7 +66,7 @@ public final class SnapshotFiles {
         for (Path local : Disk.list(folder)) {
             String name = local.getFileName().toString();
             StoredSnapshot.File file = known.get(name);
-            if (file == null) {
+            if (file == null || !isSound(file)) {
                 file =
                         new StoredSnapshot.File(
                                 name, prefix + "/" + name, Files.size(local), crc(local));
@@ -76,7 +84,10 @@ public final class SnapshotFiles {
         remote.deleteAll(uploadPrefix(bucket, folder));
     }
 
-    /** A scratch folder with the snapshot, to be read only. RocksDB checks each block it reads. */
+    /**
+     * A scratch folder with the snapshot, to be read only. RocksDB checks the blocks of the large
+     * files as it reads them, and the others are checked here.
+     */
     Path checkOut(StoredSnapshot snapshot) throws IOException {
         Path folder = Files.createDirectory(newScratchFolder());
         try {
@@ -98,9 +109,7 @@ public final class SnapshotFiles {
             for (StoredSnapshot.File file : snapshot.files()) {
                 Path source = checkedOut.resolve(file.name());
                 Path target = folder.resolve(file.name());
-                if (crc(source) != file.crc32c()) {
-                    throw damaged(file, "fails its checksum");
-                }
+                requireChecksum(file, source);
                 // A download may be a link to the remote file, which must never be written.
                 Disk.sync(
                         KvEngine.isImmutable(file.name())
@@ -114,17 +123,55 @@ public final class SnapshotFiles {
     }
 
     BucketState.Saved readState(StoredSnapshot snapshot) throws IOException {
-        Path folder = checkOut(snapshot);
+        String key =
+                snapshot.files().stream()
+                        .filter(file -> file.name().equals(STATE_FILE))
+                        .findFirst()
+                        .orElseThrow()
+                        .key();
+        return SealedJson.read(
+                remote.read(key),
+                BucketState.Saved.class,
+                BucketState.VERSION,
+                "The remote object " + remote.locate(key));
+    }
+
+    /** RocksDB's complaint about a checked-out file, in terms of the remote object that it is. */
+    FlussLiteException explain(StoredSnapshot snapshot, FlussLiteException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return snapshot.files().stream()
+                .filter(
+                        file ->
+                                failure.code() == ErrorCode.CORRUPT
+                                        && failure.getCause() != null
+                                        && KvEngine.isImmutable(file.name())
+                                        && message.contains(file.name()))
+                .findFirst()
+                .map(file -> damaged(file, "fails a checksum"))
+                .orElse(failure);
+    }
+
+    /** Whether it is still there, and long enough. Reading it all would undo the sharing. */
+    private boolean isSound(StoredSnapshot.File file) throws IOException {
         try {
-            return SealedJson.read(
-                    folder.resolve(STATE_FILE), BucketState.Saved.class, BucketState.VERSION);
-        } finally {
-            Disk.deleteTree(folder);
+            return !damagedKeys.contains(file.key())
+                    && remote.read(file.key(), file.bytes() - 1, 1).length == 1;
+        } catch (NoSuchFileException | EOFException e) {
+            return false;
+        }
+    }
+
+    private void requireChecksum(StoredSnapshot.File file, Path local) throws IOException {
+        if (crc(local) != file.crc32c()) {
+            throw damaged(file, "fails its checksum");
         }
     }
 
     private void download(StoredSnapshot.File file, Path folder) throws IOException {
         Path local = folder.resolve(file.name());
+        if (!"file".equals(remote.locate(file.key()).getScheme())) { // Otherwise it is only linked.
+            Disk.requireRoom(folder, file.bytes());
+        }
         try {
             remote.download(file.key(), local);
         } catch (NoSuchFileException e) {
@@ -132,6 +179,9 @@ public final class SnapshotFiles {
         }
         if (Files.size(local) != file.bytes()) {
             throw damaged(file, "has " + Files.size(local) + " bytes, not " + file.bytes());
+        }
+        if (!KvEngine.isImmutable(file.name())) {
+            requireChecksum(file, local);
         }
     }
 
@@ -147,11 +197,12 @@ public final class SnapshotFiles {
         }
     }
 
-    private static FlussLiteException damaged(StoredSnapshot.File file, String how) {
+    private FlussLiteException damaged(StoredSnapshot.File file, String how) {
+        damagedKeys.add(file.key());
         return FlussLiteException.of(
                 ErrorCode.CORRUPT,
-                "The snapshot file %s under remote.data.dir %s. Restore it from a backup.",
-                file.key(),
+                "The remote object %s %s. Restore it from a backup, or wait for the next snapshot.",
+                remote.locate(file.key()),
                 how);
     }
 }

@@ -69,7 +69,11 @@ public final class SnapshotTaker {
                 throw new InterruptedIOException("the upload was interrupted, or took too long");
             }
         } catch (IOException e) {
-            files.discardUpload(bucket.id(), folder);
+            try {
+                files.discardUpload(bucket.id(), folder);
+            } catch (IOException leftToTheSweep) {
+                e.addSuppressed(leftToTheSweep);
+            }
             throw e;
         }
         SnapshotUpload upload =

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -19,7 +20,17 @@ public final class Disk {
     /** The JDK keeps a direct buffer for each thread, as large as its largest transfer. */
     private static final int MAX_TRANSFER_BYTES = 256 << 10;
 
+    /** What a large copy leaves free, for a ZooKeeper that may share the disk. */
+    private static final long HEADROOM_BYTES = 64 << 20;
+
     private Disk() {}
+
+    /** Throws unless the disk of a path can take a copy of this size without filling up. */
+    public static void requireRoom(Path path, long bytes) throws IOException {
+        if (Files.getFileStore(path).getUsableSpace() - bytes < HEADROOM_BYTES) {
+            throw new FileSystemException(path.toString(), null, "no room for " + bytes + " bytes");
+        }
+    }
 
     /** Creates a folder and its parents, durably. */
     public static void createDirectories(Path directory) throws IOException {

@@ -46,7 +46,10 @@ public final class KvEngine {
         Disk.createDirectories(directory);
         try {
             return new KvStore(
-                    RocksDB.open(options(compression), directory.toString()), directory, buffers);
+                            RocksDB.open(options(compression), directory.toString()),
+                            directory,
+                            buffers)
+                    .load();
         } catch (RocksDBException e) {
             throw KvStore.failure(e, directory);
         }
@@ -56,9 +59,10 @@ public final class KvEngine {
     public KvStore openReadOnly(Path directory) throws IOException {
         try {
             return new KvStore(
-                    RocksDB.openReadOnly(options(KvCompression.NONE), directory.toString()),
-                    directory,
-                    buffers);
+                            RocksDB.openReadOnly(options(KvCompression.NONE), directory.toString()),
+                            directory,
+                            buffers)
+                    .load();
         } catch (RocksDBException e) {
             throw KvStore.failure(e, directory);
         }

@@ -12,16 +12,13 @@ import io.flusslite.common.type.Limits;
 import io.flusslite.server.response.Response;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a store into column batches, for snapshot pages and lookups. */
 public final class KvReads {
     private static final int MAX_PAGE_BYTES = 8 << 20;
-    private static final int KEYS_PER_GET = 512;
 
     private KvReads() {}
 
@@ -47,14 +44,12 @@ public final class KvReads {
         BitSet found = new BitSet();
         int answered = 0;
         while (answered < keys.size() && reader.batch().memoryBytes() < MAX_PAGE_BYTES) {
-            int end = Math.min(keys.size(), answered + KEYS_PER_GET);
-            Iterator<byte @Nullable []> rows = store.get(keys.subList(answered, end)).iterator();
-            for (; rows.hasNext() && reader.batch().memoryBytes() < MAX_PAGE_BYTES; answered++) {
-                byte[] row = rows.next();
+            for (byte[] row : store.getSome(keys.subList(answered, keys.size()))) {
                 if (row != null) {
                     reader.append(row, ChangeKind.INSERT);
                     found.set(answered);
                 }
+                answered++;
             }
         }
         return new Response<>(new LookedUp(answered, found.toByteArray()), encode(schema, reader));

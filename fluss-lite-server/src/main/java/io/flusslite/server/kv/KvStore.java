@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -37,7 +38,12 @@ public final class KvStore implements Closeable {
     private static final byte[] APPLIED_KEY = {};
 
     private static final byte APPLIED_VERSION = 1;
-    private static final int APPLIED_BYTES = 1 + 2 * Long.BYTES + Integer.BYTES;
+    private static final int APPLIED_BYTES = 1 + 2 * Long.BYTES + 2 * Integer.BYTES;
+
+    /** The most that one get may load, were every row as large as the largest. */
+    private static final int MAX_GET_BYTES = 8 << 20;
+
+    private static final int MAX_GET_KEYS = 512;
 
     /** The store holds the changelog below {@code offset}, whose last record has {@code epoch}. */
     public record Applied(long tableId, long offset, int epoch) {}
@@ -63,20 +69,42 @@ public final class KvStore implements Closeable {
     private final ReadWriteLock lifetime = new ReentrantReadWriteLock();
     private boolean closed;
 
+    /** Of all rows ever stored. It is kept beside {@link Applied}. */
+    private volatile int largestRowBytes = 1;
+
     KvStore(RocksDB db, Path directory, WriteBuffers buffers) {
         this.buffers = buffers;
         this.db = db;
         this.directory = directory;
     }
 
-    /** Empty if nothing was ever applied. */
-    public Optional<Applied> applied() {
-        return whileOpen(() -> Optional.ofNullable(db.get(APPLIED_KEY)).map(this::decodeApplied));
+    /** Reads what the store knows of itself. If that fails, the store is closed. */
+    KvStore load() {
+        try {
+            byte[] stored =
+                    whileOpen(() -> Objects.requireNonNullElse(db.get(APPLIED_KEY), APPLIED_KEY));
+            if (stored.length > 0) {
+                Json.requireVersion(stored[0], APPLIED_VERSION, "The store in " + directory);
+                largestRowBytes = ByteBuffer.wrap(stored).getInt(APPLIED_BYTES - Integer.BYTES);
+            }
+            return this;
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
-    /** Each key's row, or null. */
-    public List<byte @Nullable []> get(List<byte[]> keys) {
-        return keys.isEmpty() ? List.of() : whileOpen(() -> db.multiGetAsList(keys));
+    /** Empty if nothing was ever applied. */
+    public Optional<Applied> applied() {
+        return whileOpen(
+                () -> Optional.ofNullable(db.get(APPLIED_KEY)).map(KvStore::decodeApplied));
+    }
+
+    /** The row, or null, of each of the first keys: at least one, and as many as memory allows. */
+    public List<byte @Nullable []> getSome(List<byte[]> keys) {
+        int affordable = Math.max(1, Math.min(MAX_GET_KEYS, MAX_GET_BYTES / largestRowBytes));
+        return whileOpen(
+                () -> db.multiGetAsList(keys.subList(0, Math.min(keys.size(), affordable))));
     }
 
     /** Applies the mutations in order, all or none. */
@@ -86,13 +114,16 @@ public final class KvStore implements Closeable {
                         () -> {
                             try (WriteBatch batch = new WriteBatch();
                                     WriteOptions options = new WriteOptions().setDisableWAL(true)) {
+                                int largest = largestRowBytes;
                                 for (Mutation mutation : mutations) {
                                     if (mutation.row() == null) {
                                         batch.delete(mutation.key());
                                     } else {
                                         batch.put(mutation.key(), mutation.row());
+                                        largest = Math.max(largest, mutation.row().length);
                                     }
                                 }
+                                largestRowBytes = largest;
                                 batch.put(APPLIED_KEY, encode(applied));
                                 db.write(options, batch);
                                 return buffers.note(
@@ -216,18 +247,18 @@ public final class KvStore implements Closeable {
         return Optional.empty();
     }
 
-    private static byte[] encode(Applied applied) {
+    private byte[] encode(Applied applied) {
         return ByteBuffer.allocate(APPLIED_BYTES)
                 .put(APPLIED_VERSION)
                 .putLong(applied.tableId())
                 .putLong(applied.offset())
                 .putInt(applied.epoch())
+                .putInt(largestRowBytes)
                 .array();
     }
 
-    private Applied decodeApplied(byte[] stored) {
-        ByteBuffer bytes = ByteBuffer.wrap(stored);
-        Json.requireVersion(bytes.get(), APPLIED_VERSION, "The store in " + directory);
+    private static Applied decodeApplied(byte[] stored) {
+        ByteBuffer bytes = ByteBuffer.wrap(stored).position(1);
         return new Applied(bytes.getLong(), bytes.getLong(), bytes.getInt());
     }
 

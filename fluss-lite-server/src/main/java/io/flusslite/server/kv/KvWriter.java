@@ -29,8 +29,11 @@ import org.jspecify.annotations.Nullable;
  * one thread at a time.
  */
 public final class KvWriter {
-    /** Old rows are fetched this many at a time, which bounds the memory that they take. */
-    private static final int KEYS_PER_GET = 512;
+    /** The overlay counts as full at this size. */
+    private static final long MAX_UNCOMMITTED_BYTES = 8 << 20;
+
+    /** What the objects of a mutation take, beside its key and row. */
+    private static final int MUTATION_OVERHEAD_BYTES = 128;
 
     /** A changelog batch ends once it is this large. A -U/+U pair is never split. */
     private static final int BATCH_BYTES = 1 << 20;
@@ -72,6 +75,7 @@ public final class KvWriter {
     private final RowValidator validator;
     private final Deque<Uncommitted> uncommitted = new ArrayDeque<>();
     private Map<Key, KvStore.Mutation> overlay = new HashMap<>();
+    private long overlayBytes;
 
     public KvWriter(TableInfo table, KvStore store) {
         this.table = table;
@@ -96,6 +100,11 @@ public final class KvWriter {
             rebuildOverlay(); // Forgets the changes that did not reach the log.
             throw e;
         }
+    }
+
+    /** Whether to commit before writing more. A small request can hold a great many rows. */
+    public boolean isFull() {
+        return overlayBytes >= MAX_UNCOMMITTED_BYTES;
     }
 
     /** Applies the changes below a committed offset to the store. */
@@ -156,9 +165,18 @@ public final class KvWriter {
 
     private void rebuildOverlay() {
         overlay = new HashMap<>();
+        overlayBytes = 0;
         for (Uncommitted batch : uncommitted) {
-            batch.mutations().forEach(mutation -> overlay.put(new Key(mutation.key()), mutation));
+            batch.mutations().forEach(this::putInOverlay);
         }
+    }
+
+    private KvStore.@Nullable Mutation putInOverlay(KvStore.Mutation mutation) {
+        overlayBytes +=
+                MUTATION_OVERHEAD_BYTES
+                        + mutation.key().length
+                        + (mutation.row() == null ? 0 : mutation.row().length);
+        return overlay.put(new Key(mutation.key()), mutation);
     }
 
     /** The work on one incoming batch. Its buffers go with it, so an idle bucket holds none. */
@@ -185,17 +203,17 @@ public final class KvWriter {
         }
 
         void run(int firstRow) throws IOException {
-            for (int from = firstRow; from < rows.size(); from += KEYS_PER_GET) {
-                List<byte[]> slice = new ArrayList<>(KEYS_PER_GET);
-                for (int row = from; row < Math.min(from + KEYS_PER_GET, rows.size()); row++) {
-                    slice.add(keys.encode(rows, row));
-                }
-                List<byte @Nullable []> committed = store.get(slice);
-                for (int i = 0; i < slice.size(); i++) {
-                    change(from + i, slice.get(i), committed.get(i));
+            List<byte[]> encoded = new ArrayList<>(rows.size());
+            for (int row = 0; row < rows.size(); row++) {
+                encoded.add(keys.encode(rows, row));
+            }
+            for (int row = firstRow; row < rows.size(); ) {
+                for (byte[] committed : store.getSome(encoded.subList(row, rows.size()))) {
+                    change(row, encoded.get(row), committed);
+                    row++;
                     if (changes.batch().memoryBytes() >= BATCH_BYTES
                             || changes.batch().size() + 2 > Limits.MAX_BATCH_ROWS) {
-                        appendChanges(from + i + 1);
+                        appendChanges(row);
                     }
                 }
             }
@@ -204,7 +222,7 @@ public final class KvWriter {
 
         private void change(int row, byte[] key, byte @Nullable [] committed) {
             KvStore.Mutation mutation = mutation(key, rows, row, commitTimeMillis, writer);
-            KvStore.Mutation earlier = overlay.put(new Key(key), mutation);
+            KvStore.Mutation earlier = putInOverlay(mutation);
             byte[] before = earlier == null ? committed : earlier.row();
             boolean removes = mutation.row() == null;
             if (before != null) {

@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
  * Reads a log's folder after any kind of stop. Whatever no checkpoint covers is verified.
  *
  * <p>A crash can only tear the end of the last segment, so damage with nothing sound after it is
- * cut off, and kept in a file beside the segment. Damage anywhere else hit rows that were
- * acknowledged. Cutting there would silently lose all later ones, so the log refuses to open.
+ * cut off, and kept in a file beside the segment. Damage anywhere else may have hit rows that were
+ * acknowledged. Cutting there could silently lose all later ones, so the log refuses to open.
  */
 final class LogRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
@@ -91,6 +91,13 @@ final class LogRecovery {
                             segment.baseOffset(),
                             new SegmentIndex(checkpoint.index()));
                 }
+                LOG.error(
+                        "{} once held the offsets up to {} in {} bytes,"
+                                + " and has been cut short since. Acknowledged rows are missing from its end."
+                                + " To get them back, stop the server and restore the file.",
+                        segment.logFile(),
+                        checkpoint.state().endOffset(),
+                        checkpoint.bytes());
             } catch (FlussLiteException e) {
                 LOG.warn("Rebuilding an index. {}", e.getMessage());
             }
@@ -177,7 +184,7 @@ final class LogRecovery {
     private FlussLiteException damaged(Segment segment, String damage) {
         return FlussLiteException.of(
                 ErrorCode.CORRUPT,
-                "%s is damaged at byte %d (offset %d), and acknowledged rows follow. %s Nothing was"
+                "%s is damaged at byte %d (offset %d), and sound batches follow. %s Nothing was"
                         + " changed. Stop the server and restore the file from a backup; or, to"
                         + " give up the log from that offset on, cut the file to %d bytes and"
                         + " remove any later segments.",

@@ -98,6 +98,13 @@ public final class ServerOptions {
                     "1h",
                     "That age, unless table.log.ttl is shorter.");
 
+    public static final Option<Boolean> ACCEPTS_GAP =
+            Option.of(
+                    "log.recovery.accept-gap",
+                    Parsers::bool,
+                    "false",
+                    "Whether a bucket that has lost its local log may give up its remote log to go on.");
+
     public static final Option<Duration> TIERING_INTERVAL =
             Option.of(
                     "remote.log.task-interval-duration",
@@ -122,7 +129,7 @@ public final class ServerOptions {
     public static final Option<Duration> ORPHAN_AGE =
             Option.of(
                     "remote.sweep.min-age",
-                    INTERVAL,
+                    Parsers.durationOfAtLeast(Duration.ofHours(1)), // Far above a commit's time.
                     "1d",
                     "Younger objects are never swept. An upload must end within half of this.");
 
@@ -184,6 +191,7 @@ public final class ServerOptions {
                                             RETENTION_CHECK_INTERVAL,
                                             ROLLS_BY_AGE,
                                             ROLL_AGE,
+                                            ACCEPTS_GAP,
                                             TIERING_INTERVAL,
                                             DELETE_DELAY,
                                             SWEEP_INTERVAL,

@@ -20,6 +20,8 @@ import io.flusslite.server.tiering.RemoteTier;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +33,9 @@ record Services(
         Upkeep upkeep,
         Coordinator coordinator,
         OrphanSweep sweep) {
+
+    /** A server that is restarted often must sweep too. */
+    private static final Duration FIRST_SWEEP = Duration.ofMinutes(5);
 
     static Services create(
             Map<String, String> options,
@@ -63,6 +68,7 @@ record Services(
                         new SnapshotFiles(remote, folder.scratch()),
                         tier,
                         threads.owners,
+                        threads.recoverers,
                         clock);
 
         // The coordinator directs the tablet, whose snapshots the coordinator commits.
@@ -73,7 +79,7 @@ record Services(
                         threads.snapshots,
                         threads.tiering);
         OpenSnapshots openSnapshots =
-                new OpenSnapshots(context, threads.readers, threads.remoteReaders);
+                new OpenSnapshots(context, threads.readers, threads.downloaders);
         Tablet tablet =
                 new Tablet(
                         folder.buckets(),
@@ -109,13 +115,20 @@ record Services(
         threads.every(
                 retention,
                 "apply retention",
-                () -> coordinator.retire().thenCompose(retired -> upkeep.tidy(tablet.buckets())));
+                () -> coordinator.retire().thenRun(() -> upkeep.tidy(tablet.buckets())));
         threads.every(retention, "delete remote objects", context.remote().janitor()::tick);
-        if (!tiering.isZero()) {
+        if (tiering.isZero()) {
+            threads.every(
+                    retention,
+                    "expire the remote log",
+                    () -> upkeep.expireRemote(tablet.buckets()));
+        } else {
             threads.every(tiering, "tier", () -> upkeep.tier(tablet.buckets()));
         }
+        Duration sweeping = ServerOptions.SWEEP_INTERVAL.get(options);
         threads.every(
-                ServerOptions.SWEEP_INTERVAL.get(options),
+                Collections.min(List.of(sweeping, FIRST_SWEEP)),
+                sweeping,
                 "sweep the remote tier",
                 () ->
                         Blocking.supply(
@@ -129,7 +142,8 @@ record Services(
                 ServerOptions.LOG_DURABILITY.get(options),
                 ServerOptions.ROLLS_BY_AGE.get(options)
                         ? ServerOptions.ROLL_AGE.find(options)
-                        : Optional.empty());
+                        : Optional.empty(),
+                ServerOptions.ACCEPTS_GAP.get(options));
     }
 
     private static CoordinatorSettings coordinatorSettings(Map<String, String> options) {

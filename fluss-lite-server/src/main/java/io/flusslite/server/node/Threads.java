@@ -32,6 +32,8 @@ final class Threads implements Closeable {
 
     // Only these wait on the remote store, so that its being slow holds up nothing else.
     final ExecutorService remoteReaders = pool("remote-reader", 16);
+    final ExecutorService recoverers = pool("recovery", 4 * CORES);
+    final ExecutorService downloaders = pool("download", 2 * CORES);
     final ExecutorService snapshots = pool("snapshot", Math.max(2, CORES / 2));
     final ExecutorService tiering = pool("tiering", Math.max(2, CORES / 2));
     final ExecutorService janitor = pool("janitor", 1);
@@ -41,6 +43,11 @@ final class Threads implements Closeable {
 
     /** Runs a task again and again, with {@code interval} between an end and the next start. */
     void every(Duration interval, String what, Callable<CompletableFuture<?>> task) {
+        every(interval, interval, what, task);
+    }
+
+    void every(
+            Duration first, Duration interval, String what, Callable<CompletableFuture<?>> task) {
         Runnable run =
                 () -> {
                     if (!stopping) {
@@ -57,14 +64,14 @@ final class Threads implements Closeable {
                                         });
                     }
                 };
-        CompletableFuture.delayedExecutor(interval.toMillis(), TimeUnit.MILLISECONDS, timer)
+        CompletableFuture.delayedExecutor(first.toMillis(), TimeUnit.MILLISECONDS, timer)
                 .execute(run);
     }
 
     /** No repeating task starts after this, and uploads are interrupted, so they commit nothing. */
     void stopBackgroundWork() {
         stopping = true;
-        Stream.of(timer, remoteReaders, snapshots, tiering, janitor, sweeper)
+        Stream.of(timer, remoteReaders, downloaders, snapshots, tiering, janitor, sweeper)
                 .forEach(ExecutorService::shutdownNow);
     }
 
@@ -75,7 +82,14 @@ final class Threads implements Closeable {
         long deadline = System.nanoTime() + STOP_TIMEOUT.toNanos();
         try {
             for (ExecutorService pool :
-                    List.of(coordinator, readers, owners, snapshots, tiering, janitor)) {
+                    List.of(
+                            coordinator,
+                            readers,
+                            recoverers,
+                            owners,
+                            snapshots,
+                            tiering,
+                            janitor)) {
                 pool.shutdown();
                 pool.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
             }

@@ -73,6 +73,7 @@ public final class FolderStore implements RemoteStore {
         store(
                 key,
                 object -> {
+                    Disk.requireRoom(root, bytes);
                     try (OutputStream out = Files.newOutputStream(object)) {
                         if (content.transferTo(out) != bytes) {
                             throw new IOException(

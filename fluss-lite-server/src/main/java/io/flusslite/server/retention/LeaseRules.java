@@ -68,7 +68,11 @@ public final class LeaseRules {
                     holds.size(),
                     Limits.MAX_BUCKETS);
         }
-        return new Decision<>(new Grants(grants), put(lease.holding(holds).renewed(nowMillis)));
+        // Callers poll with this, and a large lease is costly to store.
+        boolean repeat = ledger.lease(lease.id()).isPresent() && holds.equals(lease.holds());
+        return new Decision<>(
+                new Grants(grants),
+                repeat ? List.of() : put(lease.holding(holds).renewed(nowMillis)));
     }
 
     public Decision<Renewed> renew(Renew call, long nowMillis) {

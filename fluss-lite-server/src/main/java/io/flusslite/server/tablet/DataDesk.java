@@ -17,12 +17,12 @@ import io.flusslite.common.protocol.DataMessages.Write;
 import io.flusslite.common.protocol.DataMessages.Written;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.Failure;
+import io.flusslite.common.protocol.TierMessages.SnapshotsTaken;
 import io.flusslite.common.protocol.TierMessages.TakeSnapshots;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Bucket;
-import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.kv.KvReads;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.tiering.RemoteView;
@@ -30,6 +30,7 @@ import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +40,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Answers the calls of {@link DataMessages}. It never blocks its caller. */
 public final class DataDesk {
+    private static final Duration SNAPSHOT_WAIT = Duration.ofSeconds(5);
+
     private final Tablet tablet;
     private final Executor readers;
     private final Executor remoteReaders;
@@ -84,17 +88,18 @@ public final class DataDesk {
     public CompletableFuture<Offsets> offsets(ListOffsets request) {
         Queue<BucketFailure> failures = new ConcurrentLinkedQueue<>();
         Map<BucketId, LogBounds> bounds = new ConcurrentHashMap<>();
+        OptionalLong time = request.timestampMillis();
         Function<Bucket, CompletableFuture<?>> find =
                 bucket ->
                         bucket.opened()
-                                .thenRunAsync(
-                                        () ->
-                                                bounds.put(
-                                                        bucket.id(),
-                                                        bounds(bucket, request.timestampMillis())),
-                                        request.timestampMillis().isPresent()
-                                                ? remoteReaders
-                                                : readers);
+                                .thenCompose(
+                                        opened ->
+                                                CompletableFuture.runAsync(
+                                                        () ->
+                                                                bounds.put(
+                                                                        bucket.id(),
+                                                                        bounds(bucket, time)),
+                                                        poolFor(bucket.log(), time)));
         return Upkeep.allOf(
                         request.buckets().stream().map(id -> onBucket(id, failures, find)).toList())
                 .thenApply(
@@ -110,17 +115,20 @@ public final class DataDesk {
         return tablet.readSnapshot(request);
     }
 
-    public CompletableFuture<Empty> takeSnapshots(TakeSnapshots request) {
+    public CompletableFuture<SnapshotsTaken> takeSnapshots(TakeSnapshots request) {
         return Upkeep.allOf(
                         request.buckets().stream()
                                 .map(at -> tablet.snapshotUpTo(at.bucket(), at.offset()))
                                 .toList())
-                .thenApply(taken -> new Empty());
+                .thenApply(taken -> new SnapshotsTaken(true))
+                .completeOnTimeout(
+                        new SnapshotsTaken(false), SNAPSHOT_WAIT.toSeconds(), TimeUnit.SECONDS);
     }
 
     public CompletableFuture<Response<Empty>> manifest(BucketId bucket) {
         RemoteView remote = tablet.bucket(bucket).remoteLog().view();
-        return Blocking.supply(() -> ManifestJson.write(remote.manifest()), remoteReaders)
+        return remote.load(remoteReaders)
+                .thenApplyAsync(ManifestJson::write, readers)
                 .thenApply(json -> new Response<>(new Empty(), List.of(ByteBuffer.wrap(json))));
     }
 
@@ -150,6 +158,12 @@ public final class DataDesk {
                             failures.add(new BucketFailure(id, Failure.of(e)));
                             return null;
                         });
+    }
+
+    private Executor poolFor(TieredLog log, OptionalLong timestampMillis) {
+        return timestampMillis.isPresent() && log.isRemote(log.startOffset())
+                ? remoteReaders
+                : readers;
     }
 
     private static LogBounds bounds(Bucket bucket, OptionalLong timestampMillis) {

@@ -141,11 +141,16 @@ final class LogFetcher {
                 >= Math.max(1, request.maxBytes())) {
             return Optional.empty();
         }
-        Executor thread = log.remote().isLoaded() ? Runnable::run : remoteReaders;
-        descriptions.put(
-                position.bucket().id(),
-                Blocking.supply(() -> log.describe(position.offset()), thread));
-        return Optional.ofNullable(descriptions.get(position.bucket().id()));
+        CompletableFuture<RemoteBucket> description =
+                log.remote()
+                        .load(remoteReaders)
+                        .thenCompose(
+                                loaded ->
+                                        Blocking.supply(
+                                                () -> log.describe(position.offset()),
+                                                Runnable::run));
+        descriptions.put(position.bucket().id(), description);
+        return Optional.of(description);
     }
 
     private Response<Fetched> read() {

@@ -23,6 +23,9 @@ final class ReadAhead {
     private static final int READ_BYTES = 2 << 20;
     private static final Duration UNCLAIMED = Duration.ofSeconds(10);
 
+    /** A failure that nobody has asked about for this long may be of an outage that is over. */
+    private static final Duration STALE_FAILURE = Duration.ofSeconds(1);
+
     /** What a reader will ask for next. */
     record Wanted(BucketId bucket, long offset, Optional<Set<Integer>> columnIds) {}
 
@@ -43,6 +46,12 @@ final class ReadAhead {
     synchronized Optional<CompletableFuture<LogSlice>> want(Wanted wanted, TieredLog log) {
         long now = System.nanoTime();
         Read read = reads.get(wanted);
+        if (read != null
+                && read.slice().isCompletedExceptionally()
+                && now - read.wantedAtNanos() > STALE_FAILURE.toNanos()) {
+            reads.remove(wanted);
+            read = null;
+        }
         if (read == null) {
             reads.values()
                     .removeIf(

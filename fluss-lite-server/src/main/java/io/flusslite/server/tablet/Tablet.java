@@ -45,7 +45,7 @@ import java.util.stream.Stream;
  * if it has files, local or remote, and otherwise when it is first used.
  */
 public final class Tablet implements Tablets, Closeable {
-    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(60);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(15);
 
     private record Served(TableInfo table, Map<Long, Partition> partitions) {}
 

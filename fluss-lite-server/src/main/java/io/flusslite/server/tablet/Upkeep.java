@@ -50,13 +50,20 @@ public final class Upkeep {
                                     // Up to here only, or a busy bucket would keep the thread.
                                     long end = bucket.log().endOffset();
                                     while (bucket.tier()) {
-                                        bucket.tidy().join();
+                                        tidy(List.of(bucket));
                                         if (bucket.log().backlog().stream()
                                                 .allMatch(s -> s.endOffset() > end)) {
                                             break;
                                         }
                                     }
                                 }));
+    }
+
+    /** For a server that copies nothing, but may have done so before. */
+    public CompletableFuture<?> expireRemote(List<Bucket> buckets) {
+        return forEach(
+                buckets.stream().filter(Bucket::isInService),
+                bucket -> tiering.start(bucket, "expire the remote log of", bucket::expireRemote));
     }
 
     public CompletableFuture<?> tidy(List<Bucket> buckets) {

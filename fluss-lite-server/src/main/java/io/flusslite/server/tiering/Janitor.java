@@ -1,15 +1,13 @@
 package io.flusslite.server.tiering;
 
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.remote.RemoteStore;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -29,12 +27,14 @@ public final class Janitor {
 
     private record Delayed(Collection<String> keys, Instant due) {}
 
+    private record Deletion(String what, Supplier<CompletableFuture<?>> start) {}
+
     private final RemoteStore remote;
     private final Duration delay;
     private final InstantSource clock;
     private final Executor thread;
     private final BlockingQueue<Delayed> delayed = new LinkedBlockingQueue<>(MAX_WAITING);
-    private final BlockingQueue<Runnable> failed = new LinkedBlockingQueue<>(MAX_WAITING);
+    private final BlockingQueue<Deletion> failed = new LinkedBlockingQueue<>(MAX_WAITING);
     private final AtomicLong failures = new AtomicLong();
 
     /** {@code delay} is for {@link #deleteLater}. */
@@ -52,20 +52,19 @@ public final class Janitor {
 
     /** For objects that nobody can be reading. */
     public void delete(Collection<String> keys) {
-        Runnable delete =
-                () -> {
-                    try {
-                        for (String key : keys) {
-                            remote.delete(key);
-                        }
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                };
         if (!keys.isEmpty()) {
             persist(
                     keys.size() + " remote objects",
-                    () -> CompletableFuture.runAsync(delete, thread));
+                    () -> Blocking.supply(() -> deleteNow(keys), thread));
+        }
+    }
+
+    /** Tries once, on this thread. It is for clearing up after a failure, which may well last. */
+    void tryDelete(Collection<String> keys) {
+        try {
+            deleteNow(keys);
+        } catch (IOException e) {
+            failures.incrementAndGet();
         }
     }
 
@@ -78,30 +77,51 @@ public final class Janitor {
         }
     }
 
-    /** Starts a deletion, and starts it again at each {@link #tick} until it succeeds. */
+    /** Starts a deletion, and tries it again at a later {@link #tick} until it succeeds. */
     public void persist(String what, Supplier<CompletableFuture<?>> deletion) {
-        deletion.get()
-                .exceptionally(
-                        e -> {
-                            failures.incrementAndGet();
-                            boolean queued = failed.offer(() -> persist(what, deletion));
-                            LOG.warn(
-                                    "Cannot delete {}{}. {}",
-                                    what,
-                                    queued ? " yet" : "",
-                                    FlussLiteException.from(e).getMessage());
-                            return null;
-                        });
+        attempt(new Deletion(what, deletion));
     }
 
-    /** Starts what is due, and completes when its thread has come through that. One at a time. */
+    /** Starts what is due, and tries again what has failed, up to the first that fails anew. */
     public CompletableFuture<?> tick() {
-        List<Runnable> retries = new ArrayList<>();
-        failed.drainTo(retries);
-        retries.forEach(Runnable::run);
+        int waiting = failed.size();
         while (!delayed.isEmpty() && !delayed.element().due().isAfter(clock.instant())) {
             delete(delayed.remove().keys());
         }
-        return CompletableFuture.runAsync(() -> {}, thread);
+        CompletableFuture<Boolean> succeeding = CompletableFuture.supplyAsync(() -> true, thread);
+        for (int i = 0; i < waiting; i++) {
+            succeeding =
+                    succeeding.thenCompose(
+                            goOn ->
+                                    goOn
+                                            ? attempt(failed.remove())
+                                            : CompletableFuture.completedFuture(false));
+        }
+        return succeeding;
+    }
+
+    private CompletableFuture<Boolean> attempt(Deletion deletion) {
+        return deletion.start()
+                .get()
+                .handle(
+                        (done, e) -> {
+                            if (e != null) {
+                                failures.incrementAndGet();
+                                boolean queued = failed.offer(deletion);
+                                LOG.warn(
+                                        "Cannot delete {}{}. {}",
+                                        deletion.what(),
+                                        queued ? " yet" : "",
+                                        FlussLiteException.from(e).getMessage());
+                            }
+                            return e == null;
+                        });
+    }
+
+    private int deleteNow(Collection<String> keys) throws IOException {
+        for (String key : keys) {
+            remote.delete(key);
+        }
+        return keys.size();
     }
 }

@@ -1,5 +1,6 @@
 package io.flusslite.server.tiering;
 
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.manifest.Manifest;
 import io.flusslite.common.manifest.ManifestOwner;
@@ -88,13 +89,17 @@ public final class RemoteLog {
             boolean committed = outcome.equals(Optional.of(ManifestPointers.Outcome.COMMITTED));
             stuck = outcome.isPresent() && !committed;
             if (stuck) {
-                backOff(outcome.orElseThrow());
+                onRefused(outcome.orElseThrow());
             } else {
                 backOffRounds = 0;
             }
             return committed;
         } catch (IOException | RuntimeException e) {
             stuck = true;
+            if (FlussLiteException.from(e).code()
+                    == ErrorCode.CORRUPT) { // Unlike an outage, that lasts.
+                backOff();
+            }
             throw e;
         }
     }
@@ -123,18 +128,24 @@ public final class RemoteLog {
             Manifest manifest, List<RemoteSegment> expired, List<LogView.Sealed> sealed)
             throws IOException {
         Instant start = tier.clock().instant();
+        List<RemoteSegment> added = new ArrayList<>();
+        Optional<FlussLiteException> failure = upload(sealed, added);
+        if (failure.isPresent() && added.isEmpty() && expired.isEmpty()) {
+            throw failure.get();
+        }
         List<String> written = new ArrayList<>();
+        added.forEach(segment -> written.addAll(keys(segment.id()).all()));
         Manifest next;
         ManifestPointers.Pointer pointer;
         try {
-            next = manifest.trimAndMerge(expired, upload(sealed, written));
+            next = manifest.trimAndMerge(expired, added);
             pointer = tier.storeManifest(bucket, next);
             written.add(pointer.manifestKey());
             if (Thread.currentThread().isInterrupted() || !tier.mayStillCommit(start)) {
                 throw new InterruptedIOException("the upload was interrupted, or took too long");
             }
         } catch (IOException | RuntimeException e) {
-            tier.janitor().delete(written); // No swap was tried, so nothing can name them.
+            tier.janitor().tryDelete(written); // No swap was tried, so nothing can name them.
             throw e;
         }
         pointerInDoubt = true;
@@ -149,27 +160,34 @@ public final class RemoteLog {
                             tier));
             pointerInDoubt = false;
         }
+        if (failure.isPresent()) {
+            throw failure.get();
+        }
         return outcome;
     }
 
-    private List<RemoteSegment> upload(List<LogView.Sealed> sealed, List<String> written)
-            throws IOException {
-        List<RemoteSegment> added = new ArrayList<>();
+    /** Adds to {@code added} up to the first failure, which does not undo the others' work. */
+    private Optional<FlussLiteException> upload(
+            List<LogView.Sealed> sealed, List<RemoteSegment> added) {
         long bytes = 0;
         while (added.size() < Math.min(sealed.size(), MAX_SEGMENTS_FOR_ROUND)
                 && bytes < MAX_BYTES_FOR_ROUND) {
             LogView.Sealed segment = sealed.get(added.size());
-            SegmentKeys keys =
-                    new SegmentKeys(RemoteKeys.log(bucket), UUID.randomUUID().toString());
-            written.addAll(keys.all());
+            SegmentKeys keys = keys(UUID.randomUUID().toString());
             try {
                 added.add(SegmentUpload.upload(segment, keys, tier.store()));
-            } catch (FlussLiteException e) {
-                throw e.during("Cannot copy " + segment.file());
+            } catch (IOException | FlussLiteException e) {
+                tier.janitor().tryDelete(keys.all());
+                return Optional.of(
+                        FlussLiteException.from(e).during("Cannot copy " + segment.file()));
             }
             bytes += added.get(added.size() - 1).sizeInBytes();
         }
-        return added;
+        return Optional.empty();
+    }
+
+    private SegmentKeys keys(String segmentId) {
+        return new SegmentKeys(RemoteKeys.log(bucket), segmentId);
     }
 
     /** Shows a manifest that is committed, and then deletes what it leaves out. */
@@ -177,13 +195,17 @@ public final class RemoteLog {
         Set<String> leftOut = new HashSet<>(view.keys());
         leftOut.removeAll(next.keys());
         view = next;
-        tier.janitor().deleteLater(leftOut);
+        tier.janitor().deleteLater(List.copyOf(leftOut));
     }
 
-    private void backOff(ManifestPointers.Outcome outcome) {
-        pointerInDoubt = true;
+    private void backOff() {
         roundsToSkip = backOffRounds;
         backOffRounds = Math.min(2 * backOffRounds + 1, MAX_SKIPPED_ROUNDS);
+    }
+
+    private void onRefused(ManifestPointers.Outcome outcome) {
+        pointerInDoubt = true;
+        backOff();
         LOG.warn(
                 "Publishing the remote log of bucket {} of {}.{} ended as {}. Nothing is deleted, and"
                         + " the pointer is read again before the next try.",

@@ -8,6 +8,7 @@ import io.flusslite.common.segment.LogSlice;
 import io.flusslite.common.segment.RemoteLogReader;
 import io.flusslite.common.segment.SegmentKeys;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.log.BucketState;
 import io.flusslite.server.metastore.ManifestPointers;
 import java.io.IOException;
@@ -15,6 +16,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,7 @@ public final class RemoteView {
     private final Optional<ManifestPointers.Current> current;
     private final RemoteTier tier;
     private volatile @Nullable Manifest manifest;
+    private @Nullable CompletableFuture<Manifest> loading;
 
     RemoteView(
             BucketId bucket,
@@ -48,8 +52,16 @@ public final class RemoteView {
         return current.map(c -> c.pointer().copiedEnd()).orElse(0L);
     }
 
-    public boolean isLoaded() {
-        return manifest != null;
+    /** The manifest, without blocking. Callers share one load, however long the store takes. */
+    public synchronized CompletableFuture<Manifest> load(Executor pool) {
+        Manifest loaded = manifest;
+        if (loaded != null) {
+            return CompletableFuture.completedFuture(loaded);
+        }
+        if (loading == null || loading.isCompletedExceptionally()) {
+            loading = Blocking.supply(this::manifest, pool);
+        }
+        return loading;
     }
 
     /** Blocks on the remote store the first time. */

@@ -102,7 +102,7 @@ class BucketTest {
             restartWithout("kv");
             assertThat(rows()).as("step %d", step).containsExactly("+I[1, a]", "+I[2, b]");
         }
-        assertThat(spoiled).containsExactlyInAnyOrder("upload", "commit", "delete");
+        assertThat(spoiled).containsExactlyInAnyOrder("read", "upload", "commit", "delete");
     }
 
     @Test
@@ -137,6 +137,53 @@ class BucketTest {
         assertThat(rows()).containsExactly("+I[1, b]", "+I[3, c]");
         bucket.write(batch(1, 5, "2", "3=c").bytes()).join();
         assertThat(bucket.log().endOffset()).as("a repeat is known").isEqualTo(6);
+    }
+
+    @Test
+    void aSharedFileThatHasGoneMissingIsUploadedAgain() throws IOException {
+        write("1=a");
+        snapshot();
+        world.store.delete(
+                world.keys().stream().filter(KvEngine::isImmutable).findFirst().orElseThrow());
+        write("2=b");
+        snapshot();
+        restartWithout("");
+
+        assertThat(rows()).containsExactly("+I[1, a]", "+I[2, b]");
+    }
+
+    @Test
+    void aLostLogDoesNotCostTheRemoteOneWithoutTheOperatorsWord() throws IOException {
+        write("1=a");
+        write("2=b");
+        bucket.tier();
+        snapshot();
+        restartWithout("");
+
+        assertThatThrownBy(bucket::log)
+                .hasMessageContainingAll("Put that folder back", "log.recovery.accept-gap");
+    }
+
+    @Test
+    void damageToASnapshotsListOfFilesIsFoundBeforeItIsRead() throws IOException {
+        write("1=a");
+        snapshot();
+        Path object =
+                Path.of(
+                        world.store.locate(
+                                world.keys().stream()
+                                        .filter(key -> key.contains("MANIFEST"))
+                                        .findFirst()
+                                        .orElseThrow()));
+        byte[] bytes = Files.readAllBytes(object);
+        bytes[5] ^= 0x40; // A length past the file's end, which RocksDB could take for a torn tail.
+        Files.write(object, bytes);
+
+        assertThatThrownBy(
+                        () ->
+                                context.snapshots()
+                                        .checkOut(ledger.history(id).newest().orElseThrow()))
+                .hasMessageContainingAll(object.toString(), "checksum");
     }
 
     @Test
@@ -218,11 +265,12 @@ class BucketTest {
         context =
                 new BucketContext(
                         epoch,
-                        new BucketContext.LogSettings(1, Durability.OS, Optional.empty()),
+                        new BucketContext.LogSettings(1, Durability.OS, Optional.empty(), false),
                         new DiskSpace(folder, 1 << 20, freeBytes::get),
                         new KvEngine(32 << 20, folder),
                         new SnapshotFiles(tier.store(), folder.resolve("scratch")),
                         tier,
+                        owners,
                         owners,
                         tier.clock());
         bucket =

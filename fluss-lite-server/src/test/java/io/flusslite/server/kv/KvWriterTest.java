@@ -21,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -134,6 +135,20 @@ class KvWriterTest {
         assertThat(WordTable.rows(changelog))
                 .extracting(row -> row.substring(0, 7))
                 .containsExactly("+I[1, x", "+I[2, s", "-U[2, s", "+U[2, x");
+    }
+
+    @Test
+    void aStoreWithALargeRowIsReadInSmallStepsAlsoAfterReopening() throws IOException {
+        write(batch(1, 1, "1=" + "x".repeat(3 << 20)));
+        assertThat(writer.isFull()).isFalse();
+        write(batch(1, 3, "2=" + "x".repeat(3 << 20), "3=" + "x".repeat(3 << 20)));
+        assertThat(writer.isFull()).isTrue();
+        writer.commit(end);
+        assertThat(writer.isFull()).isFalse();
+        store.close();
+        store = engine.open(folder.resolve("store"), KvCompression.LZ4);
+
+        assertThat(store.getSome(Collections.nCopies(600, new byte[] {1}))).hasSize(2);
     }
 
     @Test

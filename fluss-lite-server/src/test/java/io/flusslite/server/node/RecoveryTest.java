@@ -78,7 +78,10 @@ class RecoveryTest {
         node.start();
 
         assertThatThrownBy(() -> node.words(1))
-                .hasMessageContainingAll("Cannot read snapshot 1", "checksum");
+                .hasMessageContainingAll(
+                        "Cannot read snapshot 1",
+                        "checksum",
+                        onlyInSecondSnapshot.get(0).toString());
         assertThat(node.words(node.snapshot().id())).isEqualTo(ALL_ROWS);
     }
 

@@ -13,6 +13,7 @@ import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Renew;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TablePath;
 import io.flusslite.server.WordTable;
 import io.flusslite.server.disk.Disk;
 import java.io.IOException;
@@ -278,6 +279,26 @@ class TieringTest {
         assertThat(node.client().admin().table(node.table().path()).definition().options())
                 .isEqualTo(Map.of("table.kv.compression", "zstd", "table.log.compression", "NONE"));
         assertThat(node.words(node.snapshot().id())).isEqualTo(Map.of("w", 20L));
+    }
+
+    @Test
+    void withTieringTurnedOffTheRemoteLogStillExpires() throws IOException {
+        start(WordTable.PLAIN);
+        writeSegments(0, 3);
+        awaitLocalSegments(2);
+        node.close();
+        node =
+                new TestNode(
+                        folder,
+                        "remote.log.task-interval-duration=0",
+                        "remote.log.delete-delay=0s");
+        Admin admin = node.client().admin();
+        admin.alterOptions(
+                admin.table(new TablePath("fluss", "words")),
+                Map.of("table.log.ttl", "1ms"),
+                List.of());
+
+        eventually(() -> assertThat(node.files("remote", ".log")).isEmpty());
     }
 
     private void start(Schema schema, String... options) {

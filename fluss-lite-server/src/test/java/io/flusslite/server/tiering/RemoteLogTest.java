@@ -105,7 +105,8 @@ class RemoteLogTest {
                 step <= 4;
                 step++) { // The three objects of the segment, and the manifest.
             world.faults.arm(Faults.Kind.INTERRUPT, step);
-            assertThatThrownBy(() -> remote.round(local.view(), 0)).isInstanceOf(IOException.class);
+            assertThatThrownBy(() -> remote.round(local.view(), 0))
+                    .hasStackTraceContaining("Interrupt");
             assertThat(Thread.interrupted()).isTrue();
         }
         RemoteTier hasty =
@@ -232,16 +233,37 @@ class RemoteLogTest {
     }
 
     @Test
-    void aDamagedLocalSegmentIsNeverPublished() throws IOException {
-        appendSegments(0, 4);
-        Path file = local.view().sealed().get(0).file();
+    void aDamagedLocalSegmentIsNeverPublishedAndHoldsUpOnlyThoseAfterIt() throws IOException {
+        appendSegments(0, 4, 8, 12);
+        Path file = local.view().sealed().get(1).file();
         byte[] bytes = Files.readAllBytes(file);
         bytes[bytes.length - 1] ^= 1;
         Files.write(file, bytes);
 
         assertThatThrownBy(() -> remote.round(local.view(), 0))
                 .hasMessageContainingAll(file.toString(), "checksum");
-        assertThat(world.keys()).isEmpty();
+        assertThat(remote.view().copiedEnd()).isEqualTo(4);
+        assertThat(world.keys()).hasSameElementsAs(remote.view().keys());
+        world.faults.calls().clear();
+        IntStream.range(0, 20).forEach(round -> work());
+        assertThat(world.faults.calls())
+                .filteredOn("upload"::equals)
+                .as("it backs off")
+                .hasSizeLessThan(6);
+    }
+
+    @Test
+    void aSwapThatZooKeeperDoesNotAnswerIsUnknown() {
+        world.meta.close();
+
+        assertThat(
+                        tier.pointers()
+                                .swap(
+                                        bucket,
+                                        Optional.empty(),
+                                        new ManifestPointers.Pointer(
+                                                "key", 0, OptionalLong.empty(), 0)))
+                .isEqualTo(ManifestPointers.Outcome.UNKNOWN);
     }
 
     @Test
