@@ -1,5 +1,7 @@
 package io.flusslite.bench;
 
+import io.flusslite.bench.workload.RemoteScan;
+import io.flusslite.bench.workload.Restart;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flusslite.bench.contender.Fluss;
 import io.flusslite.bench.contender.FlussLite;
@@ -51,7 +53,7 @@ public final class Main implements Callable<Integer> {
                     new Disk(),
                     new Scan(),
                     new SqlLog(),
-                    new SqlSnapshot());
+                    new SqlSnapshot(), new Restart(), new RemoteScan());
 
     private static final Path CHECKOUT = Path.of(System.getProperty("bench.checkout"));
     private static final Path SCRATCH = Path.of(System.getProperty("bench.scratch"));
@@ -101,10 +103,10 @@ public final class Main implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<Workload> workloads =
-                WORKLOADS.stream().filter(w -> only.matcher(w.name()).find()).toList();
+                WORKLOADS.stream().filter(w -> !chosen(w).isEmpty()).toList();
         require(
                 !workloads.isEmpty(),
-                "--only matches none of " + WORKLOADS.stream().map(Workload::name).toList() + ".");
+                "--only matches none of " + WORKLOADS.stream().flatMap(w -> w.resultNames().stream()).toList() + ".");
         require(scale >= MIN_SCALE && scale <= 1, "--scale must be from 0.001 to 1.");
         require(rounds >= MIN_ROUNDS, "--rounds must be at least " + MIN_ROUNDS + ".");
         require(json == null || canWrite(json), "--json: cannot write " + json + ".");
@@ -130,12 +132,12 @@ public final class Main implements Callable<Integer> {
         try (Race race = newRace(tuning)) {
             for (Workload workload : workloads) {
                 try {
-                    results.add(race.run(workload, dataSets));
+                    race.run(workload, dataSets).stream().filter(result -> chosen(workload).contains(result.name())).forEach(results::add);
                 } catch (RuntimeException e) {
                     StringWriter trace = new StringWriter();
                     e.printStackTrace(new PrintWriter(trace));
                     progress(workload.name() + " failed: " + trace + race.logTails());
-                    failed.add(workload.name());
+                    failed.addAll(chosen(workload));
                     race.close();
                 }
             }
@@ -151,7 +153,11 @@ public final class Main implements Callable<Integer> {
                 failed);
     }
 
-    private Race newRace(FlussTuning tuning) {
+    private List<String> chosen(Workload workload) {
+ return workload.resultNames().stream().filter(only.asPredicate()).toList();
+}
+
+private Race newRace(FlussTuning tuning) {
         Path launcher = CHECKOUT.resolve("bin/fluss-lite");
         return new Race(
                 new FlussLite(

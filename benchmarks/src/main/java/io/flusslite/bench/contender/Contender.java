@@ -1,5 +1,6 @@
 package io.flusslite.bench.contender;
 
+import io.flusslite.bench.process.Child;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.Row;
 import io.flusslite.bench.process.Servers;
@@ -11,8 +12,7 @@ import java.util.List;
  * @param <R> a row, in the form that its Java client takes without converting
  */
 public interface Contender<R> {
-    /** The buckets of every table. */
-    int BUCKETS = 4;
+    
 
     /** The database of every table, which both systems start with. */
     String DATABASE = "fluss";
@@ -24,7 +24,10 @@ public interface Contender<R> {
     /** Has servers running that suit the aim. */
     void serve(Aim aim);
 
-    /** Makes rows ready for {@link Table#write}. */
+    /** The process that holds the rows. */
+Child dataServer();
+
+/** Makes rows ready for {@link Table#write}. */
     List<R> input(Layout layout, List<Row> rows);
 
     /** Creates an empty table, and returns when every bucket of it serves. */

@@ -52,7 +52,12 @@ public final class Fluss implements Contender<GenericRow> {
     }
 
     @Override
-    public List<GenericRow> input(Layout layout, List<Row> rows) {
+public Child dataServer() {
+ return servers.child("TabletServer");
+}
+
+@Override
+public List<GenericRow> input(Layout layout, List<Row> rows) {
         NumberType[] types = layout.numberTypes();
         return rows.stream().map(row -> genericRow(types, row)).toList();
     }
@@ -64,8 +69,7 @@ public final class Fluss implements Contender<GenericRow> {
                 tuning.client(aim),
                 table,
                 layout,
-                kind,
-                tuning.table(aim, kind));
+                kind, aim.buckets(), tuning.table(aim, kind), localData());
     }
 
     private String start(Map<String, String> tuned) {
@@ -74,7 +78,7 @@ public final class Fluss implements Contender<GenericRow> {
         startZooKeeper(zooKeeperPort);
         Map<String, String> options = new TreeMap<>(tuned);
         options.put("zookeeper.address", Machine.LOOPBACK + ":" + zooKeeperPort);
-        options.put("data.dir", servers.storage().resolve("local").toString());
+        options.put("data.dir", localData().toString());
         options.put("remote.data.dir", servers.storage().resolve("remote").toString());
         options.put("tablet-server.id", "0");
         Child coordinator = startServer("coordinator.CoordinatorServer", options, ports.get(1));
@@ -86,7 +90,11 @@ public final class Fluss implements Contender<GenericRow> {
         return bootstrapServers;
     }
 
-    private void startZooKeeper(int port) {
+    private Path localData() {
+ return servers.storage().resolve("local");
+}
+
+private void startZooKeeper(int port) {
         Path folder = servers.subfolder("zookeeper");
         Path config = folder.resolve("zoo.cfg");
         writeConfig(

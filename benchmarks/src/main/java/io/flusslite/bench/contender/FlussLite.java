@@ -1,5 +1,6 @@
 package io.flusslite.bench.contender;
 
+import io.flusslite.bench.process.Child;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.Row;
 import io.flusslite.bench.process.Machine;
@@ -16,6 +17,7 @@ public final class FlussLite implements Contender<Row> {
     private final Path launcher;
     private final Servers servers;
     private final Map<String, String> options;
+private Aim aim = Aim.THROUGHPUT;
 
     /** A server with its defaults but for the given options. */
     public FlussLite(String name, Path launcher, Servers servers, Map<String, String> options) {
@@ -36,13 +38,25 @@ public final class FlussLite implements Contender<Row> {
     }
 
     @Override
-    public void serve(Aim aim) {
-        Map<String, String> wanted = new TreeMap<>(options);
-        if (aim == Aim.SNAPSHOTS) {
-            wanted.put("kv.snapshot.interval", Aim.SNAPSHOT_INTERVAL);
-        }
-        servers.runWith(wanted, () -> start(wanted));
-    }
+    public void serve(Aim newAim) {
+aim = newAim;
+Map<String, String> wanted = new TreeMap<>(options);
+wanted.putAll(aim.serverOptions());
+if (aim == Aim.REMOTE) {
+// This check deletes the local copies, which Fluss does as it tiers.
+wanted.put("log.retention.check-interval", "1s");
+}
+if (aim == Aim.RESTARTS) {
+// With the default, the rows come close to what makes it flush.
+wanted.put("kv.memory-budget", "1gb");
+}
+servers.runWith(wanted, () -> start(wanted));
+}
+
+@Override
+public Child dataServer() {
+return servers.child(name);
+}
 
     /** The client takes any class of row along with its encoder, so these need no change. */
     @Override
@@ -52,7 +66,7 @@ public final class FlussLite implements Contender<Row> {
 
     @Override
     public Table<Row> createTable(String table, Layout layout, Table.Kind kind) {
-        return new FlussLiteTable(servers.address(), table, layout, kind);
+        return new FlussLiteTable(servers, table, layout, kind, aim);
     }
 
     private String start(Map<String, String> serverOptions) {

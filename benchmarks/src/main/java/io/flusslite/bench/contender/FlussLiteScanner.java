@@ -1,5 +1,6 @@
 package io.flusslite.bench.contender;
 
+import java.util.List;
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.RowHash;
 import io.flusslite.client.LogScanner;
@@ -13,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Hashes the rows of a fluss-lite log: a row at a time, as Fluss's are, not a column at a time. */
-record FlussLiteScanner(LogScanner scanner) implements Table.Scanner {
+record FlussLiteScanner(LogScanner scanner, List<Long> stopOffsets) implements Table.Scanner {
     @Override
     public Checksum poll(Duration timeout) {
         Checksum read = Checksum.EMPTY;
@@ -22,7 +23,12 @@ record FlussLiteScanner(LogScanner scanner) implements Table.Scanner {
                 throw failed.failure();
             }
             ScanResult.Rows rows = (ScanResult.Rows) result;
-            read = read.plus(checksum(rows.rows(), rows.firstRow()));
+            long toStop = stopOffsets.get(rows.bucket().bucket()) - rows.baseOffset();
+int endRow = (int) Math.max(rows.firstRow(), Math.min(rows.rows().size(), toStop));
+read = read.plus(checksum(rows.rows(), rows.firstRow(), endRow));
+if (toStop <= rows.rows().size()) {
+scanner.remove(rows.bucket());
+}
         }
         return read;
     }
@@ -32,11 +38,11 @@ record FlussLiteScanner(LogScanner scanner) implements Table.Scanner {
         scanner.close();
     }
 
-    private static Checksum checksum(RowBatch batch, int firstRow) {
+    static Checksum checksum(RowBatch batch, int firstRow, int endRow) {
         LongVector[] numbers = columns(batch, LongVector.class).toArray(LongVector[]::new);
         BytesVector[] texts = columns(batch, BytesVector.class).toArray(BytesVector[]::new);
         long sum = 0;
-        for (int row = firstRow; row < batch.size(); row++) {
+        for (int row = firstRow; row < endRow; row++) {
             long hash = RowHash.begin(batch.kind(row));
             for (LongVector column : numbers) {
                 hash = RowHash.number(hash, column.get(row));
@@ -46,7 +52,7 @@ record FlussLiteScanner(LogScanner scanner) implements Table.Scanner {
             }
             sum += RowHash.end(hash);
         }
-        return new Checksum(batch.size() - firstRow, sum);
+        return new Checksum(endRow - firstRow, sum);
     }
 
     /** A column with a NULL is left out, which spoils the checksum: no row here has one. */

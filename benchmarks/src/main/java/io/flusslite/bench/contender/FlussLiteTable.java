@@ -1,5 +1,14 @@
 package io.flusslite.bench.contender;
 
+import io.flusslite.bench.data.Checksum;
+import io.flusslite.bench.process.Servers;
+import io.flusslite.client.Lookuper;
+import io.flusslite.client.TableRow;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.NumberType;
 import io.flusslite.bench.data.Row;
@@ -21,7 +30,7 @@ import io.flusslite.common.table.TablePath;
 import io.flusslite.common.type.DataType;
 import java.util.List;
 import java.util.Map;
-import java.util.Scanner;
+
 
 /** A table of fluss-lite, through its Java client with the default options. */
 final class FlussLiteTable implements Table<Row> {
@@ -30,14 +39,15 @@ final class FlussLiteTable implements Table<Row> {
     private final TableInfo table;
     private final List<BucketId> buckets;
     private final ChangeKind writeKind;
+private final Path storage;
 
-    FlussLiteTable(String bootstrapServers, String name, Layout layout, Kind kind) {
-        this.bootstrapServers = bootstrapServers;
-        client = FlussLiteClient.connect(bootstrapServers);
-        TableDefinition definition =
-                TableDefinition.of(
-                        schema(layout, kind),
-                        Map.of("bucket.num", Integer.toString(Contender.BUCKETS)));
+    FlussLiteTable(Servers servers, String name, Layout layout, Kind kind, Aim aim) {
+bootstrapServers = servers.address();
+storage = servers.storage();
+client = FlussLiteClient.connect(bootstrapServers);
+Map<String, String> options = new TreeMap<>(aim.tableOptions());
+options.put("bucket.num", Integer.toString(aim.buckets()));
+TableDefinition definition = TableDefinition.of(schema(layout, kind), options);
         table = client.admin().createTable(new TablePath(Contender.DATABASE, name), definition);
         buckets = table.buckets(Partition.WHOLE_TABLE.id());
         writeKind = kind == Kind.LOG ? ChangeKind.INSERT : ChangeKind.UPDATE_AFTER;
@@ -54,21 +64,36 @@ final class FlussLiteTable implements Table<Row> {
     }
 
     @Override
-    public Scanner newScanner() {
-        LogScanner scanner = client.newLogScanner(table, table.schema().columns());
-        buckets.forEach(bucket -> scanner.seek(bucket, 0));
-        return new FlussLiteScanner(scanner);
-    }
+    public Table.Scanner newScanner(Layout columns, List<Long> stopOffsets) {
+LogScanner scanner = client.newLogScanner(table, table.schema().select(columns.names()));
+buckets.forEach(bucket -> scanner.seek(bucket, 0));
+return new FlussLiteScanner(scanner, stopOffsets);
+}
 
-    @Override
-    public long logRows() {
-        return client.admin().offsets(buckets).stream().mapToLong(LogBounds::endOffset).sum();
-    }
+@Override
+public Checksum lookUp(List<Row> rows) {
+try (Lookuper lookuper = client.newLookuper(table, table.schema().columns())) {
+List<CompletableFuture<Optional<TableRow>>> answers = rows.stream().map(row -> lookuper.lookup(row, this::encodeKey)).toList();
+return answers.stream().flatMap(answer -> Patience.join(answer).stream())
+.map(row -> FlussLiteScanner.checksum(row.batch(), row.index(), row.index() + 1))
+.reduce(Checksum.EMPTY, Checksum::plus);
+}
+}
 
-    @Override
-    public boolean isSnapshotCurrent() {
-        return client.admin().offsets(buckets).stream().allMatch(this::hasSnapshotAtEnd);
-    }
+@Override
+public List<Long> endOffsets() {
+return client.admin().offsets(buckets).stream().sorted(Comparator.comparing(LogBounds::bucket)).map(LogBounds::endOffset).toList();
+}
+
+@Override
+public Path logFolder(int bucket) {
+return storage.resolve("buckets/" + table.id() + "/" + Partition.WHOLE_TABLE.id() + "/" + bucket + "/log");
+}
+
+@Override
+public void awaitSnapshots() {
+client.admin().snapshot(table);
+}
 
     @Override
     public SqlAddress sqlAddress() {
@@ -85,10 +110,11 @@ final class FlussLiteTable implements Table<Row> {
         }
     }
 
-    private boolean hasSnapshotAtEnd(LogBounds log) {
-        return client.admin().snapshots(log.bucket()).stream()
-                .anyMatch(snapshot -> snapshot.logOffset() == log.endOffset());
-    }
+    private void encodeKey(Row row, RowBatch into) {
+for (int column = 0; column < table.schema().primaryKey().size(); column++) {
+((LongVector) into.column(column)).append(row.numbers()[column]);
+}
+}
 
     private static void encode(Row row, RowBatch into) {
         int column = 0;

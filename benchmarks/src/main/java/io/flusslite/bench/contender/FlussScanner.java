@@ -1,5 +1,7 @@
 package io.flusslite.bench.contender;
 
+import java.util.List;
+import java.util.stream.IntStream;
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.NumberType;
@@ -19,25 +21,36 @@ final class FlussScanner implements Table.Scanner {
     private final LogScanner scanner;
     private final NumberType[] types;
     private final int width;
+private final List<Long> stopOffsets;
 
-    FlussScanner(LogScanner scanner, Layout layout) {
-        this.scanner = scanner;
-        types = layout.numberTypes();
-        width = layout.width();
-        FlussTable.BUCKETS.forEach(scanner::subscribeFromBeginning);
-    }
+FlussScanner(LogScanner scanner, Layout layout, List<Long> stopOffsets) {
+this.scanner = scanner;
+this.stopOffsets = stopOffsets;
+types = layout.numberTypes();
+width = layout.width();
+IntStream.range(0, stopOffsets.size()).forEach(scanner::subscribeFromBeginning);
+}
 
-    @Override
-    public Checksum poll(Duration timeout) {
-        ScanRecords records = scanner.poll(timeout);
-        long sum = 0;
-        for (TableBucket bucket : records.buckets()) {
-            for (ScanRecord record : records.records(bucket)) {
-                sum += hash(kind(record.getChangeType()), record.getRow());
-            }
-        }
-        return new Checksum(records.count(), sum);
-    }
+@Override
+public Checksum poll(Duration timeout) {
+ScanRecords records = scanner.poll(timeout);
+long rows = 0;
+long sum = 0;
+for (TableBucket bucket : records.buckets()) {
+long stopOffset = stopOffsets.get(bucket.getBucket());
+for (ScanRecord record : records.records(bucket)) {
+if (record.logOffset() < stopOffset) {
+rows++;
+sum += hash(kind(record.getChangeType()), record.getRow(), types, width);
+}
+if (record.logOffset() + 1 >= stopOffset) {
+scanner.unsubscribe(bucket.getBucket());
+break;
+}
+}
+}
+return new Checksum(rows, sum);
+}
 
     @Override
     public void close() {
@@ -48,10 +61,10 @@ final class FlussScanner implements Table.Scanner {
         }
     }
 
-    private long hash(ChangeKind kind, InternalRow row) {
+    static long hash(ChangeKind kind, InternalRow row, NumberType[] types, int width) {
         long hash = RowHash.begin(kind);
         for (int i = 0; i < types.length; i++) {
-            hash = RowHash.number(hash, number(row, i));
+            hash = RowHash.number(hash, number(row, i, types[i]));
         }
         for (int i = types.length; i < width; i++) {
             BinaryString text = row.getString(i);
@@ -61,8 +74,8 @@ final class FlussScanner implements Table.Scanner {
         return RowHash.end(hash);
     }
 
-    private long number(InternalRow row, int i) {
-        return switch (types[i]) {
+    private static long number(InternalRow row, int i, NumberType type) {
+return switch (type) {
             case BIGINT -> row.getLong(i);
             case INT, DATE -> row.getInt(i);
             case DOUBLE -> Double.doubleToRawLongBits(row.getDouble(i));

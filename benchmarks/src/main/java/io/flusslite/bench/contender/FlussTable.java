@@ -1,11 +1,18 @@
 package io.flusslite.bench.contender;
 
+import io.flusslite.bench.data.Checksum;
+import io.flusslite.common.column.ChangeKind;
+import java.nio.file.Path;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.NumberType;
 import io.flusslite.bench.process.Patience;
 import java.util.List;
 import java.util.Map;
-import java.util.Scanner;
+import org.apache.fluss.client.lookup.LookupResult;
+import org.apache.fluss.client.lookup.Lookuper;
+import org.apache.fluss.row.InternalRow;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.function.BooleanSupplier;
@@ -28,11 +35,13 @@ import org.apache.fluss.types.DataTypes;
 
 /** A table of Apache Fluss, through its Java client. */
 final class FlussTable implements Table<GenericRow> {
-    static final List<Integer> BUCKETS = IntStream.range(0, Contender.BUCKETS).boxed().toList();
+    
 
     private final SqlAddress sqlAddress;
     private final Layout layout;
     private final Kind kind;
+private final List<Integer> buckets;
+private final Path localData;
     private final TablePath path;
     private final Connection connection;
     private final Admin admin;
@@ -44,7 +53,9 @@ final class FlussTable implements Table<GenericRow> {
             String name,
             Layout layout,
             Kind kind,
-            Map<String, String> tableOptions) {
+            int bucketCount, Map<String, String> tableOptions, Path localData) {
+this.localData = localData;
+buckets = IntStream.range(0, bucketCount).boxed().toList();
         this.layout = layout;
         this.kind = kind;
         sqlAddress =
@@ -58,18 +69,18 @@ final class FlussTable implements Table<GenericRow> {
         TableDescriptor descriptor =
                 TableDescriptor.builder()
                         .schema(schema(layout, kind))
-                        .distributedBy(Contender.BUCKETS)
+                        .distributedBy(bucketCount)
                         .properties(tableOptions)
                         .build();
         Patience.join(admin.createTable(path, descriptor, false));
         // Buckets get their leaders only after the answer.
-        Patience.until("the buckets of " + path, () -> holdsYet(() -> logRows() == 0));
+        Patience.until("the buckets of " + path, () -> Patience.holdsYet(() -> logRows() == 0));
         table = connection.getTable(path);
     }
 
     /** Waits until the coordinator has its database and knows the tablet server. */
     static void awaitCluster(String bootstrapServers) {
-        Patience.until("Fluss to start", () -> holdsYet(() -> isClusterUp(bootstrapServers)));
+        Patience.until("Fluss to start", () -> Patience.holdsYet(() -> isClusterUp(bootstrapServers)));
     }
 
     @Override
@@ -87,21 +98,38 @@ final class FlussTable implements Table<GenericRow> {
     }
 
     @Override
-    public Scanner newScanner() {
-        return new FlussScanner(table.newScan().createLogScanner(), layout);
-    }
+    public Table.Scanner newScanner(Layout columns, List<Long> stopOffsets) {
+// Without a projection, Fluss's server sends its files as they are.
+var scan = columns.equals(layout) ? table.newScan() : table.newScan().project(columns.names());
+return new FlussScanner(scan.createLogScanner(), columns, stopOffsets);
+}
 
-    @Override
-    public long logRows() {
-        return endOffsets().values().stream().mapToLong(Long::longValue).sum();
-    }
+@Override
+public Checksum lookUp(List<GenericRow> rows) {
+Lookuper lookuper = table.newLookup().createLookuper();
+List<CompletableFuture<LookupResult>> answers = rows.stream().map(row -> lookuper.lookup(key(row))).toList();
+NumberType[] types = layout.numberTypes();
+return answers.stream().flatMap(answer -> Patience.join(answer).getRowList().stream())
+.map(row -> new Checksum(1, FlussScanner.hash(ChangeKind.INSERT, row, types, layout.width())))
+.reduce(Checksum.EMPTY, Checksum::plus);
+}
 
-    @Override
-    public boolean isSnapshotCurrent() {
-        KvSnapshots snapshots = Patience.join(admin.getLatestKvSnapshots(path));
-        return endOffsets().entrySet().stream()
-                .allMatch(end -> snapshots.getLogOffset(end.getKey()).orElse(0) == end.getValue());
-    }
+@Override
+public List<Long> endOffsets() {
+Map<Integer, Long> ends = Patience.join(admin.listOffsets(path, buckets, new OffsetSpec.LatestSpec()).all());
+return List.copyOf(new TreeMap<>(ends).values());
+}
+
+@Override
+public Path logFolder(int bucket) {
+String folder = path.getTableName() + "-" + table.getTableInfo().getTableId();
+return localData.resolve(Contender.DATABASE).resolve(folder).resolve("log-" + bucket);
+}
+
+@Override
+public void awaitSnapshots() {
+Patience.until("a snapshot of every bucket", this::isSnapshotCurrent);
+}
 
     @Override
     public SqlAddress sqlAddress() {
@@ -117,9 +145,14 @@ final class FlussTable implements Table<GenericRow> {
         }
     }
 
-    private Map<Integer, Long> endOffsets() {
-        return Patience.join(admin.listOffsets(path, BUCKETS, new OffsetSpec.LatestSpec()).all());
-    }
+    private boolean isSnapshotCurrent() {
+KvSnapshots snapshots = Patience.join(admin.getLatestKvSnapshots(path));
+return buckets.stream().map(bucket -> snapshots.getLogOffset(bucket).orElse(0)).toList().equals(endOffsets());
+}
+
+private InternalRow key(GenericRow row) {
+return GenericRow.of(IntStream.range(0, layout.keyColumns()).mapToObj(row::getField).toArray());
+}
 
     private static boolean isClusterUp(String bootstrapServers) {
         Connection probe = connect(bootstrapServers, Map.of());
@@ -143,14 +176,7 @@ final class FlussTable implements Table<GenericRow> {
         new Thread(new FutureTask<>(closing), "close-fluss-connection").start();
     }
 
-    /** Fluss's client answers "not yet" with exceptions of many kinds. */
-    private static boolean holdsYet(BooleanSupplier condition) {
-        try {
-            return condition.getAsBoolean();
-        } catch (RuntimeException notYet) {
-            return false;
-        }
-    }
+    
 
     private static Connection connect(String bootstrapServers, Map<String, String> options) {
         Configuration configuration = Configuration.fromMap(options);

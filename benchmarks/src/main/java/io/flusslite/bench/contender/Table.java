@@ -1,5 +1,7 @@
 package io.flusslite.bench.contender;
 
+import io.flusslite.bench.data.Layout;
+import java.nio.file.Path;
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.process.Patience;
 import java.time.Duration;
@@ -18,7 +20,7 @@ public interface Table<R> extends AutoCloseable {
         PRIMARY_KEY
     }
 
-    /** Reads the log of all buckets from its start, with all columns. */
+    /** Reads the log of all buckets from its start. */
     interface Scanner extends AutoCloseable {
         /** Hashes every field of the rows that arrive within the time. */
         Checksum poll(Duration timeout);
@@ -46,22 +48,34 @@ public interface Table<R> extends AutoCloseable {
     /** Writes the lists in order, and returns when every row is acknowledged. */
     void write(List<List<R>> passes);
 
-    Scanner newScanner();
+    /** Reads some of the columns, and stops each bucket before its offset. */
+Scanner newScanner(Layout columns, List<Long> stopOffsets);
 
-    /** The number of rows in the log, by the server's offsets. */
-    long logRows();
+/** Looks up the keys of these rows all at once, and hashes the rows found as inserts. */
+Checksum lookUp(List<R> rows);
 
-    /** Whether each bucket's newest snapshot covers its whole log. */
-    boolean isSnapshotCurrent();
+/** Where each bucket's log ends, by the server's word. */
+List<Long> endOffsets();
+
+/** The folder of a bucket's local segments, which are named by their first offsets. */
+Path logFolder(int bucket);
+
+/** Returns when each bucket's newest snapshot covers its whole log. */
+void awaitSnapshots();
 
     SqlAddress sqlAddress();
 
     @Override
     void close();
 
-    /** Throws unless the whole log is as expected. */
-    default void verifyLog(Checksum expected) {
-        try (Scanner scanner = newScanner()) {
+    /** The number of rows in the log. */
+default long logRows() {
+return endOffsets().stream().mapToLong(Long::longValue).sum();
+}
+
+/** Throws unless the whole log is as expected. */
+    default void verifyLog(Layout layout, Checksum expected) {
+        try (Scanner scanner = newScanner(layout, endOffsets())) {
             expected.verify(scanner.read(logRows()));
         }
     }

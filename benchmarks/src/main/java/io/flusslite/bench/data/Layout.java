@@ -1,5 +1,6 @@
 package io.flusslite.bench.data;
 
+import java.util.stream.Stream;
 import java.util.List;
 
 /**
@@ -15,7 +16,11 @@ public record Layout(List<NumberColumn> numbers, List<String> texts, int keyColu
         return numbers.size() + texts.size();
     }
 
-    public NumberType[] numberTypes() {
+    public List<String> names() {
+return Stream.concat(numbers.stream().map(NumberColumn::name), texts.stream()).toList();
+}
+
+public NumberType[] numberTypes() {
         return numbers.stream().map(NumberColumn::type).toArray(NumberType[]::new);
     }
 

@@ -1,5 +1,8 @@
 package io.flusslite.bench.process;
 
+import java.time.Duration;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -11,32 +14,68 @@ import java.util.List;
 public final class Child {
     private static final int LOG_TAIL_LINES = 15;
 
-    private final String name;
-    private final Path log;
-    private final Process process;
+    /** A JVM that runs its shutdown hooks for SIGTERM ends with 143, unless it says otherwise. */
+private static final Set<Integer> CLEAN_EXITS = Set.of(0, 143);
 
-    public Child(String name, ProcessBuilder command, Path log) {
-        this.name = name;
-        this.log = log;
-        try {
-            process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
-        } catch (IOException e) {
-            throw new UncheckedIOException("Cannot start " + name, e);
-        }
-    }
+private static final Duration EXIT_POLL = Duration.ofMillis(2);
 
-    public ProcessHandle handle() {
-        return process.toHandle();
-    }
+private final String name;
+private final Path log;
+private final ProcessBuilder command;
+private Process process;
+private boolean terminated;
+private OptionalInt port = OptionalInt.empty();
+
+/** The CPU time of the runs that have ended. */
+private Duration pastCpu = Duration.ZERO;
+
+public Child(String name, ProcessBuilder command, Path log) {
+this.name = name;
+this.log = log;
+this.command = command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+process = launch(name, command);
+}
+
+public String name() {
+return name;
+}
+
+/** The CPU time of all its runs. */
+public Duration cpu() {
+return terminated ? pastCpu : pastCpu.plus(Machine.cpu(process.toHandle()));
+}
+
+/** Sends SIGTERM and waits for a clean exit. */
+public void terminate() {
+// An ended process tells no CPU time, so the last reading before the end stands for it.
+Duration[] used = {Machine.cpu(process.toHandle())};
+process.destroy();
+Patience.until(name + " to stop", EXIT_POLL, () -> {
+process.info().totalCpuDuration().ifPresent(cpu -> used[0] = cpu);
+return !process.isAlive();
+});
+pastCpu = pastCpu.plus(used[0]);
+terminated = true;
+if (!CLEAN_EXITS.contains(process.exitValue())) {
+throw ended();
+}
+}
+
+/** Runs the same command again, after {@link #terminate}, and waits for the same port. */
+public void relaunch() {
+process = launch(name, command);
+terminated = false;
+port.ifPresent(this::awaitPort);
+}
 
     /** Waits until the process accepts connections on a loopback port. */
     public void awaitPort(int port) {
+this.port = OptionalInt.of(port);
         Patience.until(
                 name + " to listen on port " + port,
                 () -> {
                     if (!process.isAlive()) {
-                        throw new IllegalStateException(
-                                name + " ended with status " + process.exitValue() + ".");
+                        throw ended();
                     }
                     return Machine.isListening(port);
                 });
@@ -56,5 +95,17 @@ public final class Child {
 
     public void kill() {
         Patience.join(process.destroyForcibly().onExit());
-    }
+}
+
+private IllegalStateException ended() {
+return new IllegalStateException(name + " ended with status " + process.exitValue() + ".");
+}
+
+private static Process launch(String name, ProcessBuilder command) {
+try {
+return command.start();
+} catch (IOException e) {
+throw new UncheckedIOException("Cannot start " + name, e);
+}
+}
 }

@@ -30,7 +30,16 @@ public final class Patience {
         }
     }
 
-    /** Starts work on a new thread, so that {@link #join} can give up on it. */
+    /** For a client that answers "not yet" with exceptions of many kinds. */
+public static boolean holdsYet(BooleanSupplier condition) {
+try {
+return condition.getAsBoolean();
+} catch (RuntimeException notYet) {
+return false;
+}
+}
+
+/** Starts work on a new thread, so that {@link #join} can give up on it. */
     public static CompletableFuture<Void> begin(Runnable work) {
         return CompletableFuture.runAsync(work, task -> new Thread(task).start());
     }

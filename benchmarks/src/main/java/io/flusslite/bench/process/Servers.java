@@ -69,10 +69,14 @@ public final class Servers {
         return child;
     }
 
-    /** The CPU time that the running servers have used since they started. */
+    public Child child(String name) {
+return children.stream().filter(child -> child.name().equals(name)).findAny().orElseThrow();
+}
+
+/** The CPU time that the running servers have used since they started. */
     public Duration cpu() {
         return children.stream()
-                .map(child -> Machine.cpu(child.handle()))
+                .map(Child::cpu)
                 .reduce(Duration.ZERO, Duration::plus);
     }
 

@@ -53,16 +53,22 @@ public final class Race implements AutoCloseable {
         this.progress = progress;
     }
 
-    public Result run(Workload workload, List<DataSet> dataSets) {
+    /** One result for each of the workload's {@link Workload#resultNames}. */
+public List<Result> run(Workload workload, List<DataSet> dataSets) {
         List<Contender<?>> field = workload.waitsForWrites() ? everyone : List.of(ours, theirs);
         if (!field.contains(oursDurable)) {
             oursDurable.servers().stop();
         }
         progress.accept(workload.name() + ": starting servers");
         field.forEach(contender -> contender.serve(workload.aim()));
-        List<Heat> heats = dataSets.stream().map(data -> heat(workload, data, field)).toList();
-        return Result.of(workload.name(), workload.unit(), heats);
-    }
+        List<List<Heat>> byData = dataSets.stream().map(data -> heats(workload, data, field)).toList();
+List<Result> results = new ArrayList<>();
+for (String name : workload.resultNames()) {
+int lap = results.size();
+results.add(Result.of(name, workload.unit(), byData.stream().map(heats -> heats.get(lap)).toList()));
+}
+return results;
+}
 
     /** The ends of the running servers' logs, to explain a failure. */
     public String logTails() {
@@ -75,24 +81,30 @@ public final class Race implements AutoCloseable {
         everyone.forEach(contender -> contender.servers().stop());
     }
 
-    private Heat heat(Workload workload, DataSet data, List<Contender<?>> field) {
+    private List<Heat> heats(Workload workload, DataSet data, List<Contender<?>> field) {
         List<String> notes = new ArrayList<>();
         List<Lane> lanes = field.stream().map(c -> new Lane(workload, data, c, notes)).toList();
         // Moves the rows that were just made out of the young generation, before anyone is timed.
         System.gc();
-        lanes.forEach(Lane::warmUp);
+        if (workload.warmUpShare() > 0) {
+lanes.forEach(Lane::warmUp);
+}
         for (int round = 1; round <= rounds; round++) {
             lanes.forEach(Lane::takeTimedTurn);
         }
         lanes.forEach(lane -> lane.trial.close());
-        List<Score> scores = lanes.stream().map(Lane::score).toList();
-        double ratio =
-                workload.unit()
-                        .advantage(
-                                scores.get(field.indexOf(ours)).median(),
-                                scores.get(field.indexOf(theirs)).median());
-        return new Heat(data.name(), ratio, scores, notes);
-    }
+        List<Heat> heats = new ArrayList<>();
+for (int lap = 0; lap < workload.resultNames().size(); lap++) {
+List<Score> scores = scores(lanes, lap);
+double ratio = workload.unit().advantage(scores.get(field.indexOf(ours)).median(), scores.get(field.indexOf(theirs)).median());
+heats.add(new Heat(data.name(), ratio, scores, notes));
+}
+return heats;
+}
+
+private static List<Score> scores(List<Lane> lanes, int lap) {
+return lanes.stream().map(lane -> lane.score(lap)).toList();
+}
 
     /** Waits out compactions, snapshots, deletions and the JIT, and then writes dirty pages. */
     private void comeToRest() {
@@ -122,18 +134,20 @@ public final class Race implements AutoCloseable {
         private final List<String> notes;
         private final Trial trial;
         private final Optional<Trial> shorterTrial;
-        private final List<Turn> timed = new ArrayList<>();
+        
+/** For each round, its laps. */
+private final List<List<Turn>> timed = new ArrayList<>();
 
         Lane(Workload workload, DataSet data, Contender<?> contender, List<String> notes) {
             this.workload = workload;
             this.contender = contender;
             this.notes = notes;
-            title = "%s, %s, %s".formatted(workload.name(), data.name(), contender.name());
-            progress.accept(title + ": preparing");
+            title = data.name() + ", " + contender.name();
+progress.accept(workload.name() + ", " + title + ": preparing");
             trial = workload.prepare(contender, data);
             shorterTrial =
                     Optional.of(workload.warmUpShare())
-                            .filter(share -> share < 1)
+                            .filter(share -> share > 0 && share < 1)
                             .map(share -> workload.prepare(contender, data.share(share)));
         }
 
@@ -144,29 +158,33 @@ public final class Race implements AutoCloseable {
                     notes.add(contender.name() + " was still improving when its warm-up ended.");
                     break;
                 }
-                turns.add(take(shorterTrial.orElse(trial), "warm-up " + (turns.size() + 1)));
+                turns.addAll(take(shorterTrial.orElse(trial), "warm-up " + (turns.size() + 1)));
             }
             shorterTrial.ifPresent(Trial::close);
         }
 
         void takeTimedTurn() {
             String label = "round " + (timed.size() + 1);
-            Turn turn = take(trial, label);
-            for (int retakes = 0; turn.wasDisturbed() && retakes < MAX_RETAKES; retakes++) {
-                turn = take(trial, label + " again, as an idle server was busy");
+            List<Turn> laps = take(trial, label);
+            for (int retakes = 0; wasDisturbed(laps) && retakes < MAX_RETAKES; retakes++) {
+                laps = take(trial, label + " again, as an idle server was busy");
             }
-            if (turn.wasDisturbed()) {
+            if (wasDisturbed(laps)) {
                 notes.add(
                         "An idle server was busy during " + contender.name() + "'s " + label + ".");
             }
-            timed.add(turn);
+            timed.add(laps);
         }
 
-        Score score() {
-            return Score.of(contender.name(), timed);
-        }
+        Score score(int lap) {
+return Score.of(contender.name(), timed.stream().map(laps -> laps.get(lap)).toList());
+}
 
-        private Turn take(Trial taken, String label) {
+private static boolean wasDisturbed(List<Turn> laps) {
+return laps.stream().anyMatch(Turn::wasDisturbed);
+}
+
+private List<Turn> take(Trial taken, String label) {
             List<Servers> idle =
                     everyone.stream()
                             .filter(other -> !other.equals(contender))
@@ -174,17 +192,15 @@ public final class Race implements AutoCloseable {
                             .toList();
             Stopwatch stopwatch = new Stopwatch(contender.servers(), idle);
             comeToRest();
-            Turn turn = new Turn(taken.run(stopwatch), stopwatch.elapsed());
-            progress.accept(
-                    String.format(
-                            Locale.ROOT,
-                            "%s, %s: %s %s in %.2f s",
-                            title,
-                            label,
-                            Report.figure(turn.figure()),
-                            workload.unit().label(),
-                            turn.seconds().wall()));
-            return turn;
+            double figure = taken.run(stopwatch);
+List<Turn> laps = new ArrayList<>();
+for (Stopwatch.Reading lap : stopwatch.laps()) {
+boolean isLast = laps.size() == stopwatch.laps().size() - 1;
+Turn turn = new Turn(isLast ? figure : lap.wall(), lap);
+progress.accept(String.format(Locale.ROOT, "%s, %s, %s: %s %s in %.2f s", workload.resultNames().get(laps.size()), title, label, Report.figure(turn.figure()), workload.unit().label(), lap.wall()));
+laps.add(turn);
+}
+return laps;
         }
     }
 }

@@ -67,7 +67,7 @@ public record Report(
         }
         return figure >= 1e3
                 ? String.format(Locale.ROOT, "%.1fk", figure / 1e3)
-                : String.format(Locale.ROOT, "%.1f", figure);
+                : String.format(Locale.ROOT, figure < 10 ? "%.3f" : "%.1f", figure);
     }
 
     private static List<String> lines(Heat heat) {

@@ -1,5 +1,6 @@
 package io.flusslite.bench.race;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.flusslite.bench.process.Machine;
@@ -19,7 +20,7 @@ public final class Stopwatch {
     /** Set on a thread of Flink's where timing begins with the first row. */
     private volatile @Nullable Reading start;
 
-    private @Nullable Reading elapsed;
+    private final List<Reading> laps = new ArrayList<>();
 
     Stopwatch(Servers own, List<Servers> idle) {
         this.own = own;
@@ -33,12 +34,11 @@ public final class Stopwatch {
     public void stop() {
         Reading end = now();
         Reading begin = requireNonNull(start, "The stopwatch was never started");
-        elapsed =
-                new Reading(
+        laps.add(new Reading(
                         end.wall - begin.wall,
                         end.clientCpu - begin.clientCpu,
                         end.serverCpu - begin.serverCpu,
-                        end.idleCpu - begin.idleCpu);
+                        end.idleCpu - begin.idleCpu));
     }
 
     /** Starts, does the work and stops. */
@@ -50,12 +50,21 @@ public final class Stopwatch {
 
     /** The rate of a count over the time from start to stop. */
     public double perSecond(long count) {
-        return count / elapsed().wall;
+        return count / seconds();
     }
 
-    Reading elapsed() {
-        return requireNonNull(elapsed, "The stopwatch was never stopped");
-    }
+    /** The time from the last start to its stop. */
+public double seconds() {
+if (laps.isEmpty()) {
+throw new IllegalStateException("The stopwatch was never stopped");
+}
+return laps.get(laps.size() - 1).wall;
+}
+
+/** What passed from each start to its stop. */
+List<Reading> laps() {
+return laps;
+}
 
     private Reading now() {
         double client = seconds(Machine.cpu(ProcessHandle.current()));

@@ -3,7 +3,8 @@ package io.flusslite.bench.race;
 /** What a workload's figure counts, and so which way is better. */
 public enum Unit {
     ROWS_PER_SECOND("rows/s"),
-    BYTES_PER_ROW("bytes/row");
+    BYTES_PER_ROW("bytes/row"),
+SECONDS("s");
 
     private final String label;
 
@@ -19,7 +20,7 @@ public enum Unit {
     double advantage(double figure, double other) {
         return switch (this) {
             case ROWS_PER_SECOND -> figure / other;
-            case BYTES_PER_ROW -> other / figure;
+            case BYTES_PER_ROW, SECONDS -> other / figure;
         };
     }
 }

@@ -1,5 +1,6 @@
 package io.flusslite.bench.race;
 
+import java.util.List;
 import io.flusslite.bench.contender.Aim;
 import io.flusslite.bench.contender.Contender;
 import io.flusslite.bench.data.DataSet;
@@ -25,7 +26,14 @@ public interface Workload {
     /** Does what need not be repeated for each turn. None of it is timed. */
     <R> Trial prepare(Contender<R> contender, DataSet data);
 
-    default Unit unit() {
+    /**
+ * One name for each time that a turn starts and stops the stopwatch. The last has the trial's figure, and any before it have their seconds.
+ */
+default List<String> resultNames() {
+return List.of(name());
+}
+
+default Unit unit() {
         return Unit.ROWS_PER_SECOND;
     }
 
@@ -38,7 +46,7 @@ public interface Workload {
         return false;
     }
 
-    /** The share of the rows that a warm-up turn takes. */
+    /** The share of the rows that a warm-up turn takes. With 0 there is no warm-up. */
     default double warmUpShare() {
         return 1;
     }

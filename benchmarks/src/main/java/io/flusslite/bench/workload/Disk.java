@@ -44,10 +44,13 @@ public final class Disk implements Workload {
             Set<Path> others = Machine.filesUnder(storage);
             try (Table<R> table = load.createTable()) {
                 stopwatch.time(() -> load.writeTo(table));
-                table.verifyLog(load.log());
+                table.verifyLog(load.layout(), load.log());
                 Machine.sync();
                 Set<Path> files = Machine.filesUnder(storage);
                 files.removeAll(others);
+if (files.stream().anyMatch(file -> file.startsWith(storage.resolve("remote")))) {
+throw new IllegalStateException("A segment was tiered, so its rows would be counted twice.");
+}
                 return (double) Machine.allocatedBytes(files) / load.writes();
             }
         };

@@ -24,7 +24,7 @@ record Load<R>(
         Table.Kind kind,
         List<List<R>> passes,
         Checksum log) {
-    private static final int APPEND_PASSES = 5;
+    static final int APPEND_PASSES = 5;
     private static final AtomicInteger TABLES = new AtomicInteger();
 
     /** Five times the data set, for a log table. Repeats lie too far apart to help a codec. */
@@ -83,7 +83,7 @@ record Load<R>(
     double timeWrites(Stopwatch stopwatch) {
         try (Table<R> table = createTable()) {
             stopwatch.time(() -> writeTo(table));
-            table.verifyLog(log);
+            table.verifyLog(layout, log);
             return stopwatch.perSecond(writes());
         }
     }

@@ -21,7 +21,7 @@ public final class SqlSnapshot implements Workload {
     @Override
     public <R> Trial prepare(Contender<R> contender, DataSet data) {
         Loaded loaded = Load.inserts(contender, data).fill();
-        Patience.until("a snapshot of every bucket", loaded.table()::isSnapshotCurrent);
+        loaded.table().awaitSnapshots();
         return loaded.sqlTrial();
     }
 }
