@@ -25,6 +25,31 @@
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- JMH times their pure cores, which need none of their libraries. -->
+    <dependency>
+      <groupId>io.flusslite</groupId>
+      <artifactId>flink-connector-fluss-lite</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.flusslite</groupId>
+      <artifactId>fluss-lite-server</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Fluss's connector, which holds its Java client too. -->
     <dependency>
       <groupId>org.apache.fluss</groupId>

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 /**
- * Stops a server whose 64 stores hold 1 million rows only in memory, and starts it again. That puts the same rows back into memory, so one load serves every turn.
+ * Stops a server whose 64 stores hold 1 million rows only in memory, and starts it again. Both systems then replay all rows into memory, so one load serves every turn.
  */
 public final class Restart implements Workload {
     /** The odds that these miss one of 64 buckets, and so its newest key, are 1 in 100,000. */
@@ -58,6 +58,7 @@ public final class Restart implements Workload {
         Load<R> load = Load.inserts(contender, data);
         Table<R> table = load.createTable();
         load.writeTo(table);
+        requireNoFlush(storage, others);
         List<Row> written = data.version(0);
         List<Row> newest = List.copyOf(written.subList(Math.max(0, written.size() - NEWEST_ROWS), written.size()));
         // Asking for one key first spares the starting server a flood of calls that must fail.
@@ -68,7 +69,6 @@ public final class Restart implements Workload {
         return new Trial() {
             @Override
             public double run(Stopwatch stopwatch) {
-                requireNoFlush(storage, others);
                 stopwatch.time(server::terminate);
                 Machine.sync();
                 stopwatch.start();
