@@ -1,7 +1,5 @@
 package io.flusslite.bench;
 
-import io.flusslite.bench.workload.RemoteScan;
-import io.flusslite.bench.workload.Restart;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flusslite.bench.contender.Fluss;
 import io.flusslite.bench.contender.FlussLite;
@@ -17,6 +15,8 @@ import io.flusslite.bench.race.Result;
 import io.flusslite.bench.race.Workload;
 import io.flusslite.bench.workload.Append;
 import io.flusslite.bench.workload.Disk;
+import io.flusslite.bench.workload.RemoteScan;
+import io.flusslite.bench.workload.Restart;
 import io.flusslite.bench.workload.Scan;
 import io.flusslite.bench.workload.SqlLog;
 import io.flusslite.bench.workload.SqlSnapshot;
@@ -53,7 +53,9 @@ public final class Main implements Callable<Integer> {
                     new Disk(),
                     new Scan(),
                     new SqlLog(),
-                    new SqlSnapshot(), new Restart(), new RemoteScan());
+                    new SqlSnapshot(),
+                    new Restart(),
+                    new RemoteScan());
 
     private static final Path CHECKOUT = Path.of(System.getProperty("bench.checkout"));
     private static final Path SCRATCH = Path.of(System.getProperty("bench.scratch"));
@@ -102,11 +104,12 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Workload> workloads =
-                WORKLOADS.stream().filter(w -> !chosen(w).isEmpty()).toList();
+        List<Workload> workloads = WORKLOADS.stream().filter(w -> !chosen(w).isEmpty()).toList();
         require(
                 !workloads.isEmpty(),
-                "--only matches none of " + WORKLOADS.stream().flatMap(w -> w.resultNames().stream()).toList() + ".");
+                "--only matches none of "
+                        + WORKLOADS.stream().flatMap(w -> w.resultNames().stream()).toList()
+                        + ".");
         require(scale >= MIN_SCALE && scale <= 1, "--scale must be from 0.001 to 1.");
         require(rounds >= MIN_ROUNDS, "--rounds must be at least " + MIN_ROUNDS + ".");
         require(json == null || canWrite(json), "--json: cannot write " + json + ".");
@@ -132,7 +135,9 @@ public final class Main implements Callable<Integer> {
         try (Race race = newRace(tuning)) {
             for (Workload workload : workloads) {
                 try {
-                    race.run(workload, dataSets).stream().filter(result -> chosen(workload).contains(result.name())).forEach(results::add);
+                    race.run(workload, dataSets).stream()
+                            .filter(result -> chosen(workload).contains(result.name()))
+                            .forEach(results::add);
                 } catch (RuntimeException e) {
                     StringWriter trace = new StringWriter();
                     e.printStackTrace(new PrintWriter(trace));
@@ -154,10 +159,10 @@ public final class Main implements Callable<Integer> {
     }
 
     private List<String> chosen(Workload workload) {
- return workload.resultNames().stream().filter(only.asPredicate()).toList();
-}
+        return workload.resultNames().stream().filter(only.asPredicate()).toList();
+    }
 
-private Race newRace(FlussTuning tuning) {
+    private Race newRace(FlussTuning tuning) {
         Path launcher = CHECKOUT.resolve("bin/fluss-lite");
         return new Race(
                 new FlussLite(
@@ -191,4 +196,3 @@ private Race newRace(FlussTuning tuning) {
         return existing != null && Files.isWritable(existing) && !Files.isDirectory(file);
     }
 }
-

@@ -1,8 +1,8 @@
 package io.flusslite.bench.contender;
 
-import io.flusslite.bench.process.Child;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.Row;
+import io.flusslite.bench.process.Child;
 import io.flusslite.bench.process.Servers;
 import java.util.List;
 
@@ -12,7 +12,6 @@ import java.util.List;
  * @param <R> a row, in the form that its Java client takes without converting
  */
 public interface Contender<R> {
-    
 
     /** The database of every table, which both systems start with. */
     String DATABASE = "fluss";
@@ -25,9 +24,9 @@ public interface Contender<R> {
     void serve(Aim aim);
 
     /** The process that holds the rows. */
-Child dataServer();
+    Child dataServer();
 
-/** Makes rows ready for {@link Table#write}. */
+    /** Makes rows ready for {@link Table#write}. */
     List<R> input(Layout layout, List<Row> rows);
 
     /** Creates an empty table, and returns when every bucket of it serves. */

@@ -52,12 +52,12 @@ public final class Fluss implements Contender<GenericRow> {
     }
 
     @Override
-public Child dataServer() {
- return servers.child("TabletServer");
-}
+    public Child dataServer() {
+        return servers.child("TabletServer");
+    }
 
-@Override
-public List<GenericRow> input(Layout layout, List<Row> rows) {
+    @Override
+    public List<GenericRow> input(Layout layout, List<Row> rows) {
         NumberType[] types = layout.numberTypes();
         return rows.stream().map(row -> genericRow(types, row)).toList();
     }
@@ -69,7 +69,10 @@ public List<GenericRow> input(Layout layout, List<Row> rows) {
                 tuning.client(aim),
                 table,
                 layout,
-                kind, aim.buckets(), tuning.table(aim, kind), localData());
+                kind,
+                aim.buckets(),
+                tuning.table(aim, kind),
+                localData());
     }
 
     private String start(Map<String, String> tuned) {
@@ -91,10 +94,10 @@ public List<GenericRow> input(Layout layout, List<Row> rows) {
     }
 
     private Path localData() {
- return servers.storage().resolve("local");
-}
+        return servers.storage().resolve("local");
+    }
 
-private void startZooKeeper(int port) {
+    private void startZooKeeper(int port) {
         Path folder = servers.subfolder("zookeeper");
         Path config = folder.resolve("zoo.cfg");
         writeConfig(

@@ -1,8 +1,8 @@
 package io.flusslite.bench.contender;
 
-import io.flusslite.bench.process.Child;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.Row;
+import io.flusslite.bench.process.Child;
 import io.flusslite.bench.process.Machine;
 import io.flusslite.bench.process.Servers;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ public final class FlussLite implements Contender<Row> {
     private final Path launcher;
     private final Servers servers;
     private final Map<String, String> options;
-private Aim aim = Aim.THROUGHPUT;
+    private Aim aim = Aim.THROUGHPUT;
 
     /** A server with its defaults but for the given options. */
     public FlussLite(String name, Path launcher, Servers servers, Map<String, String> options) {
@@ -39,24 +39,24 @@ private Aim aim = Aim.THROUGHPUT;
 
     @Override
     public void serve(Aim newAim) {
-aim = newAim;
-Map<String, String> wanted = new TreeMap<>(options);
-wanted.putAll(aim.serverOptions());
-if (aim == Aim.REMOTE) {
-// This check deletes the local copies, which Fluss does as it tiers.
-wanted.put("log.retention.check-interval", "1s");
-}
-if (aim == Aim.RESTARTS) {
-// With the default, the rows come close to what makes it flush.
-wanted.put("kv.memory-budget", "1gb");
-}
-servers.runWith(wanted, () -> start(wanted));
-}
+        aim = newAim;
+        Map<String, String> wanted = new TreeMap<>(options);
+        wanted.putAll(aim.serverOptions());
+        if (aim == Aim.REMOTE) {
+            // This check deletes the local copies, which Fluss does as it tiers.
+            wanted.put("log.retention.check-interval", "1s");
+        }
+        if (aim == Aim.RESTARTS) {
+            // With the default, the rows come close to what makes it flush.
+            wanted.put("kv.memory-budget", "1gb");
+        }
+        servers.runWith(wanted, () -> start(wanted));
+    }
 
-@Override
-public Child dataServer() {
-return servers.child(name);
-}
+    @Override
+    public Child dataServer() {
+        return servers.child(name);
+    }
 
     /** The client takes any class of row along with its encoder, so these need no change. */
     @Override

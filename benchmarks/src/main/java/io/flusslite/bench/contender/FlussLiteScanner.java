@@ -1,6 +1,5 @@
 package io.flusslite.bench.contender;
 
-import java.util.List;
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.RowHash;
 import io.flusslite.client.LogScanner;
@@ -10,6 +9,7 @@ import io.flusslite.common.column.ColumnVector;
 import io.flusslite.common.column.LongVector;
 import io.flusslite.common.column.RowBatch;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -24,11 +24,11 @@ record FlussLiteScanner(LogScanner scanner, List<Long> stopOffsets) implements T
             }
             ScanResult.Rows rows = (ScanResult.Rows) result;
             long toStop = stopOffsets.get(rows.bucket().bucket()) - rows.baseOffset();
-int endRow = (int) Math.max(rows.firstRow(), Math.min(rows.rows().size(), toStop));
-read = read.plus(checksum(rows.rows(), rows.firstRow(), endRow));
-if (toStop <= rows.rows().size()) {
-scanner.remove(rows.bucket());
-}
+            int endRow = (int) Math.max(rows.firstRow(), Math.min(rows.rows().size(), toStop));
+            read = read.plus(checksum(rows.rows(), rows.firstRow(), endRow));
+            if (toStop <= rows.rows().size()) {
+                scanner.remove(rows.bucket());
+            }
         }
         return read;
     }

@@ -1,20 +1,15 @@
 package io.flusslite.bench.contender;
 
 import io.flusslite.bench.data.Checksum;
-import io.flusslite.bench.process.Servers;
-import io.flusslite.client.Lookuper;
-import io.flusslite.client.TableRow;
-import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.NumberType;
 import io.flusslite.bench.data.Row;
 import io.flusslite.bench.process.Patience;
+import io.flusslite.bench.process.Servers;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.LogScanner;
+import io.flusslite.client.Lookuper;
+import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
 import io.flusslite.common.column.BytesVector;
 import io.flusslite.common.column.ChangeKind;
@@ -28,9 +23,13 @@ import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.common.type.DataType;
+import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 
 /** A table of fluss-lite, through its Java client with the default options. */
 final class FlussLiteTable implements Table<Row> {
@@ -39,15 +38,15 @@ final class FlussLiteTable implements Table<Row> {
     private final TableInfo table;
     private final List<BucketId> buckets;
     private final ChangeKind writeKind;
-private final Path storage;
+    private final Path storage;
 
     FlussLiteTable(Servers servers, String name, Layout layout, Kind kind, Aim aim) {
-bootstrapServers = servers.address();
-storage = servers.storage();
-client = FlussLiteClient.connect(bootstrapServers);
-Map<String, String> options = new TreeMap<>(aim.tableOptions());
-options.put("bucket.num", Integer.toString(aim.buckets()));
-TableDefinition definition = TableDefinition.of(schema(layout, kind), options);
+        bootstrapServers = servers.address();
+        storage = servers.storage();
+        client = FlussLiteClient.connect(bootstrapServers);
+        Map<String, String> options = new TreeMap<>(aim.tableOptions());
+        options.put("bucket.num", Integer.toString(aim.buckets()));
+        TableDefinition definition = TableDefinition.of(schema(layout, kind), options);
         table = client.admin().createTable(new TablePath(Contender.DATABASE, name), definition);
         buckets = table.buckets(Partition.WHOLE_TABLE.id());
         writeKind = kind == Kind.LOG ? ChangeKind.INSERT : ChangeKind.UPDATE_AFTER;
@@ -65,35 +64,44 @@ TableDefinition definition = TableDefinition.of(schema(layout, kind), options);
 
     @Override
     public Table.Scanner newScanner(Layout columns, List<Long> stopOffsets) {
-LogScanner scanner = client.newLogScanner(table, table.schema().select(columns.names()));
-buckets.forEach(bucket -> scanner.seek(bucket, 0));
-return new FlussLiteScanner(scanner, stopOffsets);
-}
+        LogScanner scanner = client.newLogScanner(table, table.schema().select(columns.names()));
+        buckets.forEach(bucket -> scanner.seek(bucket, 0));
+        return new FlussLiteScanner(scanner, stopOffsets);
+    }
 
-@Override
-public Checksum lookUp(List<Row> rows) {
-try (Lookuper lookuper = client.newLookuper(table, table.schema().columns())) {
-List<CompletableFuture<Optional<TableRow>>> answers = rows.stream().map(row -> lookuper.lookup(row, this::encodeKey)).toList();
-return answers.stream().flatMap(answer -> Patience.join(answer).stream())
-.map(row -> FlussLiteScanner.checksum(row.batch(), row.index(), row.index() + 1))
-.reduce(Checksum.EMPTY, Checksum::plus);
-}
-}
+    @Override
+    public Checksum lookUp(List<Row> rows) {
+        try (Lookuper lookuper = client.newLookuper(table, table.schema().columns())) {
+            List<CompletableFuture<Optional<TableRow>>> answers =
+                    rows.stream().map(row -> lookuper.lookup(row, this::encodeKey)).toList();
+            return answers.stream()
+                    .flatMap(answer -> Patience.join(answer).stream())
+                    .map(
+                            row ->
+                                    FlussLiteScanner.checksum(
+                                            row.batch(), row.index(), row.index() + 1))
+                    .reduce(Checksum.EMPTY, Checksum::plus);
+        }
+    }
 
-@Override
-public List<Long> endOffsets() {
-return client.admin().offsets(buckets).stream().sorted(Comparator.comparing(LogBounds::bucket)).map(LogBounds::endOffset).toList();
-}
+    @Override
+    public List<Long> endOffsets() {
+        return client.admin().offsets(buckets).stream()
+                .sorted(Comparator.comparing(LogBounds::bucket))
+                .map(LogBounds::endOffset)
+                .toList();
+    }
 
-@Override
-public Path logFolder(int bucket) {
-return storage.resolve("buckets/" + table.id() + "/" + Partition.WHOLE_TABLE.id() + "/" + bucket + "/log");
-}
+    @Override
+    public Path logFolder(int bucket) {
+        return storage.resolve(
+                "buckets/" + table.id() + "/" + Partition.WHOLE_TABLE.id() + "/" + bucket + "/log");
+    }
 
-@Override
-public void awaitSnapshots() {
-client.admin().snapshot(table);
-}
+    @Override
+    public void awaitSnapshots() {
+        client.admin().snapshot(table);
+    }
 
     @Override
     public SqlAddress sqlAddress() {
@@ -111,10 +119,10 @@ client.admin().snapshot(table);
     }
 
     private void encodeKey(Row row, RowBatch into) {
-for (int column = 0; column < table.schema().primaryKey().size(); column++) {
-((LongVector) into.column(column)).append(row.numbers()[column]);
-}
-}
+        for (int column = 0; column < table.schema().primaryKey().size(); column++) {
+            ((LongVector) into.column(column)).append(row.numbers()[column]);
+        }
+    }
 
     private static void encode(Row row, RowBatch into) {
         int column = 0;

@@ -1,13 +1,13 @@
 package io.flusslite.bench.contender;
 
-import java.util.List;
-import java.util.stream.IntStream;
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.NumberType;
 import io.flusslite.bench.data.RowHash;
 import io.flusslite.common.column.ChangeKind;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.fluss.client.table.scanner.ScanRecord;
 import org.apache.fluss.client.table.scanner.log.LogScanner;
 import org.apache.fluss.client.table.scanner.log.ScanRecords;
@@ -21,36 +21,36 @@ final class FlussScanner implements Table.Scanner {
     private final LogScanner scanner;
     private final NumberType[] types;
     private final int width;
-private final List<Long> stopOffsets;
+    private final List<Long> stopOffsets;
 
-FlussScanner(LogScanner scanner, Layout layout, List<Long> stopOffsets) {
-this.scanner = scanner;
-this.stopOffsets = stopOffsets;
-types = layout.numberTypes();
-width = layout.width();
-IntStream.range(0, stopOffsets.size()).forEach(scanner::subscribeFromBeginning);
-}
+    FlussScanner(LogScanner scanner, Layout layout, List<Long> stopOffsets) {
+        this.scanner = scanner;
+        this.stopOffsets = stopOffsets;
+        types = layout.numberTypes();
+        width = layout.width();
+        IntStream.range(0, stopOffsets.size()).forEach(scanner::subscribeFromBeginning);
+    }
 
-@Override
-public Checksum poll(Duration timeout) {
-ScanRecords records = scanner.poll(timeout);
-long rows = 0;
-long sum = 0;
-for (TableBucket bucket : records.buckets()) {
-long stopOffset = stopOffsets.get(bucket.getBucket());
-for (ScanRecord record : records.records(bucket)) {
-if (record.logOffset() < stopOffset) {
-rows++;
-sum += hash(kind(record.getChangeType()), record.getRow(), types, width);
-}
-if (record.logOffset() + 1 >= stopOffset) {
-scanner.unsubscribe(bucket.getBucket());
-break;
-}
-}
-}
-return new Checksum(rows, sum);
-}
+    @Override
+    public Checksum poll(Duration timeout) {
+        ScanRecords records = scanner.poll(timeout);
+        long rows = 0;
+        long sum = 0;
+        for (TableBucket bucket : records.buckets()) {
+            long stopOffset = stopOffsets.get(bucket.getBucket());
+            for (ScanRecord record : records.records(bucket)) {
+                if (record.logOffset() < stopOffset) {
+                    rows++;
+                    sum += hash(kind(record.getChangeType()), record.getRow(), types, width);
+                }
+                if (record.logOffset() + 1 >= stopOffset) {
+                    scanner.unsubscribe(bucket.getBucket());
+                    break;
+                }
+            }
+        }
+        return new Checksum(rows, sum);
+    }
 
     @Override
     public void close() {
@@ -75,7 +75,7 @@ return new Checksum(rows, sum);
     }
 
     private static long number(InternalRow row, int i, NumberType type) {
-return switch (type) {
+        return switch (type) {
             case BIGINT -> row.getLong(i);
             case INT, DATE -> row.getInt(i);
             case DOUBLE -> Double.doubleToRawLongBits(row.getDouble(i));

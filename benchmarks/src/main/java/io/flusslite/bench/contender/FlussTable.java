@@ -1,26 +1,24 @@
 package io.flusslite.bench.contender;
 
 import io.flusslite.bench.data.Checksum;
-import io.flusslite.common.column.ChangeKind;
-import java.nio.file.Path;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.NumberType;
 import io.flusslite.bench.process.Patience;
+import io.flusslite.common.column.ChangeKind;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.apache.fluss.client.lookup.LookupResult;
-import org.apache.fluss.client.lookup.Lookuper;
-import org.apache.fluss.row.InternalRow;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
-import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.apache.fluss.client.Connection;
 import org.apache.fluss.client.ConnectionFactory;
 import org.apache.fluss.client.admin.Admin;
 import org.apache.fluss.client.admin.OffsetSpec;
+import org.apache.fluss.client.lookup.LookupResult;
+import org.apache.fluss.client.lookup.Lookuper;
 import org.apache.fluss.client.metadata.KvSnapshots;
 import org.apache.fluss.client.table.writer.AppendWriter;
 import org.apache.fluss.client.table.writer.UpsertWriter;
@@ -30,18 +28,18 @@ import org.apache.fluss.metadata.Schema;
 import org.apache.fluss.metadata.TableDescriptor;
 import org.apache.fluss.metadata.TablePath;
 import org.apache.fluss.row.GenericRow;
+import org.apache.fluss.row.InternalRow;
 import org.apache.fluss.types.DataType;
 import org.apache.fluss.types.DataTypes;
 
 /** A table of Apache Fluss, through its Java client. */
 final class FlussTable implements Table<GenericRow> {
-    
 
     private final SqlAddress sqlAddress;
     private final Layout layout;
     private final Kind kind;
-private final List<Integer> buckets;
-private final Path localData;
+    private final List<Integer> buckets;
+    private final Path localData;
     private final TablePath path;
     private final Connection connection;
     private final Admin admin;
@@ -53,9 +51,11 @@ private final Path localData;
             String name,
             Layout layout,
             Kind kind,
-            int bucketCount, Map<String, String> tableOptions, Path localData) {
-this.localData = localData;
-buckets = IntStream.range(0, bucketCount).boxed().toList();
+            int bucketCount,
+            Map<String, String> tableOptions,
+            Path localData) {
+        this.localData = localData;
+        buckets = IntStream.range(0, bucketCount).boxed().toList();
         this.layout = layout;
         this.kind = kind;
         sqlAddress =
@@ -80,7 +80,8 @@ buckets = IntStream.range(0, bucketCount).boxed().toList();
 
     /** Waits until the coordinator has its database and knows the tablet server. */
     static void awaitCluster(String bootstrapServers) {
-        Patience.until("Fluss to start", () -> Patience.holdsYet(() -> isClusterUp(bootstrapServers)));
+        Patience.until(
+                "Fluss to start", () -> Patience.holdsYet(() -> isClusterUp(bootstrapServers)));
     }
 
     @Override
@@ -99,37 +100,46 @@ buckets = IntStream.range(0, bucketCount).boxed().toList();
 
     @Override
     public Table.Scanner newScanner(Layout columns, List<Long> stopOffsets) {
-// Without a projection, Fluss's server sends its files as they are.
-var scan = columns.equals(layout) ? table.newScan() : table.newScan().project(columns.names());
-return new FlussScanner(scan.createLogScanner(), columns, stopOffsets);
-}
+        // Without a projection, Fluss's server sends its files as they are.
+        var scan =
+                columns.equals(layout) ? table.newScan() : table.newScan().project(columns.names());
+        return new FlussScanner(scan.createLogScanner(), columns, stopOffsets);
+    }
 
-@Override
-public Checksum lookUp(List<GenericRow> rows) {
-Lookuper lookuper = table.newLookup().createLookuper();
-List<CompletableFuture<LookupResult>> answers = rows.stream().map(row -> lookuper.lookup(key(row))).toList();
-NumberType[] types = layout.numberTypes();
-return answers.stream().flatMap(answer -> Patience.join(answer).getRowList().stream())
-.map(row -> new Checksum(1, FlussScanner.hash(ChangeKind.INSERT, row, types, layout.width())))
-.reduce(Checksum.EMPTY, Checksum::plus);
-}
+    @Override
+    public Checksum lookUp(List<GenericRow> rows) {
+        Lookuper lookuper = table.newLookup().createLookuper();
+        List<CompletableFuture<LookupResult>> answers =
+                rows.stream().map(row -> lookuper.lookup(key(row))).toList();
+        NumberType[] types = layout.numberTypes();
+        return answers.stream()
+                .flatMap(answer -> Patience.join(answer).getRowList().stream())
+                .map(
+                        row ->
+                                new Checksum(
+                                        1,
+                                        FlussScanner.hash(
+                                                ChangeKind.INSERT, row, types, layout.width())))
+                .reduce(Checksum.EMPTY, Checksum::plus);
+    }
 
-@Override
-public List<Long> endOffsets() {
-Map<Integer, Long> ends = Patience.join(admin.listOffsets(path, buckets, new OffsetSpec.LatestSpec()).all());
-return List.copyOf(new TreeMap<>(ends).values());
-}
+    @Override
+    public List<Long> endOffsets() {
+        Map<Integer, Long> ends =
+                Patience.join(admin.listOffsets(path, buckets, new OffsetSpec.LatestSpec()).all());
+        return List.copyOf(new TreeMap<>(ends).values());
+    }
 
-@Override
-public Path logFolder(int bucket) {
-String folder = path.getTableName() + "-" + table.getTableInfo().getTableId();
-return localData.resolve(Contender.DATABASE).resolve(folder).resolve("log-" + bucket);
-}
+    @Override
+    public Path logFolder(int bucket) {
+        String folder = path.getTableName() + "-" + table.getTableInfo().getTableId();
+        return localData.resolve(Contender.DATABASE).resolve(folder).resolve("log-" + bucket);
+    }
 
-@Override
-public void awaitSnapshots() {
-Patience.until("a snapshot of every bucket", this::isSnapshotCurrent);
-}
+    @Override
+    public void awaitSnapshots() {
+        Patience.until("a snapshot of every bucket", this::isSnapshotCurrent);
+    }
 
     @Override
     public SqlAddress sqlAddress() {
@@ -146,13 +156,17 @@ Patience.until("a snapshot of every bucket", this::isSnapshotCurrent);
     }
 
     private boolean isSnapshotCurrent() {
-KvSnapshots snapshots = Patience.join(admin.getLatestKvSnapshots(path));
-return buckets.stream().map(bucket -> snapshots.getLogOffset(bucket).orElse(0)).toList().equals(endOffsets());
-}
+        KvSnapshots snapshots = Patience.join(admin.getLatestKvSnapshots(path));
+        return buckets.stream()
+                .map(bucket -> snapshots.getLogOffset(bucket).orElse(0))
+                .toList()
+                .equals(endOffsets());
+    }
 
-private InternalRow key(GenericRow row) {
-return GenericRow.of(IntStream.range(0, layout.keyColumns()).mapToObj(row::getField).toArray());
-}
+    private InternalRow key(GenericRow row) {
+        return GenericRow.of(
+                IntStream.range(0, layout.keyColumns()).mapToObj(row::getField).toArray());
+    }
 
     private static boolean isClusterUp(String bootstrapServers) {
         Connection probe = connect(bootstrapServers, Map.of());
@@ -175,8 +189,6 @@ return GenericRow.of(IntStream.range(0, layout.keyColumns()).mapToObj(row::getFi
                 };
         new Thread(new FutureTask<>(closing), "close-fluss-connection").start();
     }
-
-    
 
     private static Connection connect(String bootstrapServers, Map<String, String> options) {
         Configuration configuration = Configuration.fromMap(options);

@@ -18,8 +18,8 @@ public record FlussTuning(Map<String, String> overrides) {
     private static final String CLIENT = "client.";
     private static final String TABLE = "table.";
 
-/** Fluss takes none on request. About as long as its load, so that one has few pieces. */
-private static final String SNAPSHOT_INTERVAL = "15s";
+    /** Fluss takes none on request. About as long as its load, so that one has few pieces. */
+    private static final String SNAPSHOT_INTERVAL = "15s";
 
     /** The overrides that Fluss would silently ignore. */
     public List<String> unknownKeys() {
@@ -29,7 +29,7 @@ private static final String SNAPSHOT_INTERVAL = "15s";
     }
 
     Map<String, String> server(Aim aim) {
-Map<String, String> options = new TreeMap<>(aim.serverOptions());
+        Map<String, String> options = new TreeMap<>(aim.serverOptions());
         // 0 turns them off. By default a bucket's first comes at a random time within 10 minutes.
         options.put("kv.snapshot.interval", aim == Aim.SNAPSHOTS ? SNAPSHOT_INTERVAL : "0s");
         // Both are for each bucket, and enough that upserts neither flush nor miss the cache.
@@ -50,20 +50,20 @@ Map<String, String> options = new TreeMap<>(aim.serverOptions());
             options.put("client.writer.batch-timeout", "20ms");
         }
         if (aim == Aim.REMOTE) {
-// A download for each bucket, and the next segment of each at hand.
-options.put("client.remote-file.download-thread-num", "4");
-options.put("client.scanner.remote-log.prefetch-num", "8");
-}
-if (aim == Aim.RESTARTS) {
-options.put("client.lookup.batch-timeout", "10ms");
-// The harness retries, with pauses that leave the cores to the starting server.
-options.put("client.lookup.max-retries", "0");
-}
-return overridden(options, key -> key.startsWith(CLIENT));
+            // A download for each bucket, and the next segment of each at hand.
+            options.put("client.remote-file.download-thread-num", "4");
+            options.put("client.scanner.remote-log.prefetch-num", "8");
+        }
+        if (aim == Aim.RESTARTS) {
+            options.put("client.lookup.batch-timeout", "10ms");
+            // The harness retries, with pauses that leave the cores to the starting server.
+            options.put("client.lookup.max-retries", "0");
+        }
+        return overridden(options, key -> key.startsWith(CLIENT));
     }
 
     Map<String, String> table(Aim aim, Table.Kind kind) {
-Map<String, String> options = new TreeMap<>(aim.tableOptions());
+        Map<String, String> options = new TreeMap<>(aim.tableOptions());
         if (aim != Aim.SIZE) {
             // Over loopback and into the page cache, compression costs more time than it saves.
             options.put("table.log.arrow.compression.type", "NONE");

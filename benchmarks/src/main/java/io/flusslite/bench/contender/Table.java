@@ -1,9 +1,9 @@
 package io.flusslite.bench.contender;
 
-import io.flusslite.bench.data.Layout;
-import java.nio.file.Path;
 import io.flusslite.bench.data.Checksum;
+import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.process.Patience;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -49,19 +49,19 @@ public interface Table<R> extends AutoCloseable {
     void write(List<List<R>> passes);
 
     /** Reads some of the columns, and stops each bucket before its offset. */
-Scanner newScanner(Layout columns, List<Long> stopOffsets);
+    Scanner newScanner(Layout columns, List<Long> stopOffsets);
 
-/** Looks up the keys of these rows all at once, and hashes the rows found as inserts. */
-Checksum lookUp(List<R> rows);
+    /** Looks up the keys of these rows all at once, and hashes the rows found as inserts. */
+    Checksum lookUp(List<R> rows);
 
-/** Where each bucket's log ends, by the server's word. */
-List<Long> endOffsets();
+    /** Where each bucket's log ends, by the server's word. */
+    List<Long> endOffsets();
 
-/** The folder of a bucket's local segments, which are named by their first offsets. */
-Path logFolder(int bucket);
+    /** The folder of a bucket's local segments, which are named by their first offsets. */
+    Path logFolder(int bucket);
 
-/** Returns when each bucket's newest snapshot covers its whole log. */
-void awaitSnapshots();
+    /** Returns when each bucket's newest snapshot covers its whole log. */
+    void awaitSnapshots();
 
     SqlAddress sqlAddress();
 
@@ -69,11 +69,11 @@ void awaitSnapshots();
     void close();
 
     /** The number of rows in the log. */
-default long logRows() {
-return endOffsets().stream().mapToLong(Long::longValue).sum();
-}
+    default long logRows() {
+        return endOffsets().stream().mapToLong(Long::longValue).sum();
+    }
 
-/** Throws unless the whole log is as expected. */
+    /** Throws unless the whole log is as expected. */
     default void verifyLog(Layout layout, Checksum expected) {
         try (Scanner scanner = newScanner(layout, endOffsets())) {
             expected.verify(scanner.read(logRows()));

@@ -17,14 +17,28 @@ public record DataSet(String name, Layout layout, List<Row> rows) {
     }
 
     /** Only the numbers at these positions, with no key. */
-public DataSet project(int... positions) {
-Layout narrow = new Layout(IntStream.of(positions).mapToObj(layout.numbers()::get).toList(), List.of(), 0);
-byte[][] noTexts = {};
-return new DataSet(name, narrow, rows.stream().map(row -> IntStream.of(positions).mapToLong(i -> row.numbers()[i]).toArray()).map(numbers -> new Row(numbers, noTexts)).toList());
-}
+    public DataSet project(int... positions) {
+        Layout narrow =
+                new Layout(
+                        IntStream.of(positions).mapToObj(layout.numbers()::get).toList(),
+                        List.of(),
+                        0);
+        byte[][] noTexts = {};
+        return new DataSet(
+                name,
+                narrow,
+                rows.stream()
+                        .map(
+                                row ->
+                                        IntStream.of(positions)
+                                                .mapToLong(i -> row.numbers()[i])
+                                                .toArray())
+                        .map(numbers -> new Row(numbers, noTexts))
+                        .toList());
+    }
 
-/**
- * A row for each key, with the keys in random order. Each version gives a key other values, and
+    /**
+     * A row for each key, with the keys in random order. Each version gives a key other values, and
      * has it at another place in the list.
      */
     public List<Row> version(int version) {

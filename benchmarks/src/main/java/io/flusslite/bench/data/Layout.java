@@ -1,7 +1,7 @@
 package io.flusslite.bench.data;
 
-import java.util.stream.Stream;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A data set's columns: first the numbers, then the texts.
@@ -17,10 +17,10 @@ public record Layout(List<NumberColumn> numbers, List<String> texts, int keyColu
     }
 
     public List<String> names() {
-return Stream.concat(numbers.stream().map(NumberColumn::name), texts.stream()).toList();
-}
+        return Stream.concat(numbers.stream().map(NumberColumn::name), texts.stream()).toList();
+    }
 
-public NumberType[] numberTypes() {
+    public NumberType[] numberTypes() {
         return numbers.stream().map(NumberColumn::type).toArray(NumberType[]::new);
     }
 

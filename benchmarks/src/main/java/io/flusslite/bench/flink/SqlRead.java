@@ -129,4 +129,3 @@ public final class SqlRead implements AutoCloseable {
                         Machine.LOOPBACK));
     }
 }
-

@@ -1,76 +1,81 @@
 package io.flusslite.bench.process;
 
-import java.time.Duration;
-import java.util.OptionalInt;
-import java.util.Set;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
 
 /** A server process whose output goes to a file. */
 public final class Child {
     private static final int LOG_TAIL_LINES = 15;
 
     /** A JVM that runs its shutdown hooks for SIGTERM ends with 143, unless it says otherwise. */
-private static final Set<Integer> CLEAN_EXITS = Set.of(0, 143);
+    private static final Set<Integer> CLEAN_EXITS = Set.of(0, 143);
 
-private static final Duration EXIT_POLL = Duration.ofMillis(2);
+    private static final Duration EXIT_POLL = Duration.ofMillis(2);
 
-private final String name;
-private final Path log;
-private final ProcessBuilder command;
-private Process process;
-private boolean terminated;
-private OptionalInt port = OptionalInt.empty();
+    private final String name;
+    private final Path log;
+    private final ProcessBuilder command;
+    private Process process;
+    private boolean terminated;
+    private OptionalInt port = OptionalInt.empty();
 
-/** The CPU time of the runs that have ended. */
-private Duration pastCpu = Duration.ZERO;
+    /** The CPU time of the runs that have ended. */
+    private Duration pastCpu = Duration.ZERO;
 
-public Child(String name, ProcessBuilder command, Path log) {
-this.name = name;
-this.log = log;
-this.command = command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
-process = launch(name, command);
-}
+    public Child(String name, ProcessBuilder command, Path log) {
+        this.name = name;
+        this.log = log;
+        this.command =
+                command.redirectErrorStream(true)
+                        .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        process = launch(name, command);
+    }
 
-public String name() {
-return name;
-}
+    public String name() {
+        return name;
+    }
 
-/** The CPU time of all its runs. */
-public Duration cpu() {
-return terminated ? pastCpu : pastCpu.plus(Machine.cpu(process.toHandle()));
-}
+    /** The CPU time of all its runs. */
+    public Duration cpu() {
+        return terminated ? pastCpu : pastCpu.plus(Machine.cpu(process.toHandle()));
+    }
 
-/** Sends SIGTERM and waits for a clean exit. */
-public void terminate() {
-// An ended process tells no CPU time, so the last reading before the end stands for it.
-Duration[] used = {Machine.cpu(process.toHandle())};
-process.destroy();
-Patience.until(name + " to stop", EXIT_POLL, () -> {
-process.info().totalCpuDuration().ifPresent(cpu -> used[0] = cpu);
-return !process.isAlive();
-});
-pastCpu = pastCpu.plus(used[0]);
-terminated = true;
-if (!CLEAN_EXITS.contains(process.exitValue())) {
-throw ended();
-}
-}
+    /** Sends SIGTERM and waits for a clean exit. */
+    public void terminate() {
+        // An ended process tells no CPU time, so the last reading before the end stands for it.
+        Duration[] used = {Machine.cpu(process.toHandle())};
+        process.destroy();
+        Patience.until(
+                name + " to stop",
+                EXIT_POLL,
+                () -> {
+                    process.info().totalCpuDuration().ifPresent(cpu -> used[0] = cpu);
+                    return !process.isAlive();
+                });
+        pastCpu = pastCpu.plus(used[0]);
+        terminated = true;
+        if (!CLEAN_EXITS.contains(process.exitValue())) {
+            throw ended();
+        }
+    }
 
-/** Runs the same command again, after {@link #terminate}, and waits for the same port. */
-public void relaunch() {
-process = launch(name, command);
-terminated = false;
-port.ifPresent(this::awaitPort);
-}
+    /** Runs the same command again, after {@link #terminate}, and waits for the same port. */
+    public void relaunch() {
+        process = launch(name, command);
+        terminated = false;
+        port.ifPresent(this::awaitPort);
+    }
 
     /** Waits until the process accepts connections on a loopback port. */
     public void awaitPort(int port) {
-this.port = OptionalInt.of(port);
+        this.port = OptionalInt.of(port);
         Patience.until(
                 name + " to listen on port " + port,
                 () -> {
@@ -95,17 +100,17 @@ this.port = OptionalInt.of(port);
 
     public void kill() {
         Patience.join(process.destroyForcibly().onExit());
-}
+    }
 
-private IllegalStateException ended() {
-return new IllegalStateException(name + " ended with status " + process.exitValue() + ".");
-}
+    private IllegalStateException ended() {
+        return new IllegalStateException(name + " ended with status " + process.exitValue() + ".");
+    }
 
-private static Process launch(String name, ProcessBuilder command) {
-try {
-return command.start();
-} catch (IOException e) {
-throw new UncheckedIOException("Cannot start " + name, e);
-}
-}
+    private static Process launch(String name, ProcessBuilder command) {
+        try {
+            return command.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot start " + name, e);
+        }
+    }
 }

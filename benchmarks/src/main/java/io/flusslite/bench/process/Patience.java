@@ -31,15 +31,15 @@ public final class Patience {
     }
 
     /** For a client that answers "not yet" with exceptions of many kinds. */
-public static boolean holdsYet(BooleanSupplier condition) {
-try {
-return condition.getAsBoolean();
-} catch (RuntimeException notYet) {
-return false;
-}
-}
+    public static boolean holdsYet(BooleanSupplier condition) {
+        try {
+            return condition.getAsBoolean();
+        } catch (RuntimeException notYet) {
+            return false;
+        }
+    }
 
-/** Starts work on a new thread, so that {@link #join} can give up on it. */
+    /** Starts work on a new thread, so that {@link #join} can give up on it. */
     public static CompletableFuture<Void> begin(Runnable work) {
         return CompletableFuture.runAsync(work, task -> new Thread(task).start());
     }
@@ -48,4 +48,3 @@ return false;
         return future.orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS).join();
     }
 }
-

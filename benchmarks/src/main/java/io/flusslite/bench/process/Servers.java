@@ -70,14 +70,12 @@ public final class Servers {
     }
 
     public Child child(String name) {
-return children.stream().filter(child -> child.name().equals(name)).findAny().orElseThrow();
-}
+        return children.stream().filter(child -> child.name().equals(name)).findAny().orElseThrow();
+    }
 
-/** The CPU time that the running servers have used since they started. */
+    /** The CPU time that the running servers have used since they started. */
     public Duration cpu() {
-        return children.stream()
-                .map(Child::cpu)
-                .reduce(Duration.ZERO, Duration::plus);
+        return children.stream().map(Child::cpu).reduce(Duration.ZERO, Duration::plus);
     }
 
     public String logTails() {

@@ -54,21 +54,26 @@ public final class Race implements AutoCloseable {
     }
 
     /** One result for each of the workload's {@link Workload#resultNames}. */
-public List<Result> run(Workload workload, List<DataSet> dataSets) {
+    public List<Result> run(Workload workload, List<DataSet> dataSets) {
         List<Contender<?>> field = workload.waitsForWrites() ? everyone : List.of(ours, theirs);
         if (!field.contains(oursDurable)) {
             oursDurable.servers().stop();
         }
         progress.accept(workload.name() + ": starting servers");
         field.forEach(contender -> contender.serve(workload.aim()));
-        List<List<Heat>> byData = dataSets.stream().map(data -> heats(workload, data, field)).toList();
-List<Result> results = new ArrayList<>();
-for (String name : workload.resultNames()) {
-int lap = results.size();
-results.add(Result.of(name, workload.unit(), byData.stream().map(heats -> heats.get(lap)).toList()));
-}
-return results;
-}
+        List<List<Heat>> byData =
+                dataSets.stream().map(data -> heats(workload, data, field)).toList();
+        List<Result> results = new ArrayList<>();
+        for (String name : workload.resultNames()) {
+            int lap = results.size();
+            results.add(
+                    Result.of(
+                            name,
+                            workload.unit(),
+                            byData.stream().map(heats -> heats.get(lap)).toList()));
+        }
+        return results;
+    }
 
     /** The ends of the running servers' logs, to explain a failure. */
     public String logTails() {
@@ -87,24 +92,28 @@ return results;
         // Moves the rows that were just made out of the young generation, before anyone is timed.
         System.gc();
         if (workload.warmUpShare() > 0) {
-lanes.forEach(Lane::warmUp);
-}
+            lanes.forEach(Lane::warmUp);
+        }
         for (int round = 1; round <= rounds; round++) {
             lanes.forEach(Lane::takeTimedTurn);
         }
         lanes.forEach(lane -> lane.trial.close());
         List<Heat> heats = new ArrayList<>();
-for (int lap = 0; lap < workload.resultNames().size(); lap++) {
-List<Score> scores = scores(lanes, lap);
-double ratio = workload.unit().advantage(scores.get(field.indexOf(ours)).median(), scores.get(field.indexOf(theirs)).median());
-heats.add(new Heat(data.name(), ratio, scores, notes));
-}
-return heats;
-}
+        for (int lap = 0; lap < workload.resultNames().size(); lap++) {
+            List<Score> scores = scores(lanes, lap);
+            double ratio =
+                    workload.unit()
+                            .advantage(
+                                    scores.get(field.indexOf(ours)).median(),
+                                    scores.get(field.indexOf(theirs)).median());
+            heats.add(new Heat(data.name(), ratio, scores, notes));
+        }
+        return heats;
+    }
 
-private static List<Score> scores(List<Lane> lanes, int lap) {
-return lanes.stream().map(lane -> lane.score(lap)).toList();
-}
+    private static List<Score> scores(List<Lane> lanes, int lap) {
+        return lanes.stream().map(lane -> lane.score(lap)).toList();
+    }
 
     /** Waits out compactions, snapshots, deletions and the JIT, and then writes dirty pages. */
     private void comeToRest() {
@@ -134,16 +143,16 @@ return lanes.stream().map(lane -> lane.score(lap)).toList();
         private final List<String> notes;
         private final Trial trial;
         private final Optional<Trial> shorterTrial;
-        
-/** For each round, its laps. */
-private final List<List<Turn>> timed = new ArrayList<>();
+
+        /** For each round, its laps. */
+        private final List<List<Turn>> timed = new ArrayList<>();
 
         Lane(Workload workload, DataSet data, Contender<?> contender, List<String> notes) {
             this.workload = workload;
             this.contender = contender;
             this.notes = notes;
             title = data.name() + ", " + contender.name();
-progress.accept(workload.name() + ", " + title + ": preparing");
+            progress.accept(workload.name() + ", " + title + ": preparing");
             trial = workload.prepare(contender, data);
             shorterTrial =
                     Optional.of(workload.warmUpShare())
@@ -177,14 +186,14 @@ progress.accept(workload.name() + ", " + title + ": preparing");
         }
 
         Score score(int lap) {
-return Score.of(contender.name(), timed.stream().map(laps -> laps.get(lap)).toList());
-}
+            return Score.of(contender.name(), timed.stream().map(laps -> laps.get(lap)).toList());
+        }
 
-private static boolean wasDisturbed(List<Turn> laps) {
-return laps.stream().anyMatch(Turn::wasDisturbed);
-}
+        private static boolean wasDisturbed(List<Turn> laps) {
+            return laps.stream().anyMatch(Turn::wasDisturbed);
+        }
 
-private List<Turn> take(Trial taken, String label) {
+        private List<Turn> take(Trial taken, String label) {
             List<Servers> idle =
                     everyone.stream()
                             .filter(other -> !other.equals(contender))
@@ -193,14 +202,23 @@ private List<Turn> take(Trial taken, String label) {
             Stopwatch stopwatch = new Stopwatch(contender.servers(), idle);
             comeToRest();
             double figure = taken.run(stopwatch);
-List<Turn> laps = new ArrayList<>();
-for (Stopwatch.Reading lap : stopwatch.laps()) {
-boolean isLast = laps.size() == stopwatch.laps().size() - 1;
-Turn turn = new Turn(isLast ? figure : lap.wall(), lap);
-progress.accept(String.format(Locale.ROOT, "%s, %s, %s: %s %s in %.2f s", workload.resultNames().get(laps.size()), title, label, Report.figure(turn.figure()), workload.unit().label(), lap.wall()));
-laps.add(turn);
-}
-return laps;
+            List<Turn> laps = new ArrayList<>();
+            for (Stopwatch.Reading lap : stopwatch.laps()) {
+                boolean isLast = laps.size() == stopwatch.laps().size() - 1;
+                Turn turn = new Turn(isLast ? figure : lap.wall(), lap);
+                progress.accept(
+                        String.format(
+                                Locale.ROOT,
+                                "%s, %s, %s: %s %s in %.2f s",
+                                workload.resultNames().get(laps.size()),
+                                title,
+                                label,
+                                Report.figure(turn.figure()),
+                                workload.unit().label(),
+                                lap.wall()));
+                laps.add(turn);
+            }
+            return laps;
         }
     }
 }

@@ -1,11 +1,11 @@
 package io.flusslite.bench.race;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.flusslite.bench.process.Machine;
 import io.flusslite.bench.process.Servers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,8 @@ public final class Stopwatch {
     public void stop() {
         Reading end = now();
         Reading begin = requireNonNull(start, "The stopwatch was never started");
-        laps.add(new Reading(
+        laps.add(
+                new Reading(
                         end.wall - begin.wall,
                         end.clientCpu - begin.clientCpu,
                         end.serverCpu - begin.serverCpu,
@@ -54,17 +55,17 @@ public final class Stopwatch {
     }
 
     /** The time from the last start to its stop. */
-public double seconds() {
-if (laps.isEmpty()) {
-throw new IllegalStateException("The stopwatch was never stopped");
-}
-return laps.get(laps.size() - 1).wall;
-}
+    public double seconds() {
+        if (laps.isEmpty()) {
+            throw new IllegalStateException("The stopwatch was never stopped");
+        }
+        return laps.get(laps.size() - 1).wall;
+    }
 
-/** What passed from each start to its stop. */
-List<Reading> laps() {
-return laps;
-}
+    /** What passed from each start to its stop. */
+    List<Reading> laps() {
+        return laps;
+    }
 
     private Reading now() {
         double client = seconds(Machine.cpu(ProcessHandle.current()));

@@ -4,7 +4,7 @@ package io.flusslite.bench.race;
 public enum Unit {
     ROWS_PER_SECOND("rows/s"),
     BYTES_PER_ROW("bytes/row"),
-SECONDS("s");
+    SECONDS("s");
 
     private final String label;
 

@@ -1,9 +1,9 @@
 package io.flusslite.bench.race;
 
-import java.util.List;
 import io.flusslite.bench.contender.Aim;
 import io.flusslite.bench.contender.Contender;
 import io.flusslite.bench.data.DataSet;
+import java.util.List;
 
 /** One line of the results. It is written once, and {@link Race} runs it on every contender. */
 public interface Workload {
@@ -27,13 +27,14 @@ public interface Workload {
     <R> Trial prepare(Contender<R> contender, DataSet data);
 
     /**
- * One name for each time that a turn starts and stops the stopwatch. The last has the trial's figure, and any before it have their seconds.
- */
-default List<String> resultNames() {
-return List.of(name());
-}
+     * One name for each time that a turn starts and stops the stopwatch. The last has the trial's
+     * figure, and any before it have their seconds.
+     */
+    default List<String> resultNames() {
+        return List.of(name());
+    }
 
-default Unit unit() {
+    default Unit unit() {
         return Unit.ROWS_PER_SECOND;
     }
 

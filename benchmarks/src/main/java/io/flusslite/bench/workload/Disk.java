@@ -48,9 +48,10 @@ public final class Disk implements Workload {
                 Machine.sync();
                 Set<Path> files = Machine.filesUnder(storage);
                 files.removeAll(others);
-if (files.stream().anyMatch(file -> file.startsWith(storage.resolve("remote")))) {
-throw new IllegalStateException("A segment was tiered, so its rows would be counted twice.");
-}
+                if (files.stream().anyMatch(file -> file.startsWith(storage.resolve("remote")))) {
+                    throw new IllegalStateException(
+                            "A segment was tiered, so its rows would be counted twice.");
+                }
                 return (double) Machine.allocatedBytes(files) / load.writes();
             }
         };

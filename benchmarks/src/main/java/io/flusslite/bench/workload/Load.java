@@ -100,4 +100,3 @@ record Load<R>(
                 .plus(Checksum.of(ChangeKind.UPDATE_AFTER, after));
     }
 }
-

@@ -1,23 +1,23 @@
 package io.flusslite.bench.workload;
 
-import java.util.List;
 import io.flusslite.bench.contender.Table;
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.flink.SqlRead;
 import io.flusslite.bench.race.Stopwatch;
 import io.flusslite.bench.race.Workload.Trial;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** A table that has been written, the columns to read, and what that must give. */
 record Loaded(Table<?> table, Layout layout, Checksum expected) {
     /** A trial that times a read through the Java client, and in the end drops the table. */
     Trial clientTrial() {
-return clientTrial(table.endOffsets());
-}
+        return clientTrial(table.endOffsets());
+    }
 
-/** Likewise, where the expected rows are those before an offset in each bucket. */
-Trial clientTrial(List<Long> stopOffsets) {
+    /** Likewise, where the expected rows are those before an offset in each bucket. */
+    Trial clientTrial(List<Long> stopOffsets) {
         return trial(
                 stopwatch -> {
                     stopwatch.start();

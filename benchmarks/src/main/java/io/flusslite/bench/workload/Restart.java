@@ -18,8 +18,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+
 /**
- * Stops a server whose 64 stores hold 1 million rows only in memory, and starts it again. Both systems then replay all rows into memory, so one load serves every turn.
+ * Stops a server whose 64 stores hold 1 million rows only in memory, and starts it again. Both
+ * systems then replay all rows into memory, so one load serves every turn.
  */
 public final class Restart implements Workload {
     /** The odds that these miss one of 64 buckets, and so its newest key, are 1 in 100,000. */
@@ -60,7 +62,9 @@ public final class Restart implements Workload {
         load.writeTo(table);
         requireNoFlush(storage, others);
         List<Row> written = data.version(0);
-        List<Row> newest = List.copyOf(written.subList(Math.max(0, written.size() - NEWEST_ROWS), written.size()));
+        List<Row> newest =
+                List.copyOf(
+                        written.subList(Math.max(0, written.size() - NEWEST_ROWS), written.size()));
         // Asking for one key first spares the starting server a flood of calls that must fail.
         BooleanSupplier oneAnswers = answers(contender, table, data.layout(), newest.subList(0, 1));
         BooleanSupplier allAnswer = answers(contender, table, data.layout(), newest);
@@ -88,7 +92,8 @@ public final class Restart implements Workload {
         };
     }
 
-    private static <R> BooleanSupplier answers(Contender<R> contender, Table<R> table, Layout layout, List<Row> rows) {
+    private static <R> BooleanSupplier answers(
+            Contender<R> contender, Table<R> table, Layout layout, List<Row> rows) {
         List<R> keys = contender.input(layout, rows);
         Checksum expected = Checksum.of(ChangeKind.INSERT, rows);
         return () -> Patience.holdsYet(() -> table.lookUp(keys).equals(expected));

@@ -3,7 +3,6 @@ package io.flusslite.bench.workload;
 import io.flusslite.bench.contender.Aim;
 import io.flusslite.bench.contender.Contender;
 import io.flusslite.bench.data.DataSet;
-import io.flusslite.bench.process.Patience;
 import io.flusslite.bench.race.Workload;
 
 /** A primary-key table's 1 million rows, all from its snapshots, through Flink SQL. */

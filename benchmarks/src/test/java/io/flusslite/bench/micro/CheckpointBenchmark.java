@@ -1,10 +1,12 @@
 package io.flusslite.bench.micro;
 
-import io.flusslite.flink.source.state.Report;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.protocol.LeaseMessages.Acquire;
+import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.protocol.LeaseMessages.Renew;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.Schema;
@@ -13,28 +15,26 @@ import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.common.type.DataType;
 import io.flusslite.flink.source.enumerator.Effect;
+import io.flusslite.flink.source.enumerator.Enumerator;
 import io.flusslite.flink.source.enumerator.LeaseTerms;
+import io.flusslite.flink.source.enumerator.Scan;
 import io.flusslite.flink.source.reader.Chunk;
 import io.flusslite.flink.source.reader.DataLossPolicy;
 import io.flusslite.flink.source.reader.ReaderState;
+import io.flusslite.flink.source.state.Report;
 import io.flusslite.flink.source.state.Split;
 import io.flusslite.flink.source.state.StartupMode;
 import io.flusslite.flink.source.state.StateFormat;
+import io.flusslite.server.retention.LeaseRules;
+import io.flusslite.server.retention.Ledger;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.IntStream;
-import io.flusslite.common.protocol.LeaseMessages.Acquire;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
-import io.flusslite.common.protocol.LeaseMessages.Renew;
-import io.flusslite.flink.source.enumerator.Enumerator;
-import io.flusslite.flink.source.enumerator.Scan;
-import io.flusslite.server.retention.LeaseRules;
-import io.flusslite.server.retention.Ledger;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -51,7 +51,8 @@ import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.Blackhole;
 
 /**
- * A source's bookkeeping for whole checkpoints, between which every split moves. An operation is one split's share of one checkpoint, so the score stays level if the work is linear.
+ * A source's bookkeeping for whole checkpoints, between which every split moves. An operation is
+ * one split's share of one checkpoint, so the score stays level if the work is linear.
  */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
@@ -67,11 +68,19 @@ public class CheckpointBenchmark {
     private static final Duration LEASE_DURATION = Duration.ofDays(1);
 
     /** So long that a renewal follows each checkpoint. */
-    private static final long INTERVAL_MILLIS = LeaseTerms.renewalIntervalMillis(LEASE_DURATION.toMillis());
+    private static final long INTERVAL_MILLIS =
+            LeaseTerms.renewalIntervalMillis(LEASE_DURATION.toMillis());
 
-    private static final Schema SCHEMA = Schema.builder().column("id", DataType.BIGINT).column("day", DataType.INT).build();
-    private static final TableInfo TABLE = new TableInfo(1, new TablePath("db", "t"),
-            new TableDefinition(SCHEMA, List.of("day"), Map.of(), Optional.empty(), Map.of()), BUCKETS_PER_PARTITION, 0);
+    private static final Schema SCHEMA =
+            Schema.builder().column("id", DataType.BIGINT).column("day", DataType.INT).build();
+    private static final TableInfo TABLE =
+            new TableInfo(
+                    1,
+                    new TablePath("db", "t"),
+                    new TableDefinition(
+                            SCHEMA, List.of("day"), Map.of(), Optional.empty(), Map.of()),
+                    BUCKETS_PER_PARTITION,
+                    0);
 
     @Param({"100", "1000", "10000"})
     public int splits;
@@ -79,17 +88,31 @@ public class CheckpointBenchmark {
     private final Ledger ledger = new Ledger();
     private final LeaseRules rules = new LeaseRules(ledger, LEASE_DURATION);
     private final KeyEncoder keys = new KeyEncoder(SCHEMA.columns(), List.of("id"));
-    private final List<ReaderState> readers = READERS.stream().map(subtask -> new ReaderState(TABLE, keys, DataLossPolicy.FAIL)).toList();
-    private final Enumerator enumerator = new Enumerator(
-            new Scan(TABLE, StartupMode.EARLIEST, OptionalLong.empty(), false, OptionalLong.empty(), INTERVAL_MILLIS),
-            new LeaseTerms(LEASE, "benchmark", OptionalLong.empty()), READERS.size(), Optional.empty(), 0);
+    private final List<ReaderState> readers =
+            READERS.stream()
+                    .map(subtask -> new ReaderState(TABLE, keys, DataLossPolicy.FAIL))
+                    .toList();
+    private final Enumerator enumerator =
+            new Enumerator(
+                    new Scan(
+                            TABLE,
+                            StartupMode.EARLIEST,
+                            OptionalLong.empty(),
+                            false,
+                            OptionalLong.empty(),
+                            INTERVAL_MILLIS),
+                    new LeaseTerms(LEASE, "benchmark", OptionalLong.empty()),
+                    READERS.size(),
+                    Optional.empty(),
+                    0);
     private final RowBatch oneRow = new RowBatch(List.of());
     private long checkpointId;
 
     @Setup
     public void assignSplits() {
         if (splits <= 0 || splits % BUCKETS_PER_PARTITION != 0 || SHARES % splits != 0) {
-            throw new IllegalArgumentException("splits must be a multiple of 100 that divides 10,000.");
+            throw new IllegalArgumentException(
+                    "splits must be a multiple of 100 that divides 10,000.");
         }
         oneRow.finishRow(ChangeKind.INSERT);
         READERS.forEach(enumerator::onReaderAdded);
@@ -116,16 +139,21 @@ public class CheckpointBenchmark {
     /** Each checkpoint moved each split by one row, and the lease must have followed. */
     @TearDown
     public void verifyLease() {
-        long followed = ledger.lease(LEASE).orElseThrow().holds().values().stream().filter(hold -> hold.logOffset() == checkpointId).count();
+        long followed =
+                ledger.lease(LEASE).orElseThrow().holds().values().stream()
+                        .filter(hold -> hold.logOffset() == checkpointId)
+                        .count();
         if (followed != splits) {
-            throw new IllegalStateException("The lease followed " + followed + " of " + splits + " splits.");
+            throw new IllegalStateException(
+                    "The lease followed " + followed + " of " + splits + " splits.");
         }
     }
 
     private List<Split> readOneRowOfEach(ReaderState reader) {
         for (Split split : reader.positions()) {
             long offset = split.logOffset();
-            reader.open(new Chunk.LogRows(split.bucket(), oneRow, offset, 0, now(), offset + 1)).advance();
+            reader.open(new Chunk.LogRows(split.bucket(), oneRow, offset, 0, now(), offset + 1))
+                    .advance();
         }
         return reader.positions();
     }
@@ -152,12 +180,15 @@ public class CheckpointBenchmark {
 
     private Object serve(Object request) {
         if (request instanceof CatalogMessages.ListPartitions) {
-            return new CatalogMessages.Partitions(IntStream.rangeClosed(1, splits / BUCKETS_PER_PARTITION)
-                    .mapToObj(day -> new Partition(day, List.of(Integer.toString(day)))).toList());
+            return new CatalogMessages.Partitions(
+                    IntStream.rangeClosed(1, splits / BUCKETS_PER_PARTITION)
+                            .mapToObj(day -> new Partition(day, List.of(Integer.toString(day))))
+                            .toList());
         }
-        LeaseRules.Decision<?> decision = request instanceof Acquire acquire
-                ? rules.acquire(acquire, bucket -> true, now())
-                : rules.renew((Renew) request, now());
+        LeaseRules.Decision<?> decision =
+                request instanceof Acquire acquire
+                        ? rules.acquire(acquire, bucket -> true, now())
+                        : rules.renew((Renew) request, now());
         decision.changes().forEach(ledger::apply);
         return decision.answer();
     }
