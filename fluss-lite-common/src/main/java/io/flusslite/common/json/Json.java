@@ -34,7 +34,7 @@ public final class Json {
 
     private static final Pattern JACKSON_ADVICE =
             Pattern.compile(
-                    " \\((index|set|but could|start marker|bound as|not recognized as|for `)[ `].*|: not allowed (when|as per) .*",
+                    " \\((index|set|but could|start marker|bound as|not recognized as|for `)[ `].*|: not allowed (when|as per) .*|: enable `.*",
                     Pattern.DOTALL);
 
     private static final ObjectMapper MAPPER =
@@ -84,8 +84,11 @@ public final class Json {
     /** Reads what {@link #writeVersioned} wrote, refusing a version above {@code newest}. */
     public static <T> T readVersioned(byte[] json, Class<T> type, int newest, String what) {
         JsonNode tree = read(json, JsonNode.class, what);
-        if (!tree.path(VERSION).isInt()) {
-            throw FlussLiteException.of(ErrorCode.CORRUPT, "%s is damaged: no version.", what);
+        if (!tree.path(VERSION).isInt() || tree.path(VERSION).intValue() < 1) {
+            throw FlussLiteException.of(
+                    ErrorCode.CORRUPT,
+                    "%s is damaged: it has no version that is a whole number of 1 or more.",
+                    what);
         }
         requireVersion(tree.path(VERSION).intValue(), newest, what);
         try {
@@ -136,7 +139,9 @@ public final class Json {
                                                     ? "[" + step.getIndex() + "]"
                                                     : "." + step.getFieldName())
                             .collect(Collectors.joining());
-            return "at " + path + ": " + reason;
+            boolean absent =
+                    reason.startsWith("Null value") || reason.startsWith("Cannot map `null`");
+            return absent ? path + " is missing or null." : "at " + path + ": " + reason;
         }
         JsonLocation place = e.getLocation();
         return place == null || place.getLineNr() < 1

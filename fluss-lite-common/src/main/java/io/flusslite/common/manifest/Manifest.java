@@ -89,6 +89,9 @@ public final class Manifest {
         List<RemoteSegment> additions = new ArrayList<>(added);
         additions.sort(Comparator.comparingLong(RemoteSegment::startOffset));
         additions.forEach(addition -> extend(log, addition));
+        Set<String> addedIds = idsOf(added);
+        requireDistinctIds(
+                log.stream().filter(segment -> addedIds.contains(segment.id())).toList());
         OptionalLong highest =
                 LongStream.concat(highestCopiedEndOffset.stream(), endOf(log).stream()).max();
         return new Manifest(owner, log, highest);
@@ -131,8 +134,22 @@ public final class Manifest {
         return log.isEmpty() ? OptionalLong.empty() : OptionalLong.of(last(log).logicalEndOffset());
     }
 
+    /** An id names objects, so deleting one of two segments that shared it would lose the other. */
+    static void requireDistinctIds(List<RemoteSegment> segments) {
+        Set<String> seen = new HashSet<>();
+        for (RemoteSegment segment : segments) {
+            if (!seen.add(segment.id())) {
+                throw FlussLiteException.invalid("Two segments have the id %s.", segment.id());
+            }
+        }
+    }
+
+    private static Set<String> idsOf(Collection<RemoteSegment> segments) {
+        return segments.stream().map(RemoteSegment::id).collect(Collectors.toSet());
+    }
+
     private List<RemoteSegment> without(Collection<RemoteSegment> deleted) {
-        Set<String> ids = deleted.stream().map(RemoteSegment::id).collect(Collectors.toSet());
+        Set<String> ids = idsOf(deleted);
         int expired = 0;
         while (expired < segments.size() && ids.contains(segments.get(expired).id())) {
             expired++;
@@ -175,12 +192,8 @@ public final class Manifest {
     }
 
     private void requireConsistent() {
-        Set<String> ids = new HashSet<>(2 * segments.size());
         long end = 0;
         for (RemoteSegment segment : segments) {
-            if (!ids.add(segment.id())) {
-                throw FlussLiteException.invalid("Two segments have the id %s.", segment.id());
-            }
             if (segment.logicalStartOffset() < end) {
                 throw FlussLiteException.invalid(
                         "Logical ranges overlap: segment %s starts at offset %d, but the one before it ends at offset %d.",

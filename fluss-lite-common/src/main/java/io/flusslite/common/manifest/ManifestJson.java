@@ -94,6 +94,7 @@ public final class ManifestJson {
                             .map(StoredSegment::toSegment)
                             .sorted(Comparator.comparingLong(RemoteSegment::logicalStartOffset))
                             .toList();
+            Manifest.requireDistinctIds(segments);
             ManifestOwner owner =
                     new ManifestOwner(
                             stored.database(),

@@ -90,7 +90,7 @@ class ManifestJsonTest {
         "end_offset":20          | "end_offset":20.5                            | Floating-point
         "end_offset":20          | "end_offset":20,"end_offset":30              | Duplicate
         "end_offset":20          | "end_offset":9223372036854776000             | out of range
-        "end_offset":20          | "end":20                                     | end_offset
+        "end_offset":20          | "end":20                                     | [1].end_offset is missing
         "start_offset":0         | "start_offset":-1                            | below 0
         "size_in_bytes":100      | "size_in_bytes":-1                           | size
         "5-20"                   | "0-10"                                       | Two segments
