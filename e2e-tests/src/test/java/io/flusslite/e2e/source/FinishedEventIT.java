@@ -56,6 +56,7 @@ class FinishedEventIT extends SourceFixture {
         Probe probe = job.probe();
         Saved before = job.checkpoint().assertMidSnapshot();
         job.assertExact().hold();
+        job.assertSnapshotsHeld(); // From here on, only the lease keeps the snapshot.
         probe.atNext(
                 Step.READER_SNAPSHOT,
                 call -> {

@@ -43,7 +43,7 @@ class ServerCrashIT extends SourceFixture {
         job.awaitThat(
                 () -> assertThat(proxy.requests(Api.RELEASE_SNAPSHOTS)).isGreaterThan(releases));
         long failures = assertGoesOn(job, table).metric("failedLeaseCalls");
-        job.cancel(); // It could not close its lease if the repeated release still failed.
+        job.cancel();
         assertThat(job.metric("failedLeaseCalls")).isEqualTo(failures);
     }
 

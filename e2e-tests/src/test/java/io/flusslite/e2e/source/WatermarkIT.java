@@ -93,14 +93,18 @@ class WatermarkIT extends SourceFixture {
     void aSplitThatIsAheadIsPausedUntilTheOtherCatchesUp() {
         ModelTable table = partitionedLogTable().write("a", 100).write("b", 1);
         ReadJob job = windows(table).watermarks(ALIGNED).start().awaitSeen(1, Step.PAUSE);
-        job.savepoint(); // The pause takes a moment to reach the fetcher.
+        // The fetch that brings the second row ends after the pause was queued, which comes next.
+        table.write("b", 2);
+        job.awaitThat(() -> assertThat(job.metric("numRecordsIn")).isEqualTo(3));
+        table.write("b", 3);
+        job.awaitThat(() -> assertThat(job.metric("numRecordsIn")).isEqualTo(4));
 
         table.write("a", 200).write("b", 15);
-        awaitWindows(job, "[1]");
-        assertThat(job.metric("numRecordsIn")).as("rows without the paused one").isEqualTo(3);
+        awaitWindows(job, "[1, 2, 3]");
+        assertThat(job.metric("numRecordsIn")).as("rows without the paused one").isEqualTo(5);
 
         table.write("b", 205);
-        awaitWindows(job, "[1]", "[15]", "[100]");
+        awaitWindows(job, "[1, 2, 3]", "[15]", "[100]");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.flusslite.flink.catalog;
 
 import io.flusslite.client.Leases;
+import io.flusslite.client.transport.Futures;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
@@ -12,8 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
@@ -47,7 +46,9 @@ public final class LeaseProcedures {
 
         @ProcedureHint(output = @DataTypeHint(COLUMNS))
         public Row[] call(ProcedureContext context) {
-            return answer(leases.list()).leases().stream().map(ListLeases::row).toArray(Row[]::new);
+            return Futures.await(leases.list()).leases().stream()
+                    .map(ListLeases::row)
+                    .toArray(Row[]::new);
         }
 
         private static Row row(LeaseInfo lease) {
@@ -56,7 +57,7 @@ public final class LeaseProcedures {
                     lease.id().name(),
                     lease.id().run(),
                     lease.owner(),
-                    lease.closed() ? "closed" : "open",
+                    lease.closed() ? "stopped" : "open",
                     tables.stream().map(held -> held.table().toString()).toArray(String[]::new),
                     Instant.ofEpochMilli(lease.expiresAtMillis()),
                     tables.stream()
@@ -78,7 +79,7 @@ public final class LeaseProcedures {
         @ProcedureHint(argument = @ArgumentHint(name = "leaseId", type = @DataTypeHint("STRING")))
         public String[] call(ProcedureContext context, @Nullable String id) {
             List<LeaseId> runs =
-                    answer(leases.list()).leases().stream()
+                    Futures.await(leases.list()).leases().stream()
                             .map(LeaseInfo::id)
                             .filter(run -> run.name().equals(id) || run.toString().equals(id))
                             .toList();
@@ -89,19 +90,11 @@ public final class LeaseProcedures {
             }
             runs.forEach(
                     run ->
-                            answer(
+                            Futures.await(
                                     leases.drop(
                                             new LeaseMessages.Drop(
                                                     run.name(), Optional.of(run.run())))));
             return runs.stream().map(run -> "Dropped " + run).toArray(String[]::new);
-        }
-    }
-
-    private static <T> T answer(CompletableFuture<T> call) {
-        try {
-            return call.join();
-        } catch (CompletionException e) {
-            throw FlussLiteException.from(e);
         }
     }
 }

@@ -5,6 +5,7 @@ import io.flusslite.client.LogScanner;
 import io.flusslite.client.ScanResult;
 import io.flusslite.client.SnapshotReader;
 import io.flusslite.client.transport.Futures;
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.DataMessages;
@@ -96,9 +97,8 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
             plan.put(split);
             if (split.snapshot().isEmpty()) {
                 turnToLog(split);
-            } else if (split.lastKey().isPresent() && split.needsLog()) {
-                // Rather fail now than after the rest of a snapshot that leads nowhere.
-                stallForCheck(split.bucket());
+            } else {
+                checkLogIfBegun(split);
             }
         }
     }
@@ -150,6 +150,10 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
             page = pagesOf(split).poll(PAGE_WAIT);
         } catch (FlussLiteException e) {
             closeSnapshot();
+            if (e.code() == ErrorCode.CORRUPT) {
+                throw JobFailures.forGood(
+                        ReadErrors.corruptSnapshot(e, split.hold(), table.path()));
+            }
             onFailure(bucket, e);
             return;
         }
@@ -160,6 +164,9 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
             if (page.get().last()) {
                 closeSnapshot();
                 turnToLog(fetched);
+            } else if (split.lastKey().isEmpty()) {
+                // No sooner: had the snapshot been gone too, a newer one would need no old log.
+                checkLogIfBegun(fetched);
             }
         }
     }
@@ -234,6 +241,13 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
                 finish(bucket);
             }
             default -> throw failure;
+        }
+    }
+
+    /** Rather fail now than after the rest of a snapshot that leads nowhere. */
+    private void checkLogIfBegun(Split split) {
+        if (split.lastKey().isPresent() && split.needsLog()) {
+            stallForCheck(split.bucket());
         }
     }
 

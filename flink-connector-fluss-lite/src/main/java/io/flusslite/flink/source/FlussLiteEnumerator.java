@@ -244,7 +244,7 @@ final class FlussLiteEnumerator
 
     private <R> void onOutcome(Effect.Call<?, R> call, R answer, @Nullable Throwable thrown) {
         if (thrown == null) {
-            handle(enumerator -> enumerator.onAnswer(call, answer));
+            handle(enumerator -> enumerator.onAnswer(call, answer, nowMillis()));
             return;
         }
         FlussLiteException failure = FlussLiteException.from(thrown);

@@ -146,7 +146,10 @@ final class FlussLiteReader<T>
         }
     }
 
-    /** The next split's first watermark makes the reader active again. */
+    /**
+     * The next split's first watermark makes the reader active again. Marking it so sooner would
+     * last: Flink's idle timeout marks the main output only once, and may have done so already.
+     */
     private void markIdleIfEmpty() {
         if (hasNothingToRead && output != null) {
             // Flink asks the splits too, and with none left it keeps what they last said.

@@ -41,15 +41,14 @@ import org.slf4j.LoggerFactory;
  */
 public final class Enumerator {
     private static final Logger LOG = LoggerFactory.getLogger(Enumerator.class);
-    private static final long POLL_INTERVAL_MILLIS = 20;
-    private static final long RETRY_DELAY_MILLIS = 250;
 
     private final Scan scan;
     private final Discovery discovery;
     private final SplitPlanner planner;
     private final LeaseKeeper lease;
     private final Assigner assigner;
-    private final Rebases rebases = new Rebases();
+    private final Rebases rebases;
+    private final Pacing pacing = new Pacing();
     private final Checkpoints checkpoints = new Checkpoints();
     private final OptionalLong restoredCheckpoint;
 
@@ -59,11 +58,7 @@ public final class Enumerator {
     /** A source that is restored as finished gets no reader, and must take no lease. */
     private boolean hadReader;
 
-    private boolean calling;
-    private long callAtMillis;
-    private long pollAtMillis;
     private long lastCheckpointStartMillis;
-    private OptionalLong failingSinceMillis = OptionalLong.empty();
 
     public Enumerator(
             Scan scan,
@@ -81,8 +76,7 @@ public final class Enumerator {
                         terms, runs, restored.map(EnumeratorState::holds).orElse(List.of()));
         assigner = new Assigner(scan, parallelism);
         restoredCheckpoint = runs.stream().mapToLong(Run::checkpointId).max();
-        callAtMillis = nowMillis;
-        pollAtMillis = nowMillis;
+        rebases = new Rebases(scan.table().path());
         lastCheckpointStartMillis = nowMillis;
         if (restored.isPresent()) {
             restored.get().unplanned().forEach(left -> planner.add(left.bucket(), left.start()));
@@ -122,7 +116,6 @@ public final class Enumerator {
 
     public void onSnapshotLost(Attempt reader, Hold lost) {
         rebases.add(reader, lost);
-        pollAtMillis = Long.MIN_VALUE;
         if (lease.find(lost.bucket()).isEmpty()) {
             rebases.onForgotten(lost.bucket());
         }
@@ -150,28 +143,28 @@ public final class Enumerator {
         checkpoints.onAbort(checkpointId);
     }
 
-    public <R> void onAnswer(Call<?, R> call, R answer) {
-        calling = false;
-        failingSinceMillis = OptionalLong.empty();
+    public <R> void onAnswer(Call<?, R> call, R answer, long nowMillis) {
+        pacing.onAnswer(nowMillis);
         call.continuation().accept(answer);
+        if (!awaitsChoices()) {
+            pacing.onNothingAwaited();
+        }
     }
 
     /** Lets the call come up again, unless that is hopeless and a read depends on it. */
     public void onFailure(Call<?, ?> call, FlussLiteException failure, long nowMillis) {
-        calling = false;
-        callAtMillis = nowMillis + RETRY_DELAY_MILLIS;
-        long sinceMillis = failingSinceMillis.orElse(nowMillis);
-        failingSinceMillis = OptionalLong.of(sinceMillis);
-        boolean readersWait = !planner.isEmpty() || !rebases.isEmpty() || unassignedCount() > 0;
+        long failingMillis = pacing.onFailure(call.api(), failure.code(), nowMillis);
+        boolean readersWait = awaitsChoices() || unassignedCount() > 0 || !discovery.isCurrent();
         boolean mayPass = failure.code().isRetriable() || failure.code() == ErrorCode.STORAGE;
         boolean plansReads =
                 call.api().equals(Api.ACQUIRE_LEASE)
                         || call.api().equals(Api.LIST_PARTITIONS)
                         || call.api().equals(Api.LIST_OFFSETS);
-        if ((plansReads && !mayPass)
-                || ((readersWait || !discovery.isCurrent())
-                        && nowMillis - sinceMillis >= scan.patienceMillis())) {
+        if (plansReads && !mayPass) {
             throw cannotRead(failure);
+        }
+        if (readersWait && failingMillis >= scan.patienceMillis()) {
+            throw cannotRead(ReadErrors.gaveUp(failure, failingMillis));
         }
     }
 
@@ -181,9 +174,9 @@ public final class Enumerator {
         if (isSettled()) {
             effects.addAll(assigner.assign(registered));
         }
-        if (hadReader && !calling && nowMillis >= callAtMillis) {
+        if (hadReader && pacing.mayCall(nowMillis)) {
             Optional<Call<?, ?>> call = nextCall(nowMillis);
-            calling = call.isPresent();
+            call.ifPresent(next -> pacing.onCall(next.api()));
             call.ifPresent(effects::add);
         }
         return effects;
@@ -201,7 +194,7 @@ public final class Enumerator {
             calls.addAll(
                     lease.leave(completed.isPresent() ? completed : restoredCheckpoint, nowMillis));
         }
-        letGo().forEach(calls::add);
+        letGo(nowMillis).forEach(calls::add);
         return calls;
     }
 
@@ -211,14 +204,20 @@ public final class Enumerator {
 
     private Optional<Call<?, ?>> nextCall(long nowMillis) {
         if (isOver()) {
-            return lease.drop().or(() -> letGo().findFirst());
+            return lease.drop().or(() -> letGo(nowMillis).findFirst());
         }
-        return lease.nextRenewal(nowMillis)
-                .or(() -> lease.nextAcquire(this::onBucketGone))
+        // Renewals that are slow or fail are always due, so they take turns with the rest.
+        return pacing.renewedLast()
+                ? nextBesidesRenewal(nowMillis).or(() -> lease.nextRenewal(nowMillis))
+                : lease.nextRenewal(nowMillis).or(() -> nextBesidesRenewal(nowMillis));
+    }
+
+    private Optional<Call<?, ?>> nextBesidesRenewal(long nowMillis) {
+        return lease.nextAcquire(this::onBucketGone)
                 .or(() -> discovery.isCurrent() ? Optional.empty() : nextListing(nowMillis))
                 .or(() -> nextChoice(nowMillis))
                 .or(lease::nextRelease)
-                .or(() -> letGo().findFirst())
+                .or(() -> letGo(nowMillis).findFirst())
                 .or(() -> nextListing(nowMillis));
     }
 
@@ -235,13 +234,12 @@ public final class Enumerator {
 
     /** Asks for what a re-base or a new split waits for. The server may need asking again. */
     private Optional<Call<?, ?>> nextChoice(long nowMillis) {
-        if (nowMillis < pollAtMillis || (rebases.isEmpty() && planner.isEmpty())) {
+        if (!awaitsChoices() || !pacing.mayPoll(nowMillis)) {
             return Optional.empty();
         }
-        pollAtMillis = nowMillis + POLL_INTERVAL_MILLIS;
         if (!rebases.isEmpty() || planner.hasWants()) {
-            Stream<Want> wants = Stream.concat(rebases.wants(lease), planner.wants());
-            return Optional.of(lease.choose(wants.toList(), this::onGrant));
+            Stream<Want> wants = Stream.concat(rebases.ask(lease), planner.wants());
+            return Optional.of(lease.choose(wants.toList(), this::onGrants));
         }
         return Optional.of(
                 new Call<>(
@@ -252,11 +250,10 @@ public final class Enumerator {
     }
 
     /** Only the readers know of a re-base that came after the enumerator's own snapshot. */
-    private Stream<Call<?, ?>> letGo() {
+    private Stream<Call<?, ?>> letGo(long nowMillis) {
         boolean holdsAll = unheard.isEmpty() && lease.isAcquired();
-        return checkpoints.lastCompleted().isPresent() && holdsAll
-                ? lease.letGoOfPredecessors()
-                : Stream.empty();
+        boolean movedOn = checkpoints.lastCompleted().isPresent() || takesNoCheckpoints(nowMillis);
+        return movedOn && holdsAll ? lease.letGoOfPredecessors() : Stream.empty();
     }
 
     private void onChanges(Discovery.Changes changes) {
@@ -276,15 +273,22 @@ public final class Enumerator {
                             });
         }
         for (BucketFailure failed : offsets.failures()) {
-            ErrorCode code = failed.failure().code();
-            if (code == ErrorCode.PARTITION_NOT_FOUND) {
-                onBucketGone(failed.bucket());
-            } else if (!code.isRetriable()) {
+            if (failed.failure().code() != ErrorCode.PARTITION_NOT_FOUND) {
                 throw cannotRead(failed.failure().toException());
             }
+            onBucketGone(failed.bucket());
         }
-        if (offsets.failures().isEmpty()) {
-            pollAtMillis = Long.MIN_VALUE;
+    }
+
+    private void onGrants(List<Grant> grants) {
+        for (Grant grant : grants) {
+            if (grant.outcome() != LeaseMessages.Outcome.PENDING) {
+                pacing.onProgress();
+                onGrant(grant);
+            }
+        }
+        if (grants.stream().anyMatch(grant -> grant.outcome() == LeaseMessages.Outcome.PENDING)) {
+            pacing.onPending();
         }
     }
 
@@ -345,6 +349,10 @@ public final class Enumerator {
                 && planner.isEmpty()
                 && lease.isAcquired()
                 && unheard.isEmpty();
+    }
+
+    private boolean awaitsChoices() {
+        return !planner.isEmpty() || !rebases.isEmpty();
     }
 
     private boolean isOver() {

@@ -145,9 +145,9 @@ final class LeaseKeeper {
     }
 
     /** A call that chooses snapshots or offsets, and holds them. */
-    Call<?, ?> choose(List<Want> wants, Consumer<Grant> onGrant) {
+    Call<?, ?> choose(List<Want> wants, Consumer<List<Grant>> onGrants) {
         mayBeRecreated |= !holds.isEmpty();
-        return acquire(wants, grants -> grants.forEach(onGrant));
+        return acquire(wants, onGrants);
     }
 
     /** Acquires every hold after a restore, a rollback or the loss of the lease. */

@@ -4,14 +4,18 @@ import io.flusslite.common.protocol.LeaseMessages.Grant;
 import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.TablePath;
 import io.flusslite.flink.source.enumerator.Effect.Attempt;
 import io.flusslite.flink.source.state.Hold;
+import io.flusslite.flink.source.state.ReadErrors;
 import io.flusslite.flink.source.state.Replacement;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The readers that wait for a snapshot in place of one that is gone. */
@@ -20,6 +24,15 @@ final class Rebases {
     private final Map<BucketId, Map<Attempt, Hold>> waiting = new LinkedHashMap<>();
 
     private final List<Effect> answers = new ArrayList<>();
+
+    /** The losses that were known when the server was last asked. */
+    private final Set<Hold> asked = new HashSet<>();
+
+    private final TablePath table;
+
+    Rebases(TablePath table) {
+        this.table = table;
+    }
 
     void add(Attempt reader, Hold lost) {
         waiting.computeIfAbsent(lost.bucket(), bucket -> new LinkedHashMap<>()).put(reader, lost);
@@ -30,7 +43,9 @@ final class Rebases {
     }
 
     /** For each bucket, any snapshot from which the held log leads on. */
-    Stream<Want> wants(LeaseKeeper lease) {
+    Stream<Want> ask(LeaseKeeper lease) {
+        asked.clear();
+        waiting.values().forEach(readers -> asked.addAll(readers.values()));
         return waiting.keySet().stream()
                 .map(bucket -> lease.find(bucket).orElseThrow())
                 .map(held -> Want.atOrAfter(held.bucket(), held.logOffset()));
@@ -44,6 +59,8 @@ final class Rebases {
                     (reader, lost) -> {
                         if (snapshot.id() > lost.snapshotId().orElseThrow()) {
                             answer(reader, lost, Optional.of(snapshot));
+                        } else if (asked.contains(lost)) {
+                            throw ReadErrors.olderServer(lost, snapshot.id(), table);
                         } else {
                             add(reader, lost);
                         }

@@ -18,6 +18,7 @@ import io.flusslite.flink.source.enumerator.Enumerator;
 import io.flusslite.flink.source.enumerator.LeaseTerms;
 import io.flusslite.flink.source.enumerator.Scan;
 import io.flusslite.flink.source.state.EnumeratorState;
+import io.flusslite.flink.source.state.Hold;
 import io.flusslite.flink.source.state.Report;
 import io.flusslite.flink.source.state.Split;
 import io.flusslite.flink.source.state.StartupMode;
@@ -194,7 +195,75 @@ class EnumeratorTest {
         failNextCall(ErrorCode.UNAVAILABLE);
 
         assertThatThrownBy(() -> failNextCall(ErrorCode.UNAVAILABLE))
-                .hasMessage("Cannot read db.t: refused");
+                .hasMessage(
+                        "Cannot read db.t: Refused. Gave up after 60000 ms. Check the server, or raise"
+                                + " 'client.retry-timeout'.");
+    }
+
+    @Test
+    void aRestoredJobWithoutCheckpointsLetsGoOfItsPredecessorAfterOneDuration() {
+        EnumeratorState state = readAndCheckpoint();
+        List<Split> splits = assigned.get(0);
+        enumerator.close(server.nowMillis).forEach(call -> server.answer(call.request()));
+        start(1, Optional.of(state));
+        register(0, splits);
+        assertThat(server.leaseIds()).hasSize(2);
+
+        server.nowMillis += SimServer.LEASE_MILLIS;
+        settle();
+
+        assertThat(server.leaseIds()).containsExactly(lease);
+    }
+
+    @Test
+    void aSnapshotThatCannotBeTakenFailsTheReadThoughTheServerAnswersInBetween() {
+        awaitASnapshot();
+        failNextAcquire();
+        server.nowMillis += scan.patienceMillis() / 2;
+        settle();
+        failNextAcquire();
+        server.nowMillis += scan.patienceMillis() / 2;
+        settle();
+
+        assertThatThrownBy(this::failNextAcquire).hasMessageContaining("The store is full.");
+    }
+
+    @Test
+    void aPendingSnapshotIsAskedForLessAndLessOftenCountingFromTheAnswer() {
+        awaitASnapshot();
+        List<Long> pauses = new ArrayList<>();
+        answer(nextAcquire());
+        for (int i = 0; i < 6; i++) {
+            long answeredAtMillis = server.nowMillis;
+            Effect.Call<?, ?> call = nextAcquire();
+            pauses.add(server.nowMillis - answeredAtMillis);
+            server.nowMillis += 600;
+            answer(call);
+        }
+
+        assertThat(pauses.get(0)).isLessThan(500);
+        assertThat(pauses.get(5)).isBetween(500L, 600L);
+    }
+
+    @Test
+    void failingRenewalsLeaveRoomForOtherCalls() {
+        readAndCheckpoint();
+
+        for (int round = 0; round < 2; round++) {
+            Object first = failNextCall(ErrorCode.UNAVAILABLE).api();
+            Object second = failNextCall(ErrorCode.UNAVAILABLE).api();
+            assertThat(List.of(first, second)).containsExactlyInAnyOrder(Api.RENEW_LEASE, Api.LIST_PARTITIONS);
+        }
+    }
+
+    @Test
+    void aServerWithOnlyOlderSnapshotsThanTheLostOneFailsTheJob() {
+        readAndCheckpoint();
+        Hold lost = new Hold(bucket(0), OptionalLong.of(99), 1);
+
+        enumerator.onSnapshotLost(new Effect.Attempt(0, 0), lost);
+
+        assertThatThrownBy(this::settle).hasMessageContaining("The server's data is older");
     }
 
     @Test
@@ -265,8 +334,40 @@ class EnumeratorTest {
     private Effect.Call<?, ?> failNextCall(ErrorCode code) {
         server.nowMillis += scan.patienceMillis();
         var call = (Effect.Call<?, ?>) enumerator.decide(registered, server.nowMillis).get(0);
-        enumerator.onFailure(call, new FlussLiteException(code, "refused"), server.nowMillis);
+        enumerator.onFailure(
+                call,
+                new FlussLiteException(code, "Refused. Gave up after 2000 ms. Check the server."),
+                server.nowMillis);
         return call;
+    }
+
+    /** Starts a bounded read of rows that are in no snapshot yet. */
+    private void awaitASnapshot() {
+        server.buckets().forEach(bucket -> server.write(bucket, new Random(2)));
+        OptionalLong none = OptionalLong.empty();
+        scan = new Scan(server.table, StartupMode.FULL, none, true, none, 60_000);
+        start(1, Optional.empty());
+        register(0);
+    }
+
+    /** Lets time pass, and answers other calls, until an acquire is due. */
+    private Effect.Call<?, ?> nextAcquire() {
+        for (int tick = 0; tick < 100; tick++) {
+            for (Effect effect : decide()) {
+                var call = (Effect.Call<?, ?>) effect;
+                if (call.api().equals(Api.ACQUIRE_LEASE)) {
+                    return call;
+                }
+                answer(call);
+            }
+        }
+        throw new AssertionError("No acquire came.");
+    }
+
+    private void failNextAcquire() {
+        Effect.Call<?, ?> call = nextAcquire();
+        var full = new FlussLiteException(ErrorCode.STORAGE, "The store is full.");
+        enumerator.onFailure(call, full, server.nowMillis);
     }
 
     private void settle() {
@@ -285,7 +386,8 @@ class EnumeratorTest {
     }
 
     private <R> void answer(Effect.Call<?, R> call) {
-        enumerator.onAnswer(call, call.api().response().cast(server.answer(call.request())));
+        enumerator.onAnswer(
+                call, call.api().response().cast(server.answer(call.request())), server.nowMillis);
     }
 
     private List<Effect> decide() {

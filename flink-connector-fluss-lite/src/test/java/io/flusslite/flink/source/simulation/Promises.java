@@ -24,6 +24,11 @@ final class Promises {
      */
     private boolean excused;
 
+    /** The run began with an excuse, which ends once it has acquired what it needs. */
+    private boolean acquiring;
+
+    private OptionalLong predecessorRenewedAtMillis = OptionalLong.empty();
+
     /** States up to this checkpoint were let go because the job took none for a whole duration. */
     private long unprotectedUpTo = -1;
 
@@ -41,11 +46,25 @@ final class Promises {
     }
 
     void onRunStarted() {
+        acquiring |= excused;
+        excused = false;
         runs.clear();
         if (job.recovery != null) {
             job.recovery.enumerator.runs().forEach(run -> runs.add(run.lease()));
         }
         runs.add(job.run.lease);
+    }
+
+    /** The run has heard from every reader, and has nothing more to ask of the server. */
+    void onAcquired() {
+        acquiring = false;
+        requireHeld();
+    }
+
+    void onRenewal(LeaseId lease) {
+        if (!lease.equals(job.run.lease)) {
+            predecessorRenewedAtMillis = OptionalLong.of(server.nowMillis);
+        }
     }
 
     void onUncheckpointedRelease() {
@@ -74,7 +93,7 @@ final class Promises {
 
     /** P2 and P5: whatever the job may yet read, and the server still has, its own leases hold. */
     void requireHeld() {
-        if (excused) {
+        if (excused || acquiring) {
             return;
         }
         job.run.readers.forEach(reader -> reader.positions().forEach(this::requireHeld));
@@ -89,7 +108,7 @@ final class Promises {
     /** After a calm spell the job has mended its lease, and P3: it has let go of the rest. */
     void requireSettled() {
         excused = false;
-        requireHeld();
+        onAcquired();
         if (job.run.known != null) {
             job.run.known.splits().forEach(this::requireReleased);
         }
@@ -97,6 +116,10 @@ final class Promises {
 
     /** P3, for a job that takes no checkpoints. */
     void requireReleasedAsRead() {
+        long lateMillis = server.nowMillis - SimServer.LEASE_MILLIS / 2;
+        if (predecessorRenewedAtMillis.stream().anyMatch(at -> at > lateMillis)) {
+            throw new Broken("P3: %s still renews a predecessor", job.run.lease);
+        }
         job.run.readers.forEach(reader -> reader.positions().forEach(this::requireReleased));
     }
 

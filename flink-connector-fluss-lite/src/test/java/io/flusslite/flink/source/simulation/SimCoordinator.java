@@ -42,6 +42,7 @@ final class SimCoordinator {
     private final Simulation world;
     private final SimJob job;
     private final Set<Integer> registered = new TreeSet<>();
+    private final Set<Integer> heard = new TreeSet<>();
     private final List<Map.Entry<Integer, Report>> taggedReports = new ArrayList<>();
     private Effect.Call<?, ?> call;
     private Object answer;
@@ -118,6 +119,7 @@ final class SimCoordinator {
     /** Restarts one reader from a checkpoint, and returns what it was given after that. */
     void restart(int subtask, Checkpoint restored) {
         registered.remove(subtask);
+        heard.remove(subtask);
         long id = restored == null ? 0 : restored.id;
         List<Assignment> lost =
                 assignments.stream()
@@ -144,6 +146,9 @@ final class SimCoordinator {
             answer = null;
             deliver(answered, arrived);
             decide();
+            if (call == null && heard.size() == readers.size()) {
+                job.promises.onAcquired();
+            }
         }
         return true;
     }
@@ -173,6 +178,9 @@ final class SimCoordinator {
         } else if (!report.recovered() && now() - lastTriggerMillis >= SimServer.LEASE_MILLIS) {
             job.promises.onUncheckpointedRelease();
         }
+        if (report.recovered()) {
+            heard.add(subtask);
+        }
         enumerator.onReport(subtask, report, now());
         if (world.fault == Fault.ACKNOWLEDGE_FINISHES && !report.finished().isEmpty()) {
             send(subtask, "an acknowledgement");
@@ -187,7 +195,7 @@ final class SimCoordinator {
     }
 
     private <R> void deliver(Effect.Call<?, R> answered, Object arrived) {
-        enumerator.onAnswer(answered, answered.api().response().cast(arrived));
+        enumerator.onAnswer(answered, answered.api().response().cast(arrived), now());
     }
 
     private SimReader start(Effect.Attempt attempt, Checkpoint restored) {

@@ -97,6 +97,9 @@ final class Simulation {
                 request instanceof LeaseMessages.LetGo letGo
                         && server.lease(letGo.lease()).flatMap(l -> l.closedAt()).isPresent();
         Object answer = server.answer(request);
+        if (request instanceof LeaseMessages.Renew renew) {
+            caller.promises.onRenewal(renew.lease());
+        }
         if (endsClosedRun) {
             // A job that is restoring and has not acquired yet is not running in P5's sense.
             excuseLosses(before, job -> job != caller);
@@ -244,6 +247,12 @@ final class Simulation {
             boolean logIsGone =
                     job.run.readers.stream()
                             .flatMap(reader -> reader.positions().stream())
+                            .filter(
+                                    split ->
+                                            e.getMessage()
+                                                    .contains(
+                                                            split.bucket()
+                                                                    .describe(server.table.path())))
                             .anyMatch(
                                     split ->
                                             !server.exists(split.bucket())
