@@ -252,7 +252,8 @@ class EnumeratorTest {
         for (int round = 0; round < 2; round++) {
             Object first = failNextCall(ErrorCode.UNAVAILABLE).api();
             Object second = failNextCall(ErrorCode.UNAVAILABLE).api();
-            assertThat(List.of(first, second)).containsExactlyInAnyOrder(Api.RENEW_LEASE, Api.LIST_PARTITIONS);
+            assertThat(List.of(first, second))
+                    .containsExactlyInAnyOrder(Api.RENEW_LEASE, Api.LIST_PARTITIONS);
         }
     }
 
