@@ -15,6 +15,8 @@ import io.flusslite.bench.race.Result;
 import io.flusslite.bench.race.Workload;
 import io.flusslite.bench.workload.Append;
 import io.flusslite.bench.workload.Disk;
+import io.flusslite.bench.workload.RemoteScan;
+import io.flusslite.bench.workload.Restart;
 import io.flusslite.bench.workload.Scan;
 import io.flusslite.bench.workload.SqlLog;
 import io.flusslite.bench.workload.SqlSnapshot;
@@ -51,7 +53,9 @@ public final class Main implements Callable<Integer> {
                     new Disk(),
                     new Scan(),
                     new SqlLog(),
-                    new SqlSnapshot());
+                    new SqlSnapshot(),
+                    new Restart(),
+                    new RemoteScan());
 
     private static final Path CHECKOUT = Path.of(System.getProperty("bench.checkout"));
     private static final Path SCRATCH = Path.of(System.getProperty("bench.scratch"));
@@ -100,11 +104,12 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Workload> workloads =
-                WORKLOADS.stream().filter(w -> only.matcher(w.name()).find()).toList();
+        List<Workload> workloads = WORKLOADS.stream().filter(w -> !chosen(w).isEmpty()).toList();
         require(
                 !workloads.isEmpty(),
-                "--only matches none of " + WORKLOADS.stream().map(Workload::name).toList() + ".");
+                "--only matches none of "
+                        + WORKLOADS.stream().flatMap(w -> w.resultNames().stream()).toList()
+                        + ".");
         require(scale >= MIN_SCALE && scale <= 1, "--scale must be from 0.001 to 1.");
         require(rounds >= MIN_ROUNDS, "--rounds must be at least " + MIN_ROUNDS + ".");
         require(json == null || canWrite(json), "--json: cannot write " + json + ".");
@@ -130,12 +135,14 @@ public final class Main implements Callable<Integer> {
         try (Race race = newRace(tuning)) {
             for (Workload workload : workloads) {
                 try {
-                    results.add(race.run(workload, dataSets));
+                    race.run(workload, dataSets).stream()
+                            .filter(result -> chosen(workload).contains(result.name()))
+                            .forEach(results::add);
                 } catch (RuntimeException e) {
                     StringWriter trace = new StringWriter();
                     e.printStackTrace(new PrintWriter(trace));
                     progress(workload.name() + " failed: " + trace + race.logTails());
-                    failed.add(workload.name());
+                    failed.addAll(chosen(workload));
                     race.close();
                 }
             }
@@ -149,6 +156,10 @@ public final class Main implements Callable<Integer> {
                 flussOverrides,
                 results,
                 failed);
+    }
+
+    private List<String> chosen(Workload workload) {
+        return workload.resultNames().stream().filter(only.asPredicate()).toList();
     }
 
     private Race newRace(FlussTuning tuning) {

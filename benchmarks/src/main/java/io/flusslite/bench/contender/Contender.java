@@ -2,6 +2,7 @@ package io.flusslite.bench.contender;
 
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.Row;
+import io.flusslite.bench.process.Child;
 import io.flusslite.bench.process.Servers;
 import java.util.List;
 
@@ -11,8 +12,6 @@ import java.util.List;
  * @param <R> a row, in the form that its Java client takes without converting
  */
 public interface Contender<R> {
-    /** The buckets of every table. */
-    int BUCKETS = 4;
 
     /** The database of every table, which both systems start with. */
     String DATABASE = "fluss";
@@ -23,6 +22,9 @@ public interface Contender<R> {
 
     /** Has servers running that suit the aim. */
     void serve(Aim aim);
+
+    /** The process that holds the rows. */
+    Child dataServer();
 
     /** Makes rows ready for {@link Table#write}. */
     List<R> input(Layout layout, List<Row> rows);

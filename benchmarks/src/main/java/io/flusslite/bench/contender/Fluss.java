@@ -52,6 +52,11 @@ public final class Fluss implements Contender<GenericRow> {
     }
 
     @Override
+    public Child dataServer() {
+        return servers.child("TabletServer");
+    }
+
+    @Override
     public List<GenericRow> input(Layout layout, List<Row> rows) {
         NumberType[] types = layout.numberTypes();
         return rows.stream().map(row -> genericRow(types, row)).toList();
@@ -65,7 +70,9 @@ public final class Fluss implements Contender<GenericRow> {
                 table,
                 layout,
                 kind,
-                tuning.table(aim, kind));
+                aim.buckets(),
+                tuning.table(aim, kind),
+                localData());
     }
 
     private String start(Map<String, String> tuned) {
@@ -74,7 +81,7 @@ public final class Fluss implements Contender<GenericRow> {
         startZooKeeper(zooKeeperPort);
         Map<String, String> options = new TreeMap<>(tuned);
         options.put("zookeeper.address", Machine.LOOPBACK + ":" + zooKeeperPort);
-        options.put("data.dir", servers.storage().resolve("local").toString());
+        options.put("data.dir", localData().toString());
         options.put("remote.data.dir", servers.storage().resolve("remote").toString());
         options.put("tablet-server.id", "0");
         Child coordinator = startServer("coordinator.CoordinatorServer", options, ports.get(1));
@@ -84,6 +91,10 @@ public final class Fluss implements Contender<GenericRow> {
         String bootstrapServers = Machine.LOOPBACK + ":" + ports.get(1);
         FlussTable.awaitCluster(bootstrapServers);
         return bootstrapServers;
+    }
+
+    private Path localData() {
+        return servers.storage().resolve("local");
     }
 
     private void startZooKeeper(int port) {

@@ -6,6 +6,8 @@ import io.flusslite.bench.data.NumberType;
 import io.flusslite.bench.data.RowHash;
 import io.flusslite.common.column.ChangeKind;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.fluss.client.table.scanner.ScanRecord;
 import org.apache.fluss.client.table.scanner.log.LogScanner;
 import org.apache.fluss.client.table.scanner.log.ScanRecords;
@@ -19,24 +21,35 @@ final class FlussScanner implements Table.Scanner {
     private final LogScanner scanner;
     private final NumberType[] types;
     private final int width;
+    private final List<Long> stopOffsets;
 
-    FlussScanner(LogScanner scanner, Layout layout) {
+    FlussScanner(LogScanner scanner, Layout layout, List<Long> stopOffsets) {
         this.scanner = scanner;
+        this.stopOffsets = stopOffsets;
         types = layout.numberTypes();
         width = layout.width();
-        FlussTable.BUCKETS.forEach(scanner::subscribeFromBeginning);
+        IntStream.range(0, stopOffsets.size()).forEach(scanner::subscribeFromBeginning);
     }
 
     @Override
     public Checksum poll(Duration timeout) {
         ScanRecords records = scanner.poll(timeout);
+        long rows = 0;
         long sum = 0;
         for (TableBucket bucket : records.buckets()) {
+            long stopOffset = stopOffsets.get(bucket.getBucket());
             for (ScanRecord record : records.records(bucket)) {
-                sum += hash(kind(record.getChangeType()), record.getRow());
+                if (record.logOffset() < stopOffset) {
+                    rows++;
+                    sum += hash(kind(record.getChangeType()), record.getRow(), types, width);
+                }
+                if (record.logOffset() + 1 >= stopOffset) {
+                    scanner.unsubscribe(bucket.getBucket());
+                    break;
+                }
             }
         }
-        return new Checksum(records.count(), sum);
+        return new Checksum(rows, sum);
     }
 
     @Override
@@ -48,10 +61,10 @@ final class FlussScanner implements Table.Scanner {
         }
     }
 
-    private long hash(ChangeKind kind, InternalRow row) {
+    static long hash(ChangeKind kind, InternalRow row, NumberType[] types, int width) {
         long hash = RowHash.begin(kind);
         for (int i = 0; i < types.length; i++) {
-            hash = RowHash.number(hash, number(row, i));
+            hash = RowHash.number(hash, number(row, i, types[i]));
         }
         for (int i = types.length; i < width; i++) {
             BinaryString text = row.getString(i);
@@ -61,8 +74,8 @@ final class FlussScanner implements Table.Scanner {
         return RowHash.end(hash);
     }
 
-    private long number(InternalRow row, int i) {
-        return switch (types[i]) {
+    private static long number(InternalRow row, int i, NumberType type) {
+        return switch (type) {
             case BIGINT -> row.getLong(i);
             case INT, DATE -> row.getInt(i);
             case DOUBLE -> Double.doubleToRawLongBits(row.getDouble(i));

@@ -1,6 +1,7 @@
 package io.flusslite.bench.data;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A data set's columns: first the numbers, then the texts.
@@ -13,6 +14,10 @@ public record Layout(List<NumberColumn> numbers, List<String> texts, int keyColu
 
     public int width() {
         return numbers.size() + texts.size();
+    }
+
+    public List<String> names() {
+        return Stream.concat(numbers.stream().map(NumberColumn::name), texts.stream()).toList();
     }
 
     public NumberType[] numberTypes() {
