@@ -163,7 +163,14 @@ class LeaseIT extends SourceFixture {
     }
 
     private Set<Path> snapshotFiles(ModelTable table) throws IOException {
-        Path folder = bed.server().dataDir().resolve("remote/kv/" + table.info().id());
+        Path folder;
+        try (Stream<Path> clusters = Files.list(bed.server().dataDir().resolve("remote"))) {
+            folder =
+                    clusters.filter(Files::isDirectory)
+                            .findFirst()
+                            .orElseThrow()
+                            .resolve("kv/" + table.info().id());
+        }
         try (Stream<Path> paths = Files.walk(folder)) {
             return paths.filter(Files::isRegularFile).collect(Collectors.toSet());
         }
