@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where things lie in the remote store.
+ * Where things lie in the remote store, whose root is a folder named after the installation's id.
  *
  * <pre>
  * log/TABLE/PARTITION/BUCKET/   segments (see {@link SegmentKeys}), and ID.manifest
