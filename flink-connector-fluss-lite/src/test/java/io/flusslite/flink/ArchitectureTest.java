@@ -39,7 +39,7 @@ class ArchitectureTest {
                 .whereLayer("catalog")
                 .mayOnlyAccessLayers("table", "row")
                 .whereLayer("table")
-                .mayOnlyAccessLayers("source", "sink", "row")
+                .mayOnlyAccessLayers("source", "sink", "row", "job")
                 .whereLayer("source")
                 .mayOnlyAccessLayers("row", "job")
                 .whereLayer("sink")

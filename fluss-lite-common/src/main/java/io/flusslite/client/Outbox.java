@@ -141,9 +141,7 @@ final class Outbox {
             CatalogMessages.CreatePartition request =
                     new CatalogMessages.CreatePartition(
                             table.id(), values, /* ifNotExists= */ true, Tokens.next());
-            // Under our own values: a RowEncoder may be finer than its column's precision.
-            return calls.add(transport.call(Api.CREATE_PARTITION, request))
-                    .thenApply(partition -> new Partition(partition.id(), values));
+            return calls.add(transport.call(Api.CREATE_PARTITION, request));
         }
         CatalogMessages.ListPartitions request = new CatalogMessages.ListPartitions(table.id());
         return calls.add(transport.call(Api.LIST_PARTITIONS, request))

@@ -205,7 +205,16 @@ final class ScanCursors {
                         + cursor.bucket.describe(table)
                         + " at offset "
                         + cursor.nextToReturn;
-        return new ScanResult.Failed(cursor.bucket, cause.during(action));
+        FlussLiteException failure = cause.during(action);
+        if (failure.code() == ErrorCode.CORRUPT) {
+            failure =
+                    new FlussLiteException(
+                            ErrorCode.CORRUPT,
+                            "%s Restore the bucket's folder, buckets/%s, or its remote segment from a backup, or go on from a later offset."
+                                    .formatted(failure.getMessage(), cursor.bucket),
+                            failure.getCause());
+        }
+        return new ScanResult.Failed(cursor.bucket, failure);
     }
 
     private boolean isCurrent(Cursor cursor) {

@@ -21,6 +21,7 @@ final class StagedPartitions {
     private final int[] positions;
     private final KeyEncoder key;
     private final Map<ByteBuffer, Integer> numbers = new HashMap<>();
+    private final Map<List<String>, Integer> numbersByValues = new HashMap<>();
     private final List<List<String>> values = new ArrayList<>();
     private int[] numberOfRow = new int[1];
 
@@ -53,18 +54,25 @@ final class StagedPartitions {
                 row > 0 && continuesRun(batch, row) ? numberOfRow[row - 1] : numberFor(batch, row);
     }
 
-    /** The values of a row's partition, whether or not it was noted. */
+    /**
+     * The values of a row's partition, noted or not, as the server names it. Two names for one
+     * partition would each number their rows from 1, and the server would drop rows as repeats.
+     */
     List<String> format(RowBatch batch, int row) {
         String[] texts = new String[positions.length];
         for (int i = 0; i < texts.length; i++) {
             int position = positions[i];
-            texts[i] = PartitionValues.format(layout.get(position), batch.column(position), row);
+            Column column = layout.get(position);
+            texts[i] =
+                    PartitionValues.canonical(
+                            column, PartitionValues.format(column, batch.column(position), row));
         }
         return List.of(texts);
     }
 
     void clear() {
         numbers.clear();
+        numbersByValues.clear();
         values.clear();
     }
 
@@ -75,9 +83,13 @@ final class StagedPartitions {
         if (known != null) {
             return known;
         }
-        values.add(format(batch, row));
-        numbers.put(encoded, values.size() - 1);
-        return values.size() - 1;
+        List<String> partition = format(batch, row);
+        int number = numbersByValues.computeIfAbsent(partition, first -> values.size());
+        if (number == values.size()) {
+            values.add(partition);
+        }
+        numbers.put(encoded, number);
+        return number;
     }
 
     private boolean hasNull(RowBatch batch, int row) {

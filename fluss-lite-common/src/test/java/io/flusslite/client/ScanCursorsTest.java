@@ -109,7 +109,8 @@ class ScanCursorsTest {
         List<String> results = take();
         assertThat(results).hasSize(2).startsWith("0..5");
         assertThat(results.get(1))
-                .startsWith("Cannot read bucket 0 of db.t at offset 5: A batch is corrupt");
+                .startsWith("Cannot read bucket 0 of db.t at offset 5: A batch is corrupt")
+                .contains("buckets/" + A, "later offset");
         assertThat(cursors.plan().offsets()).containsExactly(new BucketOffset(B, 0));
     }
 

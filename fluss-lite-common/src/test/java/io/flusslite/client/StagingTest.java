@@ -7,8 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flusslite.common.RandomData;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchDecoder;
+import io.flusslite.common.column.BytesVector;
 import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.column.LongVector;
 import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.column.StructVector;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.Schema;
@@ -68,6 +71,29 @@ class StagingTest {
         }
 
         assertThat(sealed).hasSize(32).isEqualTo(expected);
+    }
+
+    @Test
+    void valuesThatNameOnePartitionShareOneBatch() {
+        Staging staging = staging(List.of("region", "hour"), Map.of());
+        RowEncoder<Integer> tooFine =
+                (id, into) -> {
+                    ((LongVector) into.column(0)).append(id);
+                    ((BytesVector) into.column(1))
+                            .append(new byte[] {(byte) (0xF8 + id)}); // Not UTF-8.
+                    StructVector hour = (StructVector) into.column(2);
+                    ((LongVector) hour.child(0)).append(0);
+                    ((LongVector) hour.child(1)).append(id);
+                    hour.finishValue();
+                };
+        List.of(1, 2, 3).forEach(id -> staging.add(ChangeKind.INSERT, id, tooFine));
+
+        assertThat(staging.seal())
+                .singleElement()
+                .returns(3, SealedBatch::rows)
+                .returns(
+                        List.of(Character.toString(0xFFFD), "1970-01-01T00:00:00Z"),
+                        batch -> batch.lane().partition());
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.flusslite.e2e.table;
 
+import io.flusslite.common.type.Limits;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -114,7 +115,7 @@ class SinkFailuresIT {
     }
 
     @Test
-    void aWrongRowIsNamed() throws Exception {
+    void aWrongRowIsNamedAndEndsTheJobForGood() throws Exception {
         assertThat(write(Row.of(null, "x")).awaitFailure())
                 .hasStackTraceContaining("Key column 'id' is NULL");
         assertThat(write(Row.of(1L, "x")).awaitFailure())
@@ -123,6 +124,8 @@ class SinkFailuresIT {
                 .hasStackTraceContaining("Column 'name' takes a String");
         assertThat(write(Row.of(1)).awaitFailure())
                 .hasStackTraceContaining("the table has the columns [id, name]");
+        assertThat(write(Row.of(1, "x".repeat(Limits.MAX_ROW_BYTES))).awaitFailure())
+                .hasStackTraceContaining("Split the value");
         assertThat(tables.log("users")).isEmpty();
     }
 
@@ -172,7 +175,7 @@ class SinkFailuresIT {
     }
 
     private RunningJob write(Row row) throws Exception {
-        StreamExecutionEnvironment env = bed.env(1);
+        StreamExecutionEnvironment env = restartingEnv();
         var types =
                 IntStream.range(0, row.getArity())
                         .mapToObj(
@@ -185,13 +188,13 @@ class SinkFailuresIT {
         return bed.start(env);
     }
 
+    /** Its job may restart for ever, so it fails only if the sink says that that is of no use. */
+    private StreamExecutionEnvironment restartingEnv() {
+        return bed.env(1, Configuration.fromMap(Map.of("restart-strategy.type", "exponential-delay")));
+    }
+
     private RunningJob feedInto(FlussLiteSink<Row> sink) throws Exception {
-        // The job may restart for ever, so it fails only if the sink says that that is of no use.
-        StreamExecutionEnvironment env =
-                bed.env(
-                        1,
-                        Configuration.fromMap(
-                                Map.of("restart-strategy.type", "exponential-delay")));
+        StreamExecutionEnvironment env = restartingEnv();
         FlussLiteSource<Row> feed = tables.source("feed");
         DataStream<Row> rows = env.fromSource(feed, WatermarkStrategy.noWatermarks(), "feed");
         rows.filter(row -> FED.incrementAndGet() > 0).sinkTo(sink);

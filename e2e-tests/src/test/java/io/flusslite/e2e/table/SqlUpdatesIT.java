@@ -67,7 +67,7 @@ class SqlUpdatesIT {
         StreamExecutionEnvironment env = bed.env(1);
         StreamTableEnvironment sql = bed.sql(env);
         run(sql, USERS);
-        // As a parallel join delivers them. The keyed step stands for that join.
+        // As a parallel join delivers them, or the buckets of a source with another key.
         DataStream<Row> swapped =
                 env.fromData(
                                 Types.ROW(Types.INT, Types.STRING),
@@ -81,14 +81,22 @@ class SqlUpdatesIT {
                                 Row.of(3, "goes"),
                                 Row.ofKind(RowKind.DELETE, 3, "goes"),
                                 Row.of(4, "gone"),
-                                Row.ofKind(RowKind.UPDATE_BEFORE, 4, "gone"))
-                        .keyBy(row -> 0)
-                        .filter(row -> true);
+Row.ofKind(RowKind.UPDATE_BEFORE, 4, "gone"),
+Row.of(5, "successor"),
+Row.ofKind(RowKind.UPDATE_BEFORE, 5, "of an earlier job"),
+Row.of(6, "retracted by its key alone"),
+Row.ofKind(RowKind.UPDATE_BEFORE, 6, null),
+Row.of(7, "deleted"),
+Row.ofKind(RowKind.DELETE, 7, "inexact"),
+Row.of(8, "updated"),
+Row.ofKind(RowKind.UPDATE_BEFORE, 8, "inexact"),
+Row.ofKind(RowKind.UPDATE_AFTER, 8, "then deleted"),
+Row.ofKind(RowKind.DELETE, 8, "then deleted"));
 
         sql.fromChangelogStream(swapped).executeInsert("users").await();
 
         assertThat(rows(bed.batchSql(1), "SELECT * FROM users"))
-                .containsExactly("+I[1, b]", "+I[2, same]", "+I[3, stays]");
+                .containsExactly("+I[1, b]", "+I[2, same]", "+I[3, stays]", "+I[5, successor]");
     }
 
     @ParameterizedTest(name = "{0}, {1}")
@@ -96,14 +104,14 @@ class SqlUpdatesIT {
             delimiter = '|',
             textBlock =
                     """
-            SELECT * FROM users                                           | AUTO  | false
-            SELECT * FROM users                                           | FORCE | true
-            SELECT n, MAX(word) FROM log GROUP BY n                       | AUTO  | false
+            SELECT * FROM users                                           | AUTO  | true
+            SELECT * FROM users                                           | NONE  | false
+            SELECT n, MAX(word) FROM log GROUP BY n                       | AUTO  | true
             SELECT n, a.word FROM log a JOIN log b USING (n)              | AUTO  | false
             SELECT a.id, b.name FROM users a JOIN users b USING (name)    | AUTO  | true
             SELECT a.id, b.name FROM users a JOIN users b USING (name)    | NONE  | false
             """)
-    void onlyAQueryThatCanSwapChangesPaysForOrderingThem(
+    void everyUpdatingQueryIsOrderedUnlessThatIsDeclined(
             String query, String materialize, boolean ordered) throws Exception {
         TableEnvironment sql = bed.streamingSql(2);
         sql.getConfig().set("table.exec.sink.upsert-materialize", materialize);
@@ -113,7 +121,7 @@ class SqlUpdatesIT {
                 sql.explainSql("INSERT INTO users " + query, ExplainDetail.JSON_EXECUTION_PLAN);
 
         assertThat(plan.contains("Order by key")).as(plan).isEqualTo(ordered);
-        assertThat(plan).contains("\"BUCKET\"").doesNotContain("SinkMaterializer");
+        assertThat(plan).contains("\"BUCKET\"");
     }
 
     @Test

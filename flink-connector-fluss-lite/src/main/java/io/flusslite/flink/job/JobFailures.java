@@ -22,6 +22,11 @@ public final class JobFailures {
         return LASTING.contains(failure.code()) ? forGood(failure) : failure;
     }
 
+    /** The same for a failure to convert or check a row, which a restart would only replay. */
+    public static RuntimeException ofRow(FlussLiteException failure) {
+        return failure.code() == ErrorCode.LIMIT_EXCEEDED ? forGood(failure) : of(failure);
+    }
+
     /** The causes are left out, since Flink sees the ban only if all of it can be serialized. */
     public static RuntimeException forGood(FlussLiteException failure) {
         FlussLiteException bare =

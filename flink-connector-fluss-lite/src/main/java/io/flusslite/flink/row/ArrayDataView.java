@@ -14,7 +14,13 @@ final class ArrayDataView extends VectorView implements ArrayData {
     private final int start;
     private final int size;
 
-    ArrayDataView(ColumnVector elements, LogicalType elementType, int start, int size) {
+    ArrayDataView(
+            VectorView parent,
+            ColumnVector elements,
+            LogicalType elementType,
+            int start,
+            int size) {
+        super(parent.mapSerializers);
         this.elements = elements;
         this.elementType = elementType;
         this.start = start;

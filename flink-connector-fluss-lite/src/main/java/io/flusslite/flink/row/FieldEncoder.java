@@ -21,9 +21,14 @@ import org.apache.flink.table.data.binary.BinaryStringData;
 
 /** Appends values of one type to a vector, in the layout that {@link ColumnVector} describes. */
 final class FieldEncoder {
+    private static final int NANOS_PER_MILLI = 1_000_000;
+
     private final DataType type;
     private final DataType.Kind kind;
     private final FieldEncoder[] parts;
+
+    /** The step between a time column's values. Flink's formats can deliver finer ones. */
+    private final int stepNanos;
 
     /** With these two, an array's element passes for the field of a row. */
     private final ArrayData.ElementGetter elementGetter;
@@ -33,6 +38,11 @@ final class FieldEncoder {
     FieldEncoder(DataType type) {
         this.type = type;
         kind = type.kind();
+        stepNanos =
+                switch (kind) {
+                    case TIME, TIMESTAMP, TIMESTAMP_LTZ -> (int) Math.pow(10, 9 - type.precision());
+                    default -> 1;
+                };
         Stream<DataType> counts =
                 Stream.of(DataType.INT).filter(t -> kind == DataType.Kind.MULTISET);
         parts =
@@ -67,7 +77,8 @@ final class FieldEncoder {
             case BOOLEAN -> row.getBoolean(position) ? 1 : 0;
             case TINYINT -> row.getByte(position);
             case SMALLINT -> row.getShort(position);
-            case INT, DATE, TIME -> row.getInt(position);
+            case INT, DATE -> row.getInt(position);
+            case TIME -> cutMillis(row.getInt(position));
             case FLOAT -> Float.floatToIntBits(row.getFloat(position));
             case DOUBLE -> Double.doubleToLongBits(row.getDouble(position));
             default -> row.getLong(position);
@@ -119,14 +130,21 @@ final class FieldEncoder {
         }
     }
 
-    private static void appendTimestamp(TimestampData value, ColumnVector vector) {
+    private void appendTimestamp(TimestampData value, ColumnVector vector) {
         if (vector instanceof StructVector fine) {
             ((LongVector) fine.child(0)).append(value.getMillisecond());
-            ((LongVector) fine.child(1)).append(value.getNanoOfMillisecond());
+            ((LongVector) fine.child(1))
+                    .append(value.getNanoOfMillisecond() / stepNanos * (long) stepNanos);
             fine.finishValue();
         } else {
-            ((LongVector) vector).append(value.getMillisecond());
+            ((LongVector) vector).append(cutMillis(value.getMillisecond()));
         }
+    }
+
+    private long cutMillis(long millis) {
+        return stepNanos <= NANOS_PER_MILLI
+                ? millis
+                : millis - Math.floorMod(millis, stepNanos / NANOS_PER_MILLI);
     }
 
     private void appendArray(ArrayData array, ListVector list) {

@@ -6,10 +6,12 @@ import io.flusslite.common.column.LongVector;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.column.StructVector;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.MapDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
@@ -30,10 +32,15 @@ public final class RowDataView extends VectorView implements RowData {
 
     /** A view of the batch's first columns, as many as {@code type} has. Move it before use. */
     public RowDataView(RowBatch batch, RowType type) {
-        this(batch::column, batch.kinds(), type);
+        this(batch::column, batch.kinds(), type, new IdentityHashMap<>(1));
     }
 
-    private RowDataView(IntFunction<ColumnVector> column, LongVector kinds, RowType type) {
+    private RowDataView(
+            IntFunction<ColumnVector> column,
+            LongVector kinds,
+            RowType type,
+            IdentityHashMap<LogicalType, MapDataSerializer> mapSerializers) {
+        super(mapSerializers);
         this.kinds = kinds;
         this.type = type;
         columns = new ColumnVector[type.getFieldCount()];
@@ -42,8 +49,8 @@ public final class RowDataView extends VectorView implements RowData {
     }
 
     /** A value of type ROW. It has no change kind, and is never moved. */
-    static RowData nested(StructVector struct, RowType type, int row) {
-        RowDataView view = new RowDataView(struct::child, NO_KINDS, type);
+    static RowData nested(VectorView parent, StructVector struct, RowType type, int row) {
+        RowDataView view = new RowDataView(struct::child, NO_KINDS, type, parent.mapSerializers);
         view.row = row;
         return view;
     }

@@ -5,6 +5,7 @@ import io.flusslite.common.column.ColumnVector;
 import io.flusslite.common.column.ListVector;
 import io.flusslite.common.column.LongVector;
 import io.flusslite.common.column.StructVector;
+import java.util.IdentityHashMap;
 import java.util.List;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
@@ -27,6 +28,13 @@ import org.apache.flink.types.variant.Variant;
  * a getter returns stays valid when the view moves on.
  */
 abstract sealed class VectorView permits RowDataView, ArrayDataView {
+    /** By the map's type. A row shares them with the views of its parts. */
+    final IdentityHashMap<LogicalType, MapDataSerializer> mapSerializers;
+
+    VectorView(IdentityHashMap<LogicalType, MapDataSerializer> mapSerializers) {
+        this.mapSerializers = mapSerializers;
+    }
+
     /** The vector that holds the value at a position. */
     abstract ColumnVector vector(int position);
 
@@ -114,7 +122,8 @@ abstract sealed class VectorView permits RowDataView, ArrayDataView {
         List<LogicalType> parts = type(position).getChildren();
         LogicalType keyType = parts.get(0);
         LogicalType valueType = parts.size() == 2 ? parts.get(1) : new IntType(false);
-        return new MapDataSerializer(keyType, valueType)
+        return mapSerializers
+                .computeIfAbsent(type(position), map -> new MapDataSerializer(keyType, valueType))
                 .toBinaryMap(
                         new Entries(
                                 slice(position, entries.child(0), keyType),
@@ -123,7 +132,7 @@ abstract sealed class VectorView permits RowDataView, ArrayDataView {
 
     public final RowData getRow(int position, int arity) {
         return RowDataView.nested(
-                (StructVector) vector(position), (RowType) type(position), index(position));
+                this, (StructVector) vector(position), (RowType) type(position), index(position));
     }
 
     @SuppressWarnings("TypeParameterUnusedInFormals") // Flink's signature.
@@ -138,7 +147,8 @@ abstract sealed class VectorView permits RowDataView, ArrayDataView {
     private ArrayData slice(int position, ColumnVector elements, LogicalType elementType) {
         ListVector list = (ListVector) vector(position);
         int index = index(position);
-        return new ArrayDataView(elements, elementType, list.start(index), list.length(index));
+        return new ArrayDataView(
+                this, elements, elementType, list.start(index), list.length(index));
     }
 
     private record Entries(ArrayData keyArray, ArrayData valueArray) implements MapData {

@@ -1,6 +1,8 @@
 package io.flusslite.flink.sink;
 
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.TableDefinition;
+import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.row.RowKeys;
 import java.util.function.ToIntBiFunction;
 import org.apache.flink.runtime.io.network.api.writer.SubtaskStateMapper;
@@ -38,7 +40,11 @@ final class BucketShuffle<T> extends StreamPartitioner<T> {
             FlussLiteSerializationSchema<T> schema = target.openSchema();
             router = (next, count) -> keys.hashRange(schema.serialize(next), count);
         }
-        return router.applyAsInt(value, writers);
+        try {
+            return router.applyAsInt(value, writers);
+        } catch (FlussLiteException e) {
+            throw JobFailures.ofRow(e);
+        }
     }
 
     @Override

@@ -67,15 +67,20 @@ final class FlussLiteSinkWriter<T> implements SinkWriter<T> {
 
     @Override
     public void write(T value, Context context) {
-        RowData row = schema.serialize(value);
-        ChangeKind kind = FlinkTypes.changeKind(row.getRowKind());
-        if (ignoreDeletes && kind.isRetraction()) {
-            return;
-        }
         try {
+            RowData row = schema.serialize(value);
+            ChangeKind kind = FlinkTypes.changeKind(row.getRowKind());
+            if (ignoreDeletes && kind.isRetraction()) {
+                return;
+            }
             writer.write(updatesAreInserts ? ChangeKind.INSERT : kind, row, encoder);
         } catch (FlussLiteException e) {
-            throw counted(e);
+            if (e.code() != ErrorCode.INVALID_ARGUMENT && e.code() != ErrorCode.LIMIT_EXCEEDED) {
+                throw counted(e);
+            }
+            flush(/* endOfInput= */ false); // Throws if the fault is the writer's, not this row's.
+            metrics.getNumRecordsSendErrorsCounter().inc();
+            throw JobFailures.ofRow(e);
         }
         rowsSent.inc();
     }

@@ -1,6 +1,8 @@
 package io.flusslite.flink.sink;
 
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Schema;
+import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.row.RowKeys;
 import java.time.Duration;
 import java.util.Optional;
@@ -87,6 +89,14 @@ final class UpdatePairing<T> extends AbstractStreamOperator<T>
 
     @Override
     public void processElement(StreamRecord<T> record) {
+        try {
+            pair(record);
+        } catch (FlussLiteException e) {
+            throw JobFailures.ofRow(e);
+        }
+    }
+
+    private void pair(StreamRecord<T> record) {
         RowData row = schema.serialize(record.getValue());
         if (row.getRowKind() == RowKind.UPDATE_BEFORE) {
             hold(keys.key(row), serializer.copy(record.getValue()), TICKS_PER_TIMEOUT);

@@ -1,12 +1,16 @@
 package io.flusslite.flink.table;
 
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.table.Schema;
+import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.row.RowKeys;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -23,17 +27,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps a retraction that arrives after its successor from deleting that successor. It remembers,
  * for each primary key, the rows that were added and not yet retracted; the table has the newest.
+ *
+ * <p>A retraction that matches no such row is either late, for a row that an earlier job wrote, or
+ * has an inexact image. A -D is then believed, so that no delete is lost. A -U is not, which at
+ * worst leaves a row too many, and only if its update changed the key or was filtered out.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open before all else.
 final class KeyOrder extends KeyedProcessFunction<String, RowData, RowData> {
     private static final long serialVersionUID = 1L;
 
     private final RowDataSerializer serializer;
+    private final RowData.FieldGetter[] fields;
     private final Duration stateTtl;
     private transient ListState<RowData> state;
 
     KeyOrder(RowType rowType, Duration stateTtl) {
         serializer = new RowDataSerializer(rowType);
+        fields = new RowData.FieldGetter[rowType.getFieldCount()];
+        Arrays.setAll(fields, i -> RowData.createFieldGetter(rowType.getTypeAt(i).copy(true), i));
         this.stateTtl = stateTtl;
     }
 
@@ -61,8 +72,13 @@ final class KeyOrder extends KeyedProcessFunction<String, RowData, RowData> {
             stored.forEach(live::add);
         }
         if (live.size() <= 1) {
+            // A row that is spared is forgotten too, or a later delete could bring it back.
             state.clear();
-            out.collect(row);
+            if (live.isEmpty()
+                    || row.getRowKind() == RowKind.DELETE
+                    || describes(image, live.get(0))) {
+                out.collect(row);
+            }
             return;
         }
         // A row with a column such as NOW() matches none, and most likely means the oldest.
@@ -72,6 +88,20 @@ final class KeyOrder extends KeyedProcessFunction<String, RowData, RowData> {
         if (retracted == live.size()) {
             out.collect(withKind(live.get(retracted - 1), RowKind.UPDATE_AFTER));
         }
+    }
+
+    /** A partial image has NULL for the columns that it leaves out. */
+    private boolean describes(RowData image, RowData row) {
+        if (image.equals(row)) {
+            return true;
+        }
+        for (RowData.FieldGetter field : fields) {
+            Object value = field.getFieldOrNull(image);
+            if (value != null && !Objects.deepEquals(value, field.getFieldOrNull(row))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private RowData withKind(RowData row, RowKind kind) {
@@ -97,7 +127,11 @@ final class KeyOrder extends KeyedProcessFunction<String, RowData, RowData> {
                 Schema schema = Json.read(schemaJson, Schema.class, "The sink's schema");
                 keys = new RowKeys(schema, schema.primaryKey());
             }
-            return keys.key(row);
+            try {
+                return keys.key(row);
+            } catch (FlussLiteException e) {
+                throw JobFailures.ofRow(e);
+            }
         }
     }
 }

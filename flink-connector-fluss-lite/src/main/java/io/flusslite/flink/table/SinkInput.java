@@ -9,9 +9,7 @@ import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.transformations.AbstractMultipleInputTransformation;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
-import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.api.config.ExecutionConfigOptions.UpsertMaterialize;
 import org.apache.flink.table.connector.ProviderContext;
@@ -21,10 +19,13 @@ import org.apache.flink.types.RowKind;
 /**
  * Decides whether a query's changes need a {@link KeyOrder} on their way to a primary-key table.
  *
- * <p>The halves of an update can swap only if they enter a keyed operator, such as a join, through
- * different subtasks. Flink's planner has a materializer for that, but it turns each -U into a -D
- * and drops the delete of a row that an earlier job wrote. Newer planners leave it out for a sink
- * that takes -U, and where an older one has added it, it is taken out again.
+ * <p>One key's changes can swap whenever they take different paths: through a join's subtasks, or
+ * merely through a source's buckets, if its key is not the table's. A sink cannot see the query's
+ * key, so every updating query gets the step, at any parallelism, unless the user declines it.
+ *
+ * <p>Flink's planner has a materializer for this, but it turns each -U into a -D and drops the
+ * delete of a row that an earlier job wrote. Newer planners leave it out for a sink that takes -U,
+ * and where an older one has added it, it is taken out again.
  */
 final class SinkInput {
     private final UpsertMaterialize setting;
@@ -49,7 +50,7 @@ final class SinkInput {
                 new DataStream<>(
                         planned.getExecutionEnvironment(),
                         withoutMaterializer(planned.getTransformation()));
-        if (!needsOrdering(rows.getTransformation(), kinds)) {
+        if (isInsertOnly(kinds) || setting == UpsertMaterialize.NONE) {
             return rows;
         }
         SingleOutputStreamOperator<RowData> ordered =
@@ -64,34 +65,13 @@ final class SinkInput {
         return ordered;
     }
 
-    /** Never looks at parallelism, which a restore may change. */
-    private boolean needsOrdering(Transformation<?> query, Set<RowKind> kinds) {
-        if (isInsertOnly(kinds) || setting == UpsertMaterialize.NONE) {
-            return false;
-        }
-        // Updates without deletes come from no source, so the first keyed operator makes them.
-        int harmless = kinds.contains(RowKind.DELETE) ? 0 : 1;
-        long keyed =
-                query.getTransitivePredecessors().stream()
-                        .distinct()
-                        .filter(SinkInput::isKeyed)
-                        .count();
-        return setting == UpsertMaterialize.FORCE || keyed > harmless;
-    }
-
-    private static boolean isKeyed(Transformation<?> step) {
-        return step instanceof OneInputTransformation<?, ?> one
-                ? one.getStateKeySelector() != null
-                : step instanceof TwoInputTransformation
-                        || step instanceof AbstractMultipleInputTransformation;
-    }
-
     /** The materializer follows its own shuffle, and at most the planner's timestamps follow it. */
     @SuppressWarnings("unchecked") // All three pass the sink's rows on.
     private static Transformation<RowData> withoutMaterializer(Transformation<RowData> planned) {
         Transformation<?> last =
                 isNamed(planned, "StreamRecordTimestampInserter") ? inputOf(planned) : planned;
-        return isNamed(last, "SinkMaterializer") && isKeyed(last)
+        return isNamed(last, "SinkMaterializer")
+                        && ((OneInputTransformation<?, ?>) last).getStateKeySelector() != null
                 ? (Transformation<RowData>) inputOf(inputOf(last))
                 : planned;
     }

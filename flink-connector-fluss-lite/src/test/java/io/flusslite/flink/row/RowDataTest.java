@@ -27,8 +27,10 @@ import java.util.stream.Stream;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryMapData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
@@ -85,11 +87,13 @@ class RowDataTest {
         RowDataView view = new RowDataView(batch, FlinkTypes.rowType(columns)).moveTo(0);
         StringData text = view.getString(0);
         ArrayData array = view.getArray(1);
+        MapData map = view.getMap(2);
 
         assertThat(view.moveTo(1)).hasToString("+I(row 1,[1, 7],{1=1})");
         assertThat(text).isEqualTo(StringData.fromString("row 0"));
         assertThat(array.toIntArray()).containsExactly(0, 7);
         assertThat(view.getMap(2)).isInstanceOf(BinaryMapData.class);
+        assertThat(map.keyArray().toIntArray()).containsExactly(0);
     }
 
     @Test
@@ -110,6 +114,22 @@ class RowDataTest {
                 .hasMessageContainingAll("Column 'c0'", "1.555", "DECIMAL(5, 2)");
         assertThatThrownBy(() -> encode("DECIMAL(5, 2)", decimal("1234.56")))
                 .hasMessageContaining("1234.56");
+    }
+
+    @Test
+    void timesAreCutDownToTheirPrecision() {
+        Instant fine = Instant.parse("1969-12-31T23:59:59.987654321Z");
+        for (int precision = 0; precision <= 9; precision++) {
+            int step = (int) Math.pow(10, 9 - precision);
+            Instant cut = Instant.ofEpochSecond(-1, fine.getNano() - fine.getNano() % step);
+            TimestampData value = TimestampData.fromInstant(fine);
+            assertThat(encode("TIMESTAMP(" + precision + ") WITH LOCAL TIME ZONE", value))
+                    .isEqualTo(cut);
+            assertThat(encode("TIMESTAMP(" + precision + ")", value))
+                    .isEqualTo(LocalDateTime.ofInstant(cut, ZoneOffset.UTC));
+        }
+        assertThat(encode("TIME(0)", 1_987)).isEqualTo(LocalTime.parse("00:00:01"));
+        assertThat(encode("TIME(2)", 1_987)).isEqualTo(LocalTime.parse("00:00:01.98"));
     }
 
     @Test

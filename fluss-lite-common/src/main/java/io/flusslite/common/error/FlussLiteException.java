@@ -2,14 +2,24 @@ package io.flusslite.common.error;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
 import java.util.Locale;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Every failure that fluss-lite reports. The message names the cause and, if any, the fix. */
 public final class FlussLiteException extends RuntimeException {
     private static final long serialVersionUID = 1L;
+
+    private static final String CANNOT_READ = "Cannot read ";
+
+    /** The JDK has no type for these faults, only the system's words. */
+    private static final Pattern DISK_FAULT =
+            Pattern.compile(
+                    "No space left|Disk quota exceeded|Read-only file system|Permission denied");
 
     private final ErrorCode code;
 
@@ -43,19 +53,40 @@ public final class FlussLiteException extends RuntimeException {
         if (cause instanceof FlussLiteException known) {
             return known;
         }
-        if (cause instanceof IOException || cause instanceof UncheckedIOException) {
-            return new FlussLiteException(
-                    ErrorCode.STORAGE,
-                    "A file operation failed (%s). Check the disk's free space and permissions."
-                            .formatted(cause instanceof IOException ? cause : cause.getCause()),
-                    cause);
+        Throwable unwrapped = cause instanceof UncheckedIOException ? cause.getCause() : cause;
+        if (unwrapped instanceof IOException io) {
+            return new FlussLiteException(ErrorCode.STORAGE, describe(io), cause);
         }
         return new FlussLiteException(ErrorCode.INTERNAL, "Unexpected failure: " + cause, cause);
     }
 
-    /** The same failure, its message led by what was being done. */
+    private static String describe(IOException failure) {
+        if (failure instanceof NoSuchFileException missing) {
+            return "The file %s is missing. Restore it, or correct its path."
+                    .formatted(missing.getFile());
+        }
+        String words = failure.getMessage();
+        if (failure instanceof AccessDeniedException
+                || (words != null && DISK_FAULT.matcher(words).find())) {
+            return "A file operation failed (%s). Check the disk's free space and permissions."
+                    .formatted(failure);
+        }
+        // A plain one, such as a remote store's, says all in its message.
+        return words != null && failure.getClass() == IOException.class
+                ? "A storage operation failed: " + words
+                : "A storage operation failed (%s).".formatted(failure);
+    }
+
+    /** The same failure, led by what was being done. Layers of readers say "Cannot read" once. */
     public FlussLiteException during(String action) {
-        return new FlussLiteException(code, action + ": " + getMessage(), getCause());
+        String reason = String.valueOf(getMessage());
+        if (action.startsWith(CANNOT_READ) && reason.startsWith(CANNOT_READ)) {
+            if (reason.contains(action.substring(CANNOT_READ.length() - 1) + " ")) {
+                return this;
+            }
+            reason = reason.substring(CANNOT_READ.length());
+        }
+        return new FlussLiteException(code, action + ": " + reason, getCause());
     }
 
     public ErrorCode code() {
