@@ -1,6 +1,5 @@
 package io.flusslite.e2e.table;
 
-import io.flusslite.common.type.Limits;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +9,7 @@ import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.common.type.DataType;
+import io.flusslite.common.type.Limits;
 import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.sink.FlussLiteSink;
@@ -190,7 +190,8 @@ class SinkFailuresIT {
 
     /** Its job may restart for ever, so it fails only if the sink says that that is of no use. */
     private StreamExecutionEnvironment restartingEnv() {
-        return bed.env(1, Configuration.fromMap(Map.of("restart-strategy.type", "exponential-delay")));
+        return bed.env(
+                1, Configuration.fromMap(Map.of("restart-strategy.type", "exponential-delay")));
     }
 
     private RunningJob feedInto(FlussLiteSink<Row> sink) throws Exception {

@@ -4,10 +4,12 @@ import static io.flusslite.e2e.table.Tables.rows;
 import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.Testbed;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -70,33 +72,61 @@ class SqlUpdatesIT {
         // As a parallel join delivers them, or the buckets of a source with another key.
         DataStream<Row> swapped =
                 env.fromData(
-                                Types.ROW(Types.INT, Types.STRING),
-                                Row.of(1, "a"),
-                                Row.ofKind(RowKind.UPDATE_AFTER, 1, "b"),
-                                Row.ofKind(RowKind.UPDATE_BEFORE, 1, "a"),
-                                Row.of(2, "same"),
-                                Row.ofKind(RowKind.UPDATE_AFTER, 2, "same"),
-                                Row.ofKind(RowKind.DELETE, 2, "same"),
-                                Row.of(3, "stays"),
-                                Row.of(3, "goes"),
-                                Row.ofKind(RowKind.DELETE, 3, "goes"),
-                                Row.of(4, "gone"),
-Row.ofKind(RowKind.UPDATE_BEFORE, 4, "gone"),
-Row.of(5, "successor"),
-Row.ofKind(RowKind.UPDATE_BEFORE, 5, "of an earlier job"),
-Row.of(6, "retracted by its key alone"),
-Row.ofKind(RowKind.UPDATE_BEFORE, 6, null),
-Row.of(7, "deleted"),
-Row.ofKind(RowKind.DELETE, 7, "inexact"),
-Row.of(8, "updated"),
-Row.ofKind(RowKind.UPDATE_BEFORE, 8, "inexact"),
-Row.ofKind(RowKind.UPDATE_AFTER, 8, "then deleted"),
-Row.ofKind(RowKind.DELETE, 8, "then deleted"));
+                        Types.ROW(Types.INT, Types.STRING),
+                        Row.of(1, "a"),
+                        Row.ofKind(RowKind.UPDATE_AFTER, 1, "b"),
+                        Row.ofKind(RowKind.UPDATE_BEFORE, 1, "a"),
+                        Row.of(2, "same"),
+                        Row.ofKind(RowKind.UPDATE_AFTER, 2, "same"),
+                        Row.ofKind(RowKind.DELETE, 2, "same"),
+                        Row.of(3, "stays"),
+                        Row.of(3, "goes"),
+                        Row.ofKind(RowKind.DELETE, 3, "goes"),
+                        Row.of(4, "gone"),
+                        Row.ofKind(RowKind.UPDATE_BEFORE, 4, "gone"),
+                        Row.of(5, "successor"),
+                        Row.ofKind(RowKind.UPDATE_BEFORE, 5, "of an earlier job"),
+                        Row.of(6, "retracted by its key alone"),
+                        Row.ofKind(RowKind.UPDATE_BEFORE, 6, null),
+                        Row.of(7, "deleted"),
+                        Row.ofKind(RowKind.DELETE, 7, "inexact"),
+                        Row.of(8, "updated"),
+                        Row.ofKind(RowKind.UPDATE_BEFORE, 8, "inexact"),
+                        Row.ofKind(RowKind.UPDATE_AFTER, 8, "then deleted"),
+                        Row.ofKind(RowKind.DELETE, 8, "then deleted"));
 
         sql.fromChangelogStream(swapped).executeInsert("users").await();
 
         assertThat(rows(bed.batchSql(1), "SELECT * FROM users"))
                 .containsExactly("+I[1, b]", "+I[2, same]", "+I[3, stays]", "+I[5, successor]");
+    }
+
+    @Test
+    void keysThatPassFromRowToRowAcrossBucketsAllArrive() throws Exception {
+        TableEnvironment sql = bed.streamingSql(1);
+        run(
+                sql,
+                USERS + " WITH ('bucket.num' = '2')",
+                "CREATE TABLE names (name STRING, id INT, PRIMARY KEY (name) NOT ENFORCED) WITH ('sink.update-before.timeout' = '0')");
+        IntStream.range(0, 10).forEach(i -> tables.append("users", i, "e" + i));
+        IntStream.range(0, 10).forEach(i -> tables.append("users", i, "f" + i));
+        IntStream.range(0, 10).forEach(i -> tables.append("users", 100 + i, "e" + i));
+        // In each bucket, these follow everything else.
+        IntStream.range(200, 210).forEach(i -> tables.append("users", i, "last" + i));
+
+        RunningJob job =
+                bed.job(
+                        sql.executeSql(
+                                "INSERT INTO names SELECT name, id FROM users /*+ OPTIONS('scan.startup.mode' = 'earliest') */"));
+        job.awaitThat(
+                () ->
+                        assertThat(tables.log("names"))
+                                .filteredOn(row -> row.contains("last"))
+                                .hasSize(10));
+
+        assertThat(rows(bed.batchSql(1), "SELECT name, id FROM names"))
+                .containsExactlyInAnyOrderElementsOf(
+                        rows(bed.batchSql(1), "SELECT name, id FROM users"));
     }
 
     @ParameterizedTest(name = "{0}, {1}")
