@@ -4,6 +4,7 @@ import static io.flusslite.e2e.table.Tables.rows;
 import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.client.TableWriter;
 import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.Testbed;
 import java.nio.file.Files;
@@ -108,11 +109,14 @@ class SqlUpdatesIT {
                 sql,
                 USERS + " WITH ('bucket.num' = '2')",
                 "CREATE TABLE names (name STRING, id INT, PRIMARY KEY (name) NOT ENFORCED) WITH ('sink.update-before.timeout' = '0')");
-        IntStream.range(0, 10).forEach(i -> tables.append("users", i, "e" + i));
-        IntStream.range(0, 10).forEach(i -> tables.append("users", i, "f" + i));
-        IntStream.range(0, 10).forEach(i -> tables.append("users", 100 + i, "e" + i));
-        // In each bucket, these follow everything else.
-        IntStream.range(200, 210).forEach(i -> tables.append("users", i, "last" + i));
+        // Written together, so that a bucket delivers many rows before the other has its turn.
+        try (TableWriter users = bed.client().newWriter(tables.info("users"))) {
+            IntStream.range(0, 10).forEach(i -> users.upsert(i, "e" + i));
+            IntStream.range(0, 10).forEach(i -> users.upsert(i, "f" + i));
+            IntStream.range(0, 10).forEach(i -> users.upsert(100 + i, "e" + i));
+            // In each bucket, these follow everything else.
+            IntStream.range(200, 210).forEach(i -> users.upsert(i, "last" + i));
+        }
 
         RunningJob job =
                 bed.job(
