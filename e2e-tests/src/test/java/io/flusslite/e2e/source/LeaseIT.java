@@ -155,6 +155,20 @@ class LeaseIT extends SourceFixture {
         assertThat(bed.leases()).isEmpty();
     }
 
+    @Test
+    void aDamagedSnapshotEndsTheJobAndTheNextOneIsWhole() throws IOException {
+        ModelTable table = keyedTable(1).fill();
+        for (Path file : snapshotFiles(table)) {
+            if (file.toString().endsWith(".sst")) {
+                Files.deleteIfExists(file);
+            }
+        }
+
+        assertFailsForGood(read(table).restarting().start(), ".sst is missing", "lease drop");
+
+        read(table.rewrite().awaitSnapshots()).start().assertExact();
+    }
+
     private static void awaitRenewalPast(ReadJob job, long millis) {
         job.awaitThat(
                 () ->
@@ -164,9 +178,10 @@ class LeaseIT extends SourceFixture {
 
     private Set<Path> snapshotFiles(ModelTable table) throws IOException {
         Path folder;
-        try (Stream<Path> clusters = Files.list(bed.server().dataDir().resolve("remote"))) {
+        try (Stream<Path> installations = Files.list(bed.server().dataDir().resolve("remote"))) {
             folder =
-                    clusters.filter(Files::isDirectory)
+                    installations
+                            .filter(Files::isDirectory)
                             .findFirst()
                             .orElseThrow()
                             .resolve("kv/" + table.info().id());
