@@ -12,6 +12,7 @@ import java.util.Map;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
+import org.rocksdb.DataBlockIndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.NativeLibraryLoader;
@@ -97,6 +98,7 @@ public final class KvEngine {
                 new BlockBasedTableConfig()
                         .setBlockCache(cache)
                         .setBlockSize(BLOCK_BYTES)
+                        .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
                         .setFilterPolicy(new BloomFilter(BLOOM_BITS_PER_KEY))
                         .setCacheIndexAndFilterBlocks(true)
                         .setPinL0FilterAndIndexBlocksInCache(true);
@@ -107,6 +109,7 @@ public final class KvEngine {
                 .setWriteBufferSize(Math.min(MAX_MEMTABLE_BYTES, memoryBudgetBytes / 4))
                 .setArenaBlockSize(256 << 10)
                 .setAllowConcurrentMemtableWrite(false)
+                .setMemtableWholeKeyFiltering(true)
                 .setMaxBackgroundJobs(Math.max(2, Runtime.getRuntime().availableProcessors() / 2))
                 .setMaxFileOpeningThreads(1)
                 // Preallocating would take tens of megabytes of disk for each bucket.

@@ -8,15 +8,18 @@ import io.flusslite.common.json.Json;
 import java.io.Closeable;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.Checkpoint;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.MutableColumnFamilyOptions;
 import org.rocksdb.MutableDBOptions;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
@@ -43,7 +46,10 @@ public final class KvStore implements Closeable {
     /** The most that one get may load, were every row as large as the largest. */
     private static final int MAX_GET_BYTES = 8 << 20;
 
-    private static final int MAX_GET_KEYS = 512;
+    private static final int MAX_GET_KEYS = 8_192;
+
+    private static final long BUSY_MEMTABLE_BYTES = 16 << 20;
+    private static final double MEMTABLE_FILTER_RATIO = 0.01;
 
     /** The store holds the changelog below {@code offset}, whose last record has {@code epoch}. */
     public record Applied(long tableId, long offset, int epoch) {}
@@ -67,6 +73,7 @@ public final class KvStore implements Closeable {
     private final WriteBuffers buffers;
     private final Path directory;
     private final ReadWriteLock lifetime = new ReentrantReadWriteLock();
+    private final AtomicBoolean filtersMemtables = new AtomicBoolean();
     private boolean closed;
 
     /** Of all rows ever stored. It is kept beside {@link Applied}. */
@@ -115,7 +122,7 @@ public final class KvStore implements Closeable {
                             try (WriteBatch batch = new WriteBatch();
                                     WriteOptions options = new WriteOptions().setDisableWAL(true)) {
                                 int largest = largestRowBytes;
-                                for (Mutation mutation : mutations) {
+                                for (Mutation mutation : inKeyOrder(mutations)) {
                                     if (mutation.row() == null) {
                                         batch.delete(mutation.key());
                                     } else {
@@ -126,9 +133,10 @@ public final class KvStore implements Closeable {
                                 largestRowBytes = largest;
                                 batch.put(APPLIED_KEY, encode(applied));
                                 db.write(options, batch);
-                                return buffers.note(
-                                        this,
-                                        db.getLongProperty("rocksdb.cur-size-active-mem-table"));
+                                long memtableBytes =
+                                        db.getLongProperty("rocksdb.cur-size-active-mem-table");
+                                filterMemtablesIfBusy(memtableBytes);
+                                return buffers.note(this, memtableBytes);
                             }
                         });
         fullest.ifPresent(KvStore::startFlush);
@@ -200,6 +208,16 @@ public final class KvStore implements Closeable {
         }
     }
 
+    /** A filter spares most gets the walk through a memtable, but is too large for every store. */
+    private void filterMemtablesIfBusy(long memtableBytes) throws RocksDBException {
+        if (memtableBytes > BUSY_MEMTABLE_BYTES && !filtersMemtables.getAndSet(true)) {
+            db.setOptions(
+                    MutableColumnFamilyOptions.builder()
+                            .setMemtablePrefixBloomSizeRatio(MEMTABLE_FILTER_RATIO)
+                            .build());
+        }
+    }
+
     /** On this database alone: the options that it was opened with are shared. */
     private void avoidFlush() {
         try {
@@ -230,6 +248,15 @@ public final class KvStore implements Closeable {
                 corrupt ? ErrorCode.CORRUPT : ErrorCode.STORAGE,
                 "RocksDB failed in %s: %s".formatted(directory, e.getMessage()),
                 e);
+    }
+
+    /**
+     * Neighbours share their path through the memtable. The sort is stable, so the last still wins.
+     */
+    private static List<Mutation> inKeyOrder(List<Mutation> mutations) {
+        List<Mutation> sorted = new ArrayList<>(mutations);
+        sorted.sort((a, b) -> Arrays.compareUnsigned(a.key(), b.key()));
+        return sorted;
     }
 
     private static Optional<byte[]> drain(RocksIterator rows, RowSink sink) {

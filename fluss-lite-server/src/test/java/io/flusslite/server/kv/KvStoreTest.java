@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.flusslite.common.table.KvCompression;
+import io.flusslite.server.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -87,6 +88,34 @@ class KvStoreTest {
                                 IntStream.range(0, 20).filter(i -> !isFlushed("store" + i)).count()
                                         <= 6);
         stores.forEach(store -> store.close(KvCloseMode.DISCARD_UNPERSISTED_STATE));
+    }
+
+    @Test
+    void aBusyStoreFiltersItsMemtablesAndStillFindsWhatIsInThem() throws IOException {
+        try (KvStore store =
+                new KvEngine(256 << 20, folder).open(folder.resolve("busy"), KvCompression.NONE)) {
+            for (byte key = 0; key < 20; key++) {
+                store.apply(
+                        List.of(new KvStore.Mutation(new byte[] {key}, new byte[1 << 20])),
+                        APPLIED);
+            }
+            store.flush();
+            store.apply(
+                    List.of(
+                            new KvStore.Mutation(new byte[] {1}, null),
+                            new KvStore.Mutation(new byte[] {2}, new byte[] {7})),
+                    APPLIED);
+
+            assertThat(store.getSome(List.of(new byte[] {1}, new byte[] {2}, new byte[] {3})))
+                    .containsExactly(null, new byte[] {7}, new byte[1 << 20]);
+            assertThat(store.applied()).contains(APPLIED);
+        }
+        Path newestOptions =
+                Disk.list(folder.resolve("busy")).stream()
+                        .filter(file -> file.toString().contains("OPTIONS"))
+                        .max(Path::compareTo)
+                        .orElseThrow();
+        assertThat(newestOptions).content().contains("memtable_prefix_bloom_size_ratio=0.01");
     }
 
     private boolean isFlushed(String name) {
