@@ -20,7 +20,7 @@ class ArchitectureTest {
     /** Lowest first. A package may use its own layer and those before it. */
     private static final List<List<String>> LAYERS =
             List.of(
-                    List.of("control", "retention", "response"),
+                    List.of("replication", "control", "retention", "response"),
                     List.of("disk", "log", "kv", "metastore", "remote", "rpc"),
                     List.of("tiering", "bucket", "coordinator", "tablet"),
                     List.of("node", "http", "cli"));

@@ -8,6 +8,12 @@ public enum ErrorCode {
     UNAVAILABLE,
     /** The server has more work queued than its limits allow. */
     BUSY,
+    /** The node does not lead the bucket, or cannot be sure that it still does. */
+    NOT_LEADER,
+    /** The node is not the coordinator. */
+    NOT_COORDINATOR,
+    /** Too few of a bucket's replicas are in sync for a write to be safe. */
+    NOT_ENOUGH_REPLICAS,
 
     /** An argument, option or row is wrong. */
     INVALID_ARGUMENT,
@@ -40,6 +46,9 @@ public enum ErrorCode {
 
     /** Whether the same call may succeed later with nothing changed by the caller. */
     public boolean isRetriable() {
-        return this == UNAVAILABLE || this == BUSY;
+        return switch (this) {
+            case UNAVAILABLE, BUSY, NOT_LEADER, NOT_COORDINATOR, NOT_ENOUGH_REPLICAS -> true;
+            default -> false;
+        };
     }
 }

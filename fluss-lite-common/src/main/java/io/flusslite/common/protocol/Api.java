@@ -81,4 +81,19 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
 
     public static final Api<TierMessages.Sweep, TierMessages.Swept> SWEEP =
             new Api<>(62, TierMessages.Sweep.class, TierMessages.Swept.class);
+
+    public static final Api<ClusterMessages.FindLeaders, ClusterMessages.Leaders> FIND_LEADERS =
+            new Api<>(80, ClusterMessages.FindLeaders.class, ClusterMessages.Leaders.class);
+    public static final Api<Empty, ClusterMessages.Status> CLUSTER_STATUS =
+            new Api<>(81, Empty.class, ClusterMessages.Status.class);
+    public static final Api<ClusterMessages.DescribeBuckets, ClusterMessages.Buckets>
+            DESCRIBE_BUCKETS =
+                    new Api<>(
+                            82,
+                            ClusterMessages.DescribeBuckets.class,
+                            ClusterMessages.Buckets.class);
+    public static final Api<ClusterMessages.Rebalance, ClusterMessages.Rebalanced> REBALANCE =
+            new Api<>(83, ClusterMessages.Rebalance.class, ClusterMessages.Rebalanced.class);
+    public static final Api<ClusterMessages.Decommission, Empty> DECOMMISSION =
+            new Api<>(84, ClusterMessages.Decommission.class, Empty.class);
 }

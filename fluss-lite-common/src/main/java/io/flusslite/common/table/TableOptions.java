@@ -57,6 +57,18 @@ public final class TableOptions {
                     "LZ4",
                     "The compression of a primary-key table's store: NONE, LZ4 or ZSTD.");
 
+    public static final Option<Integer> REPLICATION_FACTOR =
+            Option.withoutDefault(
+                    "table.replication.factor",
+                    Parsers.intBetween(1, Limits.MAX_REPLICAS),
+                    "How many nodes have a copy of each bucket. By default the server's default.replication.factor.");
+    public static final Option<Boolean> KV_STANDBY =
+            Option.of(
+                    "table.kv.standby-replica.enabled",
+                    Parsers::bool,
+                    "true",
+                    "Whether followers keep a primary-key table's store up to date, so that they take over at once.");
+
     /** These decide where a row is, so they are fixed when the table is created. */
     public static final List<Option<?>> UNALTERABLE = List.of(BUCKET_NUM, BUCKET_KEY);
 
@@ -70,20 +82,20 @@ public final class TableOptions {
                             LOG_COMPRESSION,
                             FLUSS_LOG_COMPRESSION,
                             LOCAL_SEGMENTS,
-                            KV_COMPRESSION),
+                            KV_COMPRESSION,
+                            REPLICATION_FACTOR,
+                            KV_STANDBY),
                     OptionSet.Foreign.all(
                             "table.log.format",
                             "table.kv.format",
                             "table.kv.format-version",
                             "table.log.arrow.compression.zstd.level"),
                     List.of(
-                            OptionSet.Foreign.unless("table.replication.factor", "1"),
                             OptionSet.Foreign.of("table.merge-engine*"),
                             OptionSet.Foreign.of("fields.*"),
                             OptionSet.Foreign.unless("table.delete.behavior", "allow"),
                             OptionSet.Foreign.unless("table.changelog.image", "FULL"),
                             OptionSet.Foreign.of("table.kv.ttl"),
-                            OptionSet.Foreign.unless("table.kv.standby-replica.enabled", "false"),
                             OptionSet.Foreign.unless("table.auto-partition.*", "false"),
                             OptionSet.Foreign.unless("table.datalake.*", "false"),
                             OptionSet.Foreign.of("table.auto-increment.*"),
