@@ -22,8 +22,7 @@ public final class ClientOptions {
             Option.withoutDefault(
                     "bootstrap.servers",
                     ServerAddress::parseAll,
-                    "The server's HOST:PORT, or several separated by commas, which are tried in"
-                            + " turn.");
+                    "A server's HOST:PORT, or several separated by commas. One that answers is enough to find the rest of its cluster.");
 
     public static final Option<Duration> CONNECT_TIMEOUT =
             Option.of(

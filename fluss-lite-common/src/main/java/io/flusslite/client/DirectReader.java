@@ -71,7 +71,7 @@ final class DirectReader implements AutoCloseable {
                 ClientOptions.REQUEST_TIMEOUT
                         .get(options)
                         .plus(ClientOptions.RETRY_TIMEOUT.get(options));
-        // The queue is short: a scanner has one answer read at a time.
+        // The queue is short: a scanner has one answer of each node read at a time.
         pool =
                 new ThreadPoolExecutor(
                         THREADS,

@@ -6,6 +6,7 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
+import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.TableInfo;
 import java.util.List;
 import java.util.Map;
@@ -13,12 +14,12 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The way to a fluss-lite server. Thread-safe, and meant to be shared.
+ * The way to a fluss-lite server or cluster. Thread-safe, and meant to be shared.
  *
- * <p>Every failure is a {@link FlussLiteException}. Calls are repeated while the server is away,
- * for up to {@code client.retry-timeout}. A blocking method that is interrupted throws and leaves
- * the thread interrupted. Futures complete on the client's own threads, so what is chained to them
- * must not block.
+ * <p>Every failure is a {@link FlussLiteException}. Calls follow their leader, and are repeated
+ * while it is away, for up to {@code client.retry-timeout}. A blocking method that is interrupted
+ * throws and leaves the thread interrupted. Futures complete on the client's own threads, so what
+ * is chained to them must not block.
  */
 public final class FlussLiteClient implements AutoCloseable {
     private final Map<String, String> options;
@@ -50,6 +51,10 @@ public final class FlussLiteClient implements AutoCloseable {
 
     public Admin admin() {
         return new Admin(transport);
+    }
+
+    public Cluster cluster() {
+        return new Cluster(transport);
     }
 
     public Leases leases() {

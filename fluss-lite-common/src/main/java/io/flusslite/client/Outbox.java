@@ -1,12 +1,16 @@
 package io.flusslite.client;
 
 import io.flusslite.client.transport.CallGroup;
+import io.flusslite.client.transport.Divisible;
 import io.flusslite.client.transport.Futures;
+import io.flusslite.client.transport.Reply;
 import io.flusslite.client.transport.Transport;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import java.util.List;
@@ -120,9 +124,9 @@ final class Outbox {
             if (step instanceof SendQueue.Send request) {
                 Futures.handle(
                         calls.add(
-                                transport.exchange(
-                                        Api.WRITE, request.message(), request.payload())),
-                        reply -> update(() -> queue.answered(request, reply.message())),
+                                transport.divide(
+                                        Api.WRITE, request.buckets(), new Delivery(request))),
+                        done -> {},
                         this::fail);
             } else if (step instanceof SendQueue.Resolve resolve) {
                 Futures.handle(
@@ -159,5 +163,29 @@ final class Outbox {
                 "There is no partition %s. Add it first, or set '%s' to true.",
                 values,
                 ClientOptions.WRITER_CREATES_PARTITIONS.key());
+    }
+
+    /** Frees each lane as soon as its own leader has answered. */
+    private final class Delivery implements Divisible<DataMessages.Write, DataMessages.Written> {
+        private final SendQueue.Send request;
+
+        Delivery(SendQueue.Send request) {
+            this.request = request;
+        }
+
+        @Override
+        public DataMessages.Write message(List<BucketId> buckets) {
+            return request.only(buckets).message();
+        }
+
+        @Override
+        public List<byte[]> payload(List<BucketId> buckets) {
+            return request.only(buckets).payload();
+        }
+
+        @Override
+        public void onAnswer(List<BucketId> buckets, Reply<DataMessages.Written> reply) {
+            update(() -> queue.answered(request.only(buckets), reply.message()));
+        }
     }
 }

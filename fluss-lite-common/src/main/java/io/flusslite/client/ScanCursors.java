@@ -1,5 +1,7 @@
 package io.flusslite.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flusslite.client.transport.Reply;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchDecoder;
@@ -18,6 +20,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Where a scanner stands in each bucket, and the fetched batches that it has yet to decode. No I/O,
@@ -31,7 +34,18 @@ final class ScanCursors {
     static final long MAX_DECODED_BYTES = 2 << 20;
 
     /** The buckets of one fetch, and the cursors that its answer is for. */
-    record Plan(List<BucketOffset> offsets, Map<BucketId, Cursor> cursors) {}
+    record Plan(List<BucketOffset> offsets, Map<BucketId, Cursor> cursors) {
+        /** The part for some of its buckets. */
+        Plan only(List<BucketId> buckets) {
+            if (buckets.size() == offsets.size()) {
+                return this;
+            }
+            Map<BucketId, Cursor> kept = new HashMap<>(cursors);
+            kept.keySet().retainAll(Set.copyOf(buckets));
+            return new Plan(
+                    offsets.stream().filter(at -> kept.containsKey(at.bucket())).toList(), kept);
+        }
+    }
 
     /** A run of reading in one bucket. */
     static final class Cursor {
@@ -89,8 +103,9 @@ final class ScanCursors {
         return offset != null;
     }
 
-    boolean hasActiveBuckets() {
-        return !active.isEmpty();
+    /** In the order in which to ask for them. */
+    List<BucketId> activeBuckets() {
+        return List.copyOf(active.keySet());
     }
 
     boolean hasUndecoded() {
@@ -100,13 +115,21 @@ final class ScanCursors {
         return !undecoded.isEmpty();
     }
 
-    Plan plan() {
-        List<BucketOffset> offsets = new ArrayList<>(active.size());
-        active.forEach((bucket, at) -> offsets.add(new BucketOffset(bucket, at.nextToFetch)));
-        return new Plan(offsets, new HashMap<>(active));
+    /** A fetch of some of the active buckets. */
+    Plan plan(List<BucketId> buckets) {
+        List<BucketOffset> offsets = new ArrayList<>(buckets.size());
+        Map<BucketId, Cursor> cursors = new HashMap<>();
+        for (BucketId bucket : buckets) {
+            Cursor cursor = requireNonNull(active.get(bucket));
+            offsets.add(new BucketOffset(bucket, cursor.nextToFetch));
+            cursors.put(bucket, cursor);
+        }
+        return new Plan(offsets, cursors);
     }
 
-    /** Takes in the answer to the latest plan, once all is decoded. Returns its failures. */
+    /**
+     * Takes in the answer to its buckets' latest plan, once all is decoded. Returns its failures.
+     */
     List<ScanResult> accept(Plan plan, Reply<DataMessages.Fetched> reply) {
         ByteBuffer payload = ByteBuffer.wrap(reply.payload());
         for (DataMessages.FetchedBucket share : reply.message().buckets()) {

@@ -34,8 +34,22 @@ final class SendQueue {
     /** Find a partition's id, and report it to {@link #resolved}. */
     record Resolve(List<String> partition) implements Step {}
 
-    /** Send a request, and report its answer to {@link #answered}. */
+    /** Send these, and report each answer to {@link #answered} with the part that it is for. */
     record Send(List<Share> shares) implements Step {
+        List<BucketId> buckets() {
+            return shares.stream().map(Share::bucket).toList();
+        }
+
+        /** The part for some of its buckets. */
+        Send only(List<BucketId> buckets) {
+            if (buckets.size() == shares.size()) {
+                return this;
+            }
+            Set<BucketId> kept = Set.copyOf(buckets);
+            return new Send(
+                    shares.stream().filter(share -> kept.contains(share.bucket())).toList());
+        }
+
         DataMessages.Write message() {
             return new DataMessages.Write(
                     shares.stream().map(s -> new BucketBytes(s.bucket(), s.bytes())).toList());
@@ -140,7 +154,11 @@ final class SendQueue {
     /** Frees the request's lanes. Throws for a failure that sending again cannot mend. */
     void answered(Send request, DataMessages.Written answer) {
         Set<BucketId> dropped = new HashSet<>();
+        Set<BucketId> own = answer.failures().isEmpty() ? Set.of() : Set.copyOf(request.buckets());
         for (DataMessages.BucketFailure bucket : answer.failures()) {
+            if (!own.contains(bucket.bucket())) {
+                continue; // It is being sent again.
+            }
             if (bucket.failure().code() != ErrorCode.PARTITION_NOT_FOUND
                     || bucket.bucket().partitionId() == Partition.WHOLE_TABLE.id()) {
                 throw bucket.failure().toException();

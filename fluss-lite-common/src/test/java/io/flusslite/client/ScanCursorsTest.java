@@ -50,9 +50,9 @@ class ScanCursorsTest {
     void theNextFetchIsKnownBeforeDecodingAndPutsServedBucketsLast() {
         cursors.seek(A, 3);
 
-        cursors.accept(cursors.plan(), answer(A, batch(0, 5), batch(5, 5)));
+        cursors.accept(plan(), answer(A, batch(0, 5), batch(5, 5)));
 
-        assertThat(cursors.plan().offsets())
+        assertThat(plan().offsets())
                 .containsExactly(new BucketOffset(B, 0), new BucketOffset(A, 10));
         assertThat(take()).containsExactly("3..5", "5..10");
     }
@@ -63,39 +63,37 @@ class ScanCursorsTest {
         LogSlice slice = new LogSlice(List.of(ByteBuffer.wrap(batch)), 6);
         FetchedBucket share = new FetchedBucket(A, batch.length, slice.cutAt(), 20);
         cursors.accept(
-                cursors.plan(),
-                new Reply<>(new Fetched(List.of(share), List.of(), List.of()), batch));
+                plan(), new Reply<>(new Fetched(List.of(share), List.of(), List.of()), batch));
 
-        assertThat(cursors.plan().offsets()).contains(new BucketOffset(A, 6));
+        assertThat(plan().offsets()).contains(new BucketOffset(A, 6));
         assertThat(take()).containsExactly("0..6");
-        cursors.accept(cursors.plan(), answer(A, batch(4, 8)));
+        cursors.accept(plan(), answer(A, batch(4, 8)));
         assertThat(take()).containsExactly("6..12");
     }
 
     @Test
     void anAnswerFromBeforeASeekOrRemoveIsDropped() {
-        ScanCursors.Plan plan = cursors.plan();
+        ScanCursors.Plan plan = plan();
         cursors.seek(A, 0);
         cursors.accept(plan, answer(A, batch(0, 5)));
         cursors.accept(plan, answer(B, batch(0, 5)));
         cursors.remove(B);
 
         assertThat(take()).isEmpty();
-        assertThat(cursors.plan().offsets()).containsExactly(new BucketOffset(A, 0));
+        assertThat(plan().offsets()).containsExactly(new BucketOffset(A, 0));
     }
 
     @Test
     void aTakeIsBoundedByDecodedSizeAndAPauseLosesNothing() {
         cursors.accept(
-                cursors.plan(),
-                answer(A, batch(0, LARGE), batch(LARGE, LARGE), batch(2 * LARGE, LARGE)));
+                plan(), answer(A, batch(0, LARGE), batch(LARGE, LARGE), batch(2 * LARGE, LARGE)));
 
         assertThat(take()).containsExactly("0..65536", "65536..131072");
         cursors.pause(A);
         assertThat(take()).isEmpty();
-        assertThat(cursors.plan().offsets()).containsExactly(new BucketOffset(B, 0));
+        assertThat(plan().offsets()).containsExactly(new BucketOffset(B, 0));
         cursors.resume(A);
-        assertThat(cursors.plan().offsets()).contains(new BucketOffset(A, 2 * LARGE));
+        assertThat(plan().offsets()).contains(new BucketOffset(A, 2 * LARGE));
     }
 
     @ParameterizedTest
@@ -104,21 +102,25 @@ class ScanCursorsTest {
         byte[] damaged = batch(5, 5);
         damaged[position] ^= 1;
 
-        cursors.accept(cursors.plan(), answer(A, batch(0, 5), damaged, batch(10, 5)));
+        cursors.accept(plan(), answer(A, batch(0, 5), damaged, batch(10, 5)));
 
         List<String> results = take();
         assertThat(results).hasSize(2).startsWith("0..5");
         assertThat(results.get(1))
                 .startsWith("Cannot read bucket 0 of db.t at offset 5: A batch is corrupt")
                 .contains("buckets/" + A, "later offset");
-        assertThat(cursors.plan().offsets()).containsExactly(new BucketOffset(B, 0));
+        assertThat(plan().offsets()).containsExactly(new BucketOffset(B, 0));
     }
 
     @Test
     void aGapIsNeverSkipped() {
-        cursors.accept(cursors.plan(), answer(A, batch(1, 5)));
+        cursors.accept(plan(), answer(A, batch(1, 5)));
 
         assertThat(take()).singleElement().asString().contains("at offset 0", "offsets 1 to 5");
+    }
+
+    private ScanCursors.Plan plan() {
+        return cursors.plan(cursors.activeBuckets());
     }
 
     private List<String> take() {

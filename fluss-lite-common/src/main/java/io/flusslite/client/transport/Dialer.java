@@ -13,65 +13,31 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.time.Duration;
 
-/** Finds a server among the bootstrap addresses, and says what is wrong with those that fail. */
-final class Dialer {
-    private final List<ServerAddress> addresses;
-    private final int timeoutMillis;
-    private volatile boolean hasReachedServer;
-
-    /** A socket over which greetings have been exchanged. */
-    record Link(ServerAddress address, Socket socket) {}
-
-    Dialer(List<ServerAddress> addresses, Timeouts timeouts) {
-        this.addresses = List.copyOf(addresses);
-        long allMillis = Math.min(timeouts.connect().toMillis(), timeouts.request().toMillis());
-        timeoutMillis = (int) Math.min(Integer.MAX_VALUE, 1 + allMillis / addresses.size());
+/** Connects to one address and exchanges greetings, or says what is wrong there. */
+record Dialer(ServerAddress address, Duration timeout, Caller caller) {
+    /** Closing the socket ends the wait. */
+    void dial(Socket socket) {
+        int timeoutMillis = (int) Math.min(Integer.MAX_VALUE, 1 + timeout.toMillis());
+        connect(socket, timeoutMillis);
+        greet(socket, timeoutMillis);
     }
 
-    boolean hasReachedServer() {
-        return hasReachedServer;
-    }
-
-    /** Tries each address in turn. Closing a socket from {@code sockets} ends the wait on it. */
-    Link dial(Supplier<Socket> sockets) throws IOException {
-        List<FlussLiteException> failures = new ArrayList<>();
-        for (ServerAddress address : addresses) {
-            Socket socket = sockets.get();
-            try {
-                connect(socket, address);
-                greet(socket, address);
-                hasReachedServer = true;
-                return new Link(address, socket);
-            } catch (FlussLiteException e) {
-                failures.add(e);
-                socket.close();
-            }
-        }
-        boolean mayRecover = failures.stream().anyMatch(failure -> failure.code().isRetriable());
-        throw new FlussLiteException(
-                mayRecover ? ErrorCode.UNAVAILABLE : ErrorCode.INCOMPATIBLE,
-                failures.stream().map(Throwable::getMessage).collect(Collectors.joining(" ")));
-    }
-
-    private void connect(Socket socket, ServerAddress address) {
+    private void connect(Socket socket, int timeoutMillis) {
         try {
             socket.setTcpNoDelay(true);
             socket.connect(new InetSocketAddress(address.host(), address.port()), timeoutMillis);
         } catch (UnknownHostException e) {
-            throw unavailable(address, "names an unknown host");
+            throw unavailable("names an unknown host");
         } catch (ConnectException e) {
-            throw unavailable(address, "refused the connection");
+            throw unavailable("refused the connection");
         } catch (IOException e) {
-            throw unavailable(address, "cannot be reached (" + e.getMessage() + ")");
+            throw unavailable("cannot be reached (" + e.getMessage() + ")");
         }
     }
 
-    private void greet(Socket socket, ServerAddress address) {
+    private void greet(Socket socket, int timeoutMillis) {
         byte[] greeting = new byte[Wire.GREETING_BYTES];
         try {
             socket.setSoTimeout(timeoutMillis);
@@ -80,12 +46,10 @@ final class Dialer {
             socket.setSoTimeout(0);
         } catch (SocketTimeoutException e) {
             throw unavailable(
-                    address,
                     "accepted the connection but stayed silent: it is a server that is starting or"
                             + " stalled, or another kind of port, such as the HTTP one");
         } catch (IOException e) {
             throw unavailable(
-                    address,
                     "closed the connection without a greeting: it is a server that is stopping, or"
                             + " another kind of port");
         }
@@ -93,17 +57,16 @@ final class Dialer {
             boolean http = new String(greeting, UTF_8).startsWith("HTTP/");
             throw FlussLiteException.of(
                     ErrorCode.INCOMPATIBLE,
-                    "%s %s. Set 'bootstrap.servers' to the address that the server prints first"
-                            + " when it is ready (port %d by default).",
+                    "%s %s. %s",
                     address,
                     http
                             ? "speaks HTTP, not the fluss-lite protocol"
                             : "does not speak the fluss-lite protocol",
-                    Wire.DEFAULT_PORT);
+                    caller.addressAdvice);
         }
     }
 
-    private static FlussLiteException unavailable(ServerAddress address, String reason) {
+    private FlussLiteException unavailable(String reason) {
         return FlussLiteException.of(ErrorCode.UNAVAILABLE, "%s %s.", address, reason);
     }
 }

@@ -2,6 +2,7 @@ package io.flusslite.client.transport;
 
 import io.flusslite.common.protocol.Wire;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -15,6 +16,15 @@ public record ServerAddress(String host, int port) {
     /** Reads addresses separated by commas or semicolons, as an option's parser. */
     public static List<ServerAddress> parseAll(String text) {
         return Stream.of(text.split("[,;]", -1)).map(part -> parse(part.strip())).toList();
+    }
+
+    /** Reads one address that a node has advertised. */
+    static Optional<ServerAddress> tryParse(String text) {
+        try {
+            return Optional.of(parse(text));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
     }
 
     private static ServerAddress parse(String text) {

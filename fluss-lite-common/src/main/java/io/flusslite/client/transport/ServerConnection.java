@@ -54,23 +54,28 @@ final class ServerConnection {
         }
     }
 
-    private record Output(ServerAddress address, OutputStream stream, long sinceNanos) {}
+    private record Output(OutputStream stream, long sinceNanos) {}
+
+    private final Dialer dialer;
+    private final Socket socket = new Socket();
 
     private final Map<Integer, Exchange> unanswered = new LinkedHashMap<>();
     private final ArrayDeque<Exchange> unsent = new ArrayDeque<>();
     private long unansweredBytes;
     private int nextId;
     private boolean writing;
-    private @Nullable Socket socket;
+    private long usedAtNanos = System.nanoTime();
     private @Nullable Output output;
     private @Nullable FlussLiteException ending;
 
-    private ServerConnection() {}
+    private ServerConnection(Dialer dialer) {
+        this.dialer = dialer;
+    }
 
     /** Returns at once. Requests wait in the connection until it is made. */
     static ServerConnection open(Dialer dialer, ClientThreads threads) {
-        ServerConnection connection = new ServerConnection();
-        threads.create("sender", () -> connection.dialAndSend(dialer, threads)).start();
+        ServerConnection connection = new ServerConnection(dialer);
+        threads.create("sender", () -> connection.dialAndSend(threads)).start();
         return connection;
     }
 
@@ -78,7 +83,19 @@ final class ServerConnection {
         return ending != null;
     }
 
-    /** Never blocks. Cancelling the result withdraws a request that has not been written yet. */
+    /** Whether a server has greeted, whatever came after. */
+    synchronized boolean wasMade() {
+        return output != null;
+    }
+
+    synchronized boolean isUnusedFor(Duration duration) {
+        return System.nanoTime() - usedAtNanos > duration.toNanos();
+    }
+
+    /**
+     * Never blocks. Cancelling the result withdraws a request that has not been written yet. The
+     * frame's own wait is added to the timeout.
+     */
     CompletableFuture<Reply<byte[]>> send(Frame frame, Duration timeout) {
         Exchange exchange;
         Output direct;
@@ -87,9 +104,9 @@ final class ServerConnection {
                 return CompletableFuture.failedFuture(ending);
             }
             Wire wire = frame.wire(nextId++);
-            exchange =
-                    new Exchange(
-                            wire, frame, System.nanoTime(), timeout, new CompletableFuture<>());
+            usedAtNanos = System.nanoTime();
+            Duration limit = timeout.plusMillis(frame.waitMillis());
+            exchange = new Exchange(wire, frame, usedAtNanos, limit, new CompletableFuture<>());
             unanswered.put(wire.requestId(), exchange);
             unansweredBytes += exchange.bytes();
             direct = output;
@@ -115,27 +132,28 @@ final class ServerConnection {
     /** Fails what is unanswered, and lets both threads finish. Only the first reason counts. */
     void end(FlussLiteException reason) {
         List<Exchange> failed;
-        Socket open;
+
         synchronized (this) {
             if (ending != null) {
                 return;
             }
             ending = reason;
             failed = List.copyOf(unanswered.values());
-            open = socket;
+
             unanswered.clear();
             unsent.clear();
             notifyAll();
-            if (output != null && reason.code().isRetriable() && !failed.isEmpty()) {
+            if (dialer.caller() == Caller.CLIENT
+                    && output != null
+                    && reason.code().isRetriable()
+                    && !failed.isEmpty()) {
                 LOG.warn("{} Trying again.", reason.getMessage());
             }
         }
-        if (open != null) {
-            try {
-                open.close();
-            } catch (IOException e) {
-                LOG.debug("A socket did not close cleanly.", e);
-            }
+        try {
+            socket.close();
+        } catch (IOException e) {
+            LOG.debug("A socket did not close cleanly.", e);
         }
         failed.forEach(exchange -> exchange.answer().completeExceptionally(reason));
     }
@@ -150,26 +168,26 @@ final class ServerConnection {
                 return Optional.of(
                         FlussLiteException.of(
                                 ErrorCode.UNAVAILABLE,
-                                "%s did not answer within %d ms ('client.request-timeout').",
-                                output.address(),
-                                exchange.timeout().toMillis()));
+                                "%s did not answer within %d ms%s.",
+                                dialer.address(),
+                                exchange.timeout().toMillis(),
+                                dialer.caller().timeoutSetting));
             }
         }
         return Optional.empty();
     }
 
-    private void dialAndSend(Dialer dialer, ClientThreads threads) {
+    private void dialAndSend(ClientThreads threads) {
         try {
-            Dialer.Link link = dialer.dial(this::newSocket);
-            OutputStream stream =
-                    new BufferedOutputStream(link.socket().getOutputStream(), BUFFER_BYTES);
-            Output opened = new Output(link.address(), stream, System.nanoTime());
+            dialer.dial(socket);
+            OutputStream stream = new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES);
+            Output opened = new Output(stream, System.nanoTime());
             synchronized (this) {
                 if (ending != null) {
                     return;
                 }
                 output = opened;
-                threads.create("receiver", () -> receive(link)).start();
+                threads.create("receiver", this::receive).start();
             }
             for (Exchange next = takeUnsent(); next != null; next = takeUnsent()) {
                 write(next, opened);
@@ -179,14 +197,6 @@ final class ServerConnection {
         } catch (RuntimeException | Error e) {
             end(FlussLiteException.from(e));
         }
-    }
-
-    private synchronized Socket newSocket() {
-        if (ending != null) {
-            throw ending;
-        }
-        socket = new Socket();
-        return socket;
     }
 
     /** Waits for a request and the turn to write it; null once the connection has ended. */
@@ -209,7 +219,7 @@ final class ServerConnection {
         try {
             exchange.frame().writeTo(to.stream(), exchange.wire());
         } catch (IOException e) {
-            end(lost(to.address(), e));
+            end(lost(e));
         } finally {
             synchronized (this) {
                 writing = false;
@@ -220,19 +230,19 @@ final class ServerConnection {
         }
     }
 
-    private void receive(Dialer.Link link) {
+    private void receive() {
         try {
             DataInputStream in =
                     new DataInputStream(
-                            new BufferedInputStream(link.socket().getInputStream(), BUFFER_BYTES));
+                            new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES));
             while (true) {
                 receiveOne(in);
             }
         } catch (IOException e) {
-            end(lost(link.address(), e));
+            end(lost(e));
         } catch (FlussLiteException e) {
             String message =
-                    link.address()
+                    dialer.address()
                             + " sent bytes that are not the fluss-lite protocol. Check any proxy in between.";
             end(new FlussLiteException(ErrorCode.CORRUPT, message, e));
         } catch (RuntimeException | Error e) {
@@ -272,11 +282,11 @@ final class ServerConnection {
         return bytes;
     }
 
-    private static FlussLiteException lost(ServerAddress address, IOException cause) {
+    private FlussLiteException lost(IOException cause) {
         return FlussLiteException.of(
                 ErrorCode.UNAVAILABLE,
                 "The connection to %s was lost (%s).",
-                address,
+                dialer.address(),
                 cause instanceof EOFException ? "closed by the server" : cause.getMessage());
     }
 }

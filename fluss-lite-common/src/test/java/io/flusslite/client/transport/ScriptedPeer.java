@@ -3,7 +3,9 @@ package io.flusslite.client.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.json.Json;
+import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Failure;
 import io.flusslite.common.protocol.Wire;
 import java.io.IOException;
@@ -41,10 +43,17 @@ final class ScriptedPeer implements AutoCloseable {
         write(greeting);
     }
 
+    /** The next request. Those that ask who leads are refused on the way, which is no news. */
     Received receive() throws IOException {
-        Wire wire = Wire.readPrefix(ByteBuffer.wrap(read(Wire.PREFIX_BYTES)));
-        String message = new String(read(wire.messageBytes()), UTF_8);
-        return new Received(wire.requestId(), message, read(wire.payloadBytes()));
+        while (true) {
+            Wire wire = Wire.readPrefix(ByteBuffer.wrap(read(Wire.PREFIX_BYTES)));
+            String message = new String(read(wire.messageBytes()), UTF_8);
+            Received request = new Received(wire.requestId(), message, read(wire.payloadBytes()));
+            if (wire.code() != Api.FIND_LEADERS.id()) {
+                return request;
+            }
+            answer(request, new Failure(ErrorCode.UNSUPPORTED, "Not in the script."));
+        }
     }
 
     void answer(Received request, Object message) throws IOException {
