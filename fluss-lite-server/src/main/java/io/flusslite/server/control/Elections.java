@@ -1,15 +1,15 @@
 package io.flusslite.server.control;
 
 import io.flusslite.server.replication.Assignment;
-import java.util.Collections;
-import java.util.Comparator;
 import io.flusslite.server.replication.InSyncRules;
-import java.util.List;
 import io.flusslite.server.replication.LogEnd;
-import java.util.Map;
 import io.flusslite.server.replication.Member;
 import io.flusslite.server.replication.NodeState;
 import io.flusslite.server.replication.Nodes;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -27,7 +27,9 @@ public record Elections(InSyncRules rules, Nodes nodes) {
     /** A member that is known to be whole takes over. */
     public record Elect(Assignment next) implements Verdict {}
 
-    /** No member is known to be whole. Ask these runs where their logs end, for {@link #highest}. */
+    /**
+     * No member is known to be whole. Ask these runs where their logs end, for {@link #highest}.
+     */
     public record Compare(List<Member> runs) implements Verdict {}
 
     /** These nodes are down, and may be the only ones to have some committed record. */
@@ -35,9 +37,13 @@ public record Elections(InSyncRules rules, Nodes nodes) {
 
     /** The first assignment of a bucket. Its log is empty, so every replica is in sync. */
     public Assignment first(List<Integer> replicas) {
-        List<Member> members = replicas.stream().map(id -> nodes.find(id).orElseThrow().run()).toList();
+        List<Member> members =
+                replicas.stream().map(id -> nodes.find(id).orElseThrow().run()).toList();
         Assignment unled = new Assignment(replicas, Optional.empty(), 0, members);
-        return choose(unled, members).map(member -> elect(unled, member.node())).orElse(unled);
+        List<Member> down = members.stream().filter(m -> !nodes.isLive(m)).toList();
+        return choose(unled, members)
+                .map(leader -> unled.withLeader(leader, rules.shrink(unled, members, down)))
+                .orElse(unled);
     }
 
     public Verdict decide(Assignment now) {
@@ -48,11 +54,17 @@ public record Elections(InSyncRules rules, Nodes nodes) {
         if (whole.isPresent()) {
             return new Elect(elect(now, whole.get().node()));
         }
-        List<Member> up = now.inSync().stream().flatMap(m -> nodes.running(m.node()).stream()).toList();
+        List<Member> up =
+                now.inSync().stream().flatMap(m -> nodes.running(m.node()).stream()).toList();
         // The operator has given up a node that is down and decommissioned, unless it is the last.
-        List<Integer> awaited = now.inSync().stream().map(Member::node)
-                .filter(id -> nodes.running(id).isEmpty() && (up.isEmpty() || !nodes.isDecommissioned(id)))
-                .toList();
+        List<Integer> awaited =
+                now.inSync().stream()
+                        .map(Member::node)
+                        .filter(
+                                id ->
+                                        nodes.running(id).isEmpty()
+                                                && (up.isEmpty() || !nodes.isDecommissioned(id)))
+                        .toList();
         if (!awaited.isEmpty()) {
             return new Wait(awaited);
         }
@@ -62,7 +74,8 @@ public record Elections(InSyncRules rules, Nodes nodes) {
     /** Elects the highest log, given the end of every run that {@link Compare} named. */
     public Assignment highest(Assignment now, Map<Member, LogEnd> ends) {
         LogEnd highest = Collections.max(ends.values());
-        List<Member> best = ends.keySet().stream().filter(run -> highest.equals(ends.get(run))).toList();
+        List<Member> best =
+                ends.keySet().stream().filter(run -> highest.equals(ends.get(run))).toList();
         return elect(now, choose(now, best).orElseThrow().node());
     }
 
@@ -70,19 +83,22 @@ public record Elections(InSyncRules rules, Nodes nodes) {
     private Optional<Member> choose(Assignment now, List<Member> members) {
         return members.stream()
                 .filter(member -> nodes.running(member.node()).isPresent())
-                .min(Comparator.<Member, Boolean>comparing(member -> !nodes.find(member.node()).orElseThrow().isSteady())
-                        .thenComparing(member -> !now.replicas().contains(member.node()))
-                        .thenComparing(member -> now.replicas().indexOf(member.node()))
-                        .thenComparing(Member::node));
+                .min(
+                        Comparator.<Member, Boolean>comparing(
+                                        member ->
+                                                !nodes.find(member.node()).orElseThrow().isSteady())
+                                .thenComparing(member -> !now.replicas().contains(member.node()))
+                                .thenComparing(member -> now.replicas().indexOf(member.node()))
+                                .thenComparing(Member::node));
     }
 
+    /**
+     * Drops nobody. The one elected may have died with its session still open, and lost records
+     * that only the others have. It shrinks the set itself, which shows that it is alive.
+     */
     private Assignment elect(Assignment now, int node) {
         Member leader = nodes.running(node).orElseThrow();
-        List<Member> members = now.inSync().stream().map(m -> m.node() == node ? leader : m).toList();
-        // Those that are down go first, as one that has restarted is soon in sync again.
-        List<Member> gone = members.stream().filter(m -> !nodes.isLive(m))
-                .sorted(Comparator.comparing(m -> nodes.running(m.node()).isPresent()))
-                .toList();
-        return now.withLeader(leader, rules.shrink(now, members, gone));
+        return now.withLeader(
+                leader, now.inSync().stream().map(m -> m.node() == node ? leader : m).toList());
     }
 }

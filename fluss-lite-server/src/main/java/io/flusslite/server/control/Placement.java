@@ -1,16 +1,16 @@
 package io.flusslite.server.control;
 
-import java.util.ArrayList;
-import io.flusslite.server.replication.Assignment;
-import java.util.Collections;
-import java.util.Comparator;
 import io.flusslite.common.error.FlussLiteException;
-import java.util.List;
-import java.util.Map;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.server.replication.Assignment;
 import io.flusslite.server.replication.NodeState;
 import io.flusslite.server.replication.Nodes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import io.flusslite.common.table.TablePath;
 
 /** Chooses the nodes that have a bucket. One that is decommissioned gets none. */
 public final class Placement {
@@ -57,14 +57,24 @@ public final class Placement {
     public List<Integer> repair(Assignment now, int factor, Map<Integer, Integer> load) {
         List<Integer> replicas = new ArrayList<>(now.replicas());
         replicas.removeIf(id -> !up.contains(id) && !down.contains(id));
-        Comparator<Integer> byNeed = Comparator.<Integer, Boolean>comparing(down::contains).thenComparing(id -> load.getOrDefault(id, 0));
+        Comparator<Integer> byNeed =
+                Comparator.<Integer, Boolean>comparing(down::contains)
+                        .thenComparing(id -> load.getOrDefault(id, 0));
         while (replicas.size() > factor) {
-            Integer surplus = Collections.max(replicas, Comparator.<Integer, Boolean>comparing(id -> !now.isInSync(id)).thenComparing(replicas::indexOf));
+            Integer surplus =
+                    Collections.max(
+                            replicas,
+                            Comparator.<Integer, Boolean>comparing(id -> !now.isInSync(id))
+                                    .thenComparing(replicas::indexOf));
             replicas.remove(surplus);
             load.merge(surplus, -1, Integer::sum);
         }
         while (replicas.size() < Math.min(factor, up.size() + down.size())) {
-            int added = Stream.concat(up.stream(), down.stream()).filter(id -> !replicas.contains(id)).min(byNeed).orElseThrow();
+            int added =
+                    Stream.concat(up.stream(), down.stream())
+                            .filter(id -> !replicas.contains(id))
+                            .min(byNeed)
+                            .orElseThrow();
             replicas.add(added);
             load.merge(added, 1, Integer::sum);
         }

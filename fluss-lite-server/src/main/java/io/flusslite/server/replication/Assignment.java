@@ -11,7 +11,8 @@ import java.util.Optional;
  * @param leader a member of {@code inSync}; it leads only while that run is live
  * @param epoch rises with each change of the leader or the replicas, so each has one writer
  */
-public record Assignment(List<Integer> replicas, Optional<Member> leader, int epoch, List<Member> inSync) {
+public record Assignment(
+        List<Integer> replicas, Optional<Member> leader, int epoch, List<Member> inSync) {
     /** An assignment and the version by which it is replaced. */
     public record Stored(Assignment value, int version) {}
 
@@ -48,6 +49,10 @@ public record Assignment(List<Integer> replicas, Optional<Member> leader, int ep
 
     /** Without a leader, which cannot use its log, and so must not be elected again for it. */
     public Assignment resigned() {
-        return new Assignment(replicas, Optional.empty(), epoch + 1, inSync.stream().map(m -> isLedBy(m) ? m.discredited() : m).toList());
+        return new Assignment(
+                replicas,
+                Optional.empty(),
+                epoch + 1,
+                inSync.stream().map(m -> isLedBy(m) ? m.discredited() : m).toList());
     }
 }

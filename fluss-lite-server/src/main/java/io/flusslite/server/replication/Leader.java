@@ -1,12 +1,13 @@
 package io.flusslite.server.replication;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /**
  * A leader's view of one bucket in one epoch. After each event its owner calls {@link #decide},
@@ -49,7 +50,12 @@ public final class Leader {
      * Begins an epoch, on a log that is durable up to {@code endOffset} and known to be committed
      * up to {@code highWatermark}.
      */
-    public Leader(Assignment.Stored stored, InSyncRules rules, long highWatermark, long endOffset, long nowMillis) {
+    public Leader(
+            Assignment.Stored stored,
+            InSyncRules rules,
+            long highWatermark,
+            long endOffset,
+            long nowMillis) {
         self = stored.value().leader().orElseThrow();
         this.stored = stored;
         this.rules = rules;
@@ -86,7 +92,10 @@ public final class Leader {
 
     /** How many members of the in-sync set are up and keeping up. */
     public int healthyMembers(Nodes nodes, long nowMillis) {
-        return (int) stored.value().inSync().stream().filter(m -> isHealthy(m, nodes, nowMillis)).count();
+        return (int)
+                stored.value().inSync().stream()
+                        .filter(m -> isHealthy(m, nodes, nowMillis))
+                        .count();
     }
 
     /** How many a write needs. A set that is still growing to its minimum needs all that it has. */
@@ -96,7 +105,12 @@ public final class Leader {
 
     /** Whether time alone can change what {@link #decide} says. */
     public boolean awaitsTime(Nodes nodes, long nowMillis) {
-        return members().anyMatch(m -> !m.equals(self) && progress(m).isBehind() && isHealthy(m, nodes, nowMillis));
+        return members()
+                .anyMatch(
+                        m ->
+                                !m.equals(self)
+                                        && progress(m).isBehind()
+                                        && isHealthy(m, nodes, nowMillis));
     }
 
     public void onAppended(long newEndOffset, long nowMillis) {
@@ -121,8 +135,15 @@ public final class Leader {
             return new Diverged(log.endOf(ask.end().epoch()));
         }
         if (ask.reconciled()) {
-            followers.keySet().removeIf(run -> run.node() == follower.node() && run.start() < follower.start() && members().noneMatch(run::equals));
-            Progress progress = followers.computeIfAbsent(follower, run -> new Progress(endOffset, nowMillis));
+            followers
+                    .keySet()
+                    .removeIf(
+                            run ->
+                                    run.node() == follower.node()
+                                            && run.start() < follower.start()
+                                            && members().noneMatch(run::equals));
+            Progress progress =
+                    followers.computeIfAbsent(follower, run -> new Progress(endOffset, nowMillis));
             progress.reach(ask.end().offset());
             progress.owe(endOffset, nowMillis);
         }
@@ -143,10 +164,16 @@ public final class Leader {
      * The same is returned until {@link #onStored} brings a newer one, and may be sent repeatedly.
      */
     public Optional<Assignment.Stored> decide(Nodes nodes, long nowMillis) {
-        long slowest = members().mapToLong(m -> m.equals(self) ? durableOffset : progress(m).endOffset()).min().orElseThrow();
+        long slowest =
+                members()
+                        .mapToLong(m -> m.equals(self) ? durableOffset : progress(m).endOffset())
+                        .min()
+                        .orElseThrow();
         highWatermark = Math.max(highWatermark, slowest);
         if (proposed.isEmpty()) {
-            proposed = Optional.of(wanted(nodes, nowMillis)).filter(next -> !next.equals(stored.value()));
+            proposed =
+                    Optional.of(wanted(nodes, nowMillis))
+                            .filter(next -> !next.equals(stored.value()));
         }
         return proposed.map(next -> new Assignment.Stored(next, stored.version()));
     }
@@ -160,13 +187,35 @@ public final class Leader {
                 members.add(follower);
             }
         }
-        boolean hasMoved = now.replicas().stream().allMatch(node -> members.stream().anyMatch(m -> m.node() == node && isHealthy(m, nodes, nowMillis)));
-        Member next = successor(nodes, nowMillis).filter(m -> m.node() == now.replicas().get(0) || isLeaving(self, nodes)).orElse(self);
-        List<Member> unwanted = Stream.concat(
-                        members.stream().filter(m -> !isHealthy(m, nodes, nowMillis)),
-                        members.stream().filter(m -> isLeaving(m, nodes) || (hasMoved && !now.replicas().contains(m.node()))))
-                .filter(m -> !m.equals(next))
-                .toList();
+        boolean hasMoved =
+                now.replicas().stream()
+                        .allMatch(
+                                node ->
+                                        members.stream()
+                                                .anyMatch(
+                                                        m ->
+                                                                m.node() == node
+                                                                        && isHealthy(
+                                                                                m, nodes,
+                                                                                nowMillis)));
+        Member next =
+                successor(nodes, nowMillis)
+                        .filter(m -> m.node() == now.replicas().get(0) || isLeaving(self, nodes))
+                        .orElse(self);
+        // It stays in the set when it hands over, since its successor may just have died.
+        List<Member> unwanted =
+                Stream.concat(
+                                members.stream().filter(m -> !isHealthy(m, nodes, nowMillis)),
+                                members.stream()
+                                        .filter(
+                                                m ->
+                                                        isLeaving(m, nodes)
+                                                                || (hasMoved
+                                                                        && !now.replicas()
+                                                                                .contains(
+                                                                                        m.node()))))
+                        .filter(m -> !m.equals(self) && !m.equals(next))
+                        .toList();
         List<Member> kept = rules.shrink(now, members, unwanted);
         return next.equals(self) ? now.withInSync(kept) : now.withLeader(next, kept);
     }
@@ -175,20 +224,29 @@ public final class Leader {
     private Optional<Member> successor(Nodes nodes, long nowMillis) {
         return stored.value().replicas().stream()
                 .flatMap(node -> stored.value().inSync().stream().filter(m -> m.node() == node))
-                .filter(m -> !m.equals(self) && nodes.isSteady(m) && progress(m).hasAsked() && isHealthy(m, nodes, nowMillis))
+                .filter(
+                        m ->
+                                !m.equals(self)
+                                        && nodes.isSteady(m)
+                                        && progress(m).hasAsked()
+                                        && isHealthy(m, nodes, nowMillis))
                 .findFirst();
     }
 
-    /** Before the epoch's start, the high watermark may be below what an earlier leader committed. */
+    /**
+     * Before the epoch's start, the high watermark may be below what an earlier leader committed.
+     */
     private boolean mayJoin(Member follower, Nodes nodes, long nowMillis) {
-        return stored.value().replicas().contains(follower.node())
+        return stored.value().isHostedBy(follower.node())
                 && nodes.isSteady(follower)
                 && isHealthy(follower, nodes, nowMillis)
                 && progress(follower).endOffset() >= Math.max(highWatermark, epochStart);
     }
 
     private boolean isHealthy(Member member, Nodes nodes, long nowMillis) {
-        return member.equals(self) || (nodes.isLive(member) && !progress(member).lags(nowMillis, rules.maxLagMillis()));
+        return member.equals(self)
+                || (nodes.isLive(member)
+                        && !progress(member).lags(nowMillis, rules.maxLagMillis()));
     }
 
     private static boolean isLeaving(Member member, Nodes nodes) {
@@ -197,11 +255,18 @@ public final class Leader {
 
     private Stream<Member> members() {
         List<Member> inSync = stored.value().inSync();
-        return proposed.isEmpty() ? inSync.stream() : Stream.concat(inSync.stream(), proposed.get().inSync().stream());
+        return proposed.isEmpty()
+                ? inSync.stream()
+                : Stream.concat(inSync.stream(), proposed.get().inSync().stream());
     }
 
     private void trackMembers(long nowMillis) {
-        members().filter(m -> !m.equals(self)).forEach(m -> followers.computeIfAbsent(m, run -> new Progress(endOffset, nowMillis)));
+        members()
+                .filter(m -> !m.equals(self))
+                .forEach(
+                        m ->
+                                followers.computeIfAbsent(
+                                        m, run -> new Progress(endOffset, nowMillis)));
     }
 
     private Progress progress(Member follower) {

@@ -8,7 +8,9 @@ package io.flusslite.server.replication;
 public record LogEnd(int epoch, long offset) implements Comparable<LogEnd> {
     @Override
     public int compareTo(LogEnd other) {
-        return epoch != other.epoch ? Integer.compare(epoch, other.epoch) : Long.compare(offset, other.offset);
+        return epoch != other.epoch
+                ? Integer.compare(epoch, other.epoch)
+                : Long.compare(offset, other.offset);
     }
 
     @Override

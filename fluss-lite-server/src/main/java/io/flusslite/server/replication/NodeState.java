@@ -9,7 +9,14 @@ package io.flusslite.server.replication;
  * @param leaving whether that run has begun to stop
  * @param version changes whenever a run registers, so that a decision can depend on it
  */
-public record NodeState(Member run, String address, long wholeSince, boolean live, boolean leaving, boolean decommissioned, int version) {
+public record NodeState(
+        Member run,
+        String address,
+        long wholeSince,
+        boolean live,
+        boolean leaving,
+        boolean decommissioned,
+        int version) {
     public int id() {
         return run.node();
     }
