@@ -26,12 +26,18 @@ public final class NodeLink implements AutoCloseable {
      * Never blocks or throws. An answer that is overdue ends the connection, and all calls on it.
      */
     public <Q, R> CompletableFuture<Reply<R>> exchange(Api<Q, R> api, Q request) {
+        return exchange(api, request, List.of());
+    }
+
+    /** Likewise, with a payload. The pieces are not copied, so they must not change. */
+    public <Q, R> CompletableFuture<Reply<R>> exchange(
+            Api<Q, R> api, Q request, List<byte[]> payload) {
         CompletableFuture<Reply<R>> result = new CompletableFuture<>();
         try {
             CompletableFuture<Reply<byte[]>> answer =
                     connections
                             .to(address, connectTimeout)
-                            .send(Frame.of(api, request, List.of()), requestTimeout);
+                            .send(Frame.of(api, request, payload), requestTimeout);
             Futures.handle(
                     answer,
                     reply -> result.complete(Reply.parse(api, reply)),
