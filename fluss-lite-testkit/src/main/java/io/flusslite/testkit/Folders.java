@@ -8,9 +8,17 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** Removes temporary folders. */
+/** Makes and removes temporary folders. */
 public final class Folders {
     private Folders() {}
+
+    static Path createTemporary(String prefix) {
+        try {
+            return Files.createTempDirectory(prefix).toAbsolutePath();
+        } catch (IOException e) {
+            throw FlussLiteException.from(e);
+        }
+    }
 
     /** Deletes a folder and all in it, if it exists. Links are removed, never followed. */
     public static void delete(Path folder) {

@@ -1,17 +1,5 @@
 package io.flusslite.testkit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import io.flusslite.common.error.ErrorCode;
-import io.flusslite.common.error.FlussLiteException;
-import java.io.BufferedReader;
-import java.io.EOFException;
-import java.io.File;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,11 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
@@ -35,46 +19,27 @@ import java.util.regex.Pattern;
  * }
  * }</pre>
  *
- * <p>The server stops when its standard input closes, which the operating system sees to however
- * this JVM ends. So it never outlives its parent.
+ * <p>The server never outlives this JVM, however that ends, and even if the server is paused.
  */
 public final class ServerProcess implements AutoCloseable {
     private static final Pattern READY =
             Pattern.compile("fluss-lite is ready on (\\S+):(\\d+) \\(HTTP on (\\S+):(\\d+)\\)");
-    private static final Pattern MESSAGE = Pattern.compile("(?m)^fluss-lite: ");
-    private static final Duration STOP_LIMIT = Duration.ofSeconds(60);
-    private static final int MESSAGE_LINES = 20;
-
-    /**
-     * A terminal sends Ctrl-C to children too. It is the parent's to decide what that means, and a
-     * JVM goes on ignoring a signal that is ignored when it starts.
-     */
-    private static final List<String> DEAF_TO_CTRL_C =
-            List.of("/bin/sh", "-c", "trap '' INT; exec \"$@\"", "sh");
 
     private final Path scratch;
     private final Path dataDir;
-    private final Path logFile;
-    private final List<String> jvmOptions;
     private final Map<String, String> options;
-    private final Duration startLimit;
-    private volatile Child child;
+    private final ChildJvm child;
+    private volatile Addresses addresses;
 
-    private record Child(Process process, String host, int port, String httpHost, int httpPort) {}
+    private record Addresses(String host, int port, String httpHost, int httpPort) {}
 
     /** Chooses how the server runs. */
     public static final class Builder {
         private final Map<String, String> options = new LinkedHashMap<>();
         private Optional<Path> dataDir = Optional.empty();
         private Optional<Path> logFile = Optional.empty();
-        private Duration startLimit = Duration.ofMinutes(2);
-        private List<String> jvmOptions =
-                List.of(
-                        "-Xmx1g",
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:-UsePerfData",
-                        "-XX:+ExitOnOutOfMemoryError");
+        private String name = "The server";
+        private ChildJvm.Settings settings = ChildJvm.Settings.DEFAULT;
 
         private Builder() {}
 
@@ -98,40 +63,45 @@ public final class ServerProcess implements AutoCloseable {
 
         /** Replaces the JVM's flags, which by default give up peak speed for a quick start. */
         public Builder jvmOptions(List<String> flags) {
-            jvmOptions = List.copyOf(flags);
+            settings = settings.withJvmOptions(flags);
             return this;
         }
 
         /** How long a start may take. Two minutes by default. */
         public Builder startLimit(Duration limit) {
-            startLimit = limit;
+            settings = settings.withStartLimit(limit);
             return this;
         }
 
         /** Returns once the server serves, or throws with the server's own reason. */
         public ServerProcess start() {
+            Path scratch = Folders.createTemporary("fluss-lite-server-");
             try {
-                Path scratch = Files.createTempDirectory("fluss-lite-server-").toAbsolutePath();
-                try {
-                    return new ServerProcess(this, scratch);
-                } catch (RuntimeException e) {
-                    Folders.delete(scratch);
-                    throw e;
-                }
-            } catch (IOException e) {
-                throw FlussLiteException.from(e);
+                return new ServerProcess(this, scratch);
+            } catch (RuntimeException e) {
+                Folders.delete(scratch);
+                throw e;
             }
+        }
+
+        Builder asNode(int id, ChildJvm.Settings shared) {
+            name = "Node " + id;
+            settings = shared;
+            return option("tablet-server.id", "" + id);
         }
     }
 
     private ServerProcess(Builder builder, Path scratch) {
         this.scratch = scratch;
         this.dataDir = builder.dataDir.orElse(scratch.resolve("data"));
-        this.logFile = builder.logFile.orElse(scratch.resolve("server.log"));
-        this.jvmOptions = builder.jvmOptions;
         this.options = new LinkedHashMap<>(builder.options);
-        this.startLimit = builder.startLimit;
-        this.child = launch(0, 0);
+        this.child =
+                new ChildJvm(
+                        builder.name,
+                        builder.settings,
+                        scratch.resolve("tmp"),
+                        builder.logFile.orElse(scratch.resolve("server.log")));
+        this.addresses = launch(0, 0);
     }
 
     public static Builder builder() {
@@ -140,12 +110,12 @@ public final class ServerProcess implements AutoCloseable {
 
     /** The value for {@code bootstrap.servers}. */
     public String bootstrapServers() {
-        return child.host() + ":" + child.port();
+        return addresses.host() + ":" + addresses.port();
     }
 
     /** Where {@code /health} and {@code /metrics} are served, as {@code host:port}. */
     public String httpAddress() {
-        return child.httpHost() + ":" + child.httpPort();
+        return addresses.httpHost() + ":" + addresses.httpPort();
     }
 
     public Path dataDir() {
@@ -154,38 +124,44 @@ public final class ServerProcess implements AutoCloseable {
 
     /** The operating system's process, which changes with each restart. */
     public ProcessHandle handle() {
-        return child.process().toHandle();
+        return child.handle();
     }
 
     /** What the server has logged, over all restarts. */
     public String log() {
-        return logFrom(0);
+        return child.log();
     }
 
     /** Ends the server with SIGKILL, and waits until it is gone. */
     public synchronized void kill() {
-        kill(child.process());
+        child.kill();
     }
 
-    /** Ends the server with SIGTERM, and returns its exit status. */
+    /** Ends the server with SIGTERM, and returns its exit status. One that is paused is resumed. */
     public synchronized int stop() {
-        Process process = child.process();
-        process.toHandle().destroy(); // Process.destroy would close its standard input as well.
-        if (!awaitExit(process)) {
-            kill(process);
-            throw FlussLiteException.of(
-                    ErrorCode.INTERNAL,
-                    "The server did not stop within %d s of SIGTERM, and was killed. Its log ends:%n%s",
-                    STOP_LIMIT.toSeconds(),
-                    lastLines(log()));
-        }
-        return process.exitValue();
+        return child.stop();
+    }
+
+    /** Freezes the server with SIGSTOP. Its connections stay open, and nothing is answered. */
+    public synchronized void pause() {
+        child.pause();
+    }
+
+    /** Lets a paused server go on, with SIGCONT. */
+    public synchronized void resume() {
+        child.resume();
+    }
+
+    /** Kills the server and deletes its data folder, as if its disk had been replaced. */
+    public synchronized void wipe() {
+        kill();
+        Folders.delete(dataDir);
     }
 
     /** Stops the server if it runs, and starts it again on the same folder and ports. */
     public synchronized void restart() {
         stop();
-        child = launch(child.port(), child.httpPort());
+        addresses = launch(addresses.port(), addresses.httpPort());
     }
 
     /** Stops the server and deletes its temporary files. */
@@ -202,115 +178,16 @@ public final class ServerProcess implements AutoCloseable {
         }
     }
 
-    private Child launch(int port, int httpPort) {
-        File log = logFile.toFile();
-        long logStart = log.length();
-        Process process;
-        try {
-            Files.createDirectories(requireNonNull(logFile.getParent()));
-            process =
-                    new ProcessBuilder(command(port, httpPort))
-                            .redirectError(ProcessBuilder.Redirect.appendTo(log))
-                            .start();
-        } catch (IOException e) {
-            throw FlussLiteException.from(e).during("Cannot start the server");
-        }
-        String problem;
-        try {
-            return watch(process).get(startLimit.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (ExecutionException e) {
-            awaitExit(process);
-            problem = "The server did not start: " + requireNonNull(e.getCause()).getMessage();
-        } catch (TimeoutException e) {
-            problem = "The server was not ready within %d ms. ".formatted(startLimit.toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            problem = "Interrupted while the server was starting. ";
-        }
-        kill(process);
-        throw new FlussLiteException(
-                ErrorCode.UNAVAILABLE, (problem + reason(logFrom(logStart))).strip());
-    }
-
-    private List<String> command(int port, int httpPort) throws IOException {
-        List<String> command = new ArrayList<>(DEAF_TO_CTRL_C);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        // RocksDB unpacks its library there, and a killed server cannot delete it.
-        command.add("-Djava.io.tmpdir=" + scratch);
-        command.addAll(jvmOptions);
-        command.addAll(List.of("-jar", ServerJar.locate().toString(), "server"));
-        command.addAll(List.of("--data-dir", dataDir.toString(), "--stop-with-stdin"));
-        command.addAll(List.of("--port", "" + port, "--http-port", "" + httpPort));
-        options.forEach((key, value) -> command.addAll(List.of("-D", key + "=" + value)));
-        return command;
-    }
-
-    /** Reads standard output to its end, so that the child never blocks on it. */
-    private static CompletableFuture<Child> watch(Process process) {
-        CompletableFuture<Child> ready = new CompletableFuture<>();
-        Runnable read =
-                () -> {
-                    // A JVM that cannot start says why here, not on standard error.
-                    StringBuilder said = new StringBuilder();
-                    try (BufferedReader out = process.inputReader(UTF_8)) {
-                        for (String line = out.readLine(); line != null; line = out.readLine()) {
-                            Matcher match = READY.matcher(line);
-                            if (match.find()) {
-                                ready.complete(child(process, match));
-                            } else if (!ready.isDone()) {
-                                said.append(line).append('\n');
-                            }
-                        }
-                        throw new EOFException(said.toString());
-                    } catch (IOException e) {
-                        ready.completeExceptionally(e);
-                    }
-                };
-        Thread reader = new Thread(read, "fluss-lite-server-output-" + process.pid());
-        reader.setDaemon(true);
-        reader.start();
-        return ready;
-    }
-
-    private static Child child(Process process, Matcher ready) {
-        return new Child(
-                process,
+    private Addresses launch(int port, int httpPort) {
+        List<String> arguments =
+                new ArrayList<>(List.of("server", "--data-dir", dataDir.toString()));
+        arguments.addAll(List.of("--port", "" + port, "--http-port", "" + httpPort));
+        options.forEach((key, value) -> arguments.addAll(List.of("-D", key + "=" + value)));
+        MatchResult ready = child.launch(arguments, READY);
+        return new Addresses(
                 ready.group(1),
                 Integer.parseInt(ready.group(2)),
                 ready.group(3),
                 Integer.parseInt(ready.group(4)));
-    }
-
-    private static void kill(Process process) {
-        awaitExit(process.destroyForcibly());
-    }
-
-    /** Not cut short by an interrupt: a test that timed out must still clean up. */
-    private static boolean awaitExit(Process process) {
-        return process.onExit()
-                .thenApply(exited -> true)
-                .completeOnTimeout(false, STOP_LIMIT.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
-    }
-
-    private String logFrom(long position) {
-        try (InputStream in = new FileInputStream(logFile.toFile())) {
-            in.skipNBytes(position);
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw FlussLiteException.from(e).during("Cannot read the server's log");
-        }
-    }
-
-    /** The server's own message if it gave one, or else the end of its log. */
-    private static String reason(String log) {
-        Matcher message = MESSAGE.matcher(log);
-        return lastLines(message.find() ? log.substring(message.end()) : log);
-    }
-
-    private static String lastLines(String text) {
-        List<String> lines = text.lines().toList();
-        return String.join(
-                "\n", lines.subList(Math.max(0, lines.size() - MESSAGE_LINES), lines.size()));
     }
 }

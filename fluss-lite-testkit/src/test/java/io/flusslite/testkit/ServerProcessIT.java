@@ -2,12 +2,20 @@ package io.flusslite.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages.Database;
+import io.flusslite.common.protocol.Empty;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -44,6 +52,64 @@ class ServerProcessIT {
         assertThatThrownBy(ServerProcess.builder().startLimit(Duration.ofMillis(1))::start)
                 .hasMessageContaining("not ready within 1 ms");
         assertThat(ProcessHandle.current().children()).isEmpty();
+    }
+
+    @Test
+    void aPausedServerAnswersOnceResumedAndEndsWithAKilledParent(@TempDir Path folder)
+            throws Exception {
+        Process parent =
+                new ProcessBuilder(
+                                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                                "-Djava.io.tmpdir=" + folder,
+                                "-cp",
+                                System.getProperty("java.class.path"),
+                                PausingParent.class.getName())
+                        .redirectError(ProcessBuilder.Redirect.DISCARD)
+                        .start();
+        try {
+            assertThat(parent.inputReader().readLine()).isEqualTo("paused");
+            List<ProcessHandle> children = parent.descendants().toList();
+            assertThat(children).isNotEmpty();
+
+            parent.destroyForcibly();
+
+            await().atMost(Duration.ofSeconds(90))
+                    .until(() -> children.stream().noneMatch(ServerProcessIT::runs));
+        } finally {
+            parent.destroyForcibly();
+        }
+    }
+
+    /** An orphan that has ended counts as alive until it is reaped, but has no command any more. */
+    private static boolean runs(ProcessHandle process) {
+        return process.isAlive() && process.info().command().isPresent();
+    }
+
+    /** Pauses a server, resumes it, pauses it again, and waits to be killed. */
+    static final class PausingParent {
+        private PausingParent() {}
+
+        public static void main(String[] arguments) throws Exception {
+            ServerProcess server = ServerProcess.builder().start();
+            try (FlussLiteClient client =
+                    FlussLiteClient.connect(
+                            Map.of(
+                                    "bootstrap.servers",
+                                    server.bootstrapServers(),
+                                    "client.connect-timeout",
+                                    "90s"))) {
+                client.admin().databases();
+                server.pause();
+                var answer = client.call(Api.LIST_DATABASES, new Empty());
+                assertThatThrownBy(() -> answer.get(500, TimeUnit.MILLISECONDS))
+                        .isInstanceOf(TimeoutException.class);
+                server.resume();
+                answer.join();
+            }
+            server.pause();
+            System.out.println("paused");
+            System.in.read();
+        }
     }
 
     @ParameterizedTest
