@@ -21,7 +21,7 @@ class ArchitectureTest {
     private static final List<List<String>> LAYERS =
             List.of(
                     List.of("replication", "control", "retention", "response"),
-                    List.of("disk", "log", "kv", "metastore", "remote", "rpc"),
+                    List.of("disk", "log", "kv", "metastore", "remote", "rpc", "peer"),
                     List.of("tiering", "bucket", "coordinator", "tablet"),
                     List.of("node", "http", "cli"));
 
@@ -66,8 +66,7 @@ class ArchitectureTest {
         "io.netty.., rpc",
         "software.amazon.., remote",
         "io.micrometer.., http",
-        "picocli.., cli",
-        "io.flusslite.client.., cli"
+        "picocli.., cli", "io.flusslite.client, cli"
     })
     void eachLibraryHasOneImporter(String library, String importer) {
         noClasses()

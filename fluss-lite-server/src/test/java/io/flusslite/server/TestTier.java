@@ -1,5 +1,13 @@
 package io.flusslite.server;
 
+import io.flusslite.server.replication.Assignment;
+import io.flusslite.server.metastore.Connection;
+import io.flusslite.server.metastore.CoordinatorStore;
+import java.util.HashMap;
+import io.flusslite.server.replication.Nodes;
+import io.flusslite.server.metastore.ZooKeeperPointers;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.flusslite.common.manifest.ManifestOwner;
 import io.flusslite.common.segment.RemoteLogReader;
 import io.flusslite.common.table.BucketId;
@@ -10,7 +18,6 @@ import io.flusslite.common.table.TablePath;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.metastore.EmbeddedZooKeeper;
 import io.flusslite.server.metastore.ManifestPointers;
-import io.flusslite.server.metastore.MetaStore;
 import io.flusslite.server.remote.FolderStore;
 import io.flusslite.server.remote.RemoteStore;
 import io.flusslite.server.retention.BucketHistory;
@@ -35,14 +42,17 @@ public final class TestTier implements AutoCloseable {
     public static final Duration ORPHAN_AGE = Duration.ofDays(1);
 
     public final Faults faults = new Faults();
-    public final MetaStore meta;
+    public final Connection connection;
+public final CoordinatorStore meta;
     public final RemoteStore store;
     private final EmbeddedZooKeeper zooKeeper;
-    private Duration ahead = Duration.ZERO;
+    private final Map<BucketId, Assignment.Stored> assignments = new HashMap<>();
+private Duration ahead = Duration.ZERO;
 
     public TestTier(Path folder) throws IOException {
         zooKeeper = EmbeddedZooKeeper.start(folder.resolve("zookeeper"));
-        meta = new MetaStore(zooKeeper.address());
+        connection = Seats.connect(zooKeeper);
+meta = Seats.win(connection).claim();
         store = new FolderStore(Files.createDirectory(folder.resolve("remote")));
     }
 
@@ -54,18 +64,29 @@ public final class TestTier implements AutoCloseable {
                         TableDefinition.of(schema, options),
                         1,
                         0);
-        meta.put(new Catalog.TableEntry(table, 0));
+        assignments.computeIfAbsent(table.buckets(0).get(0), bucket -> {
+  Assignment first = new Assignment(List.of(0), Optional.of(Seats.SELF), 0, List.of(Seats.SELF));
+  meta.create(Map.of(bucket, first));
+  return new Assignment.Stored(first, 0);
+});
+meta.put(new Catalog.TableEntry(table, 0));
         return table;
     }
 
-    /** A new leader's view of the stores, with the faults. It fences the one before. */
-    public RemoteTier lead() {
+    public Assignment.Stored assignment(BucketId bucket) { return assignments.get(bucket); }
+
+/** A new leader's view of the stores, with the faults. It fences the one before. */
+public RemoteTier lead(BucketId bucket) {
+Assignment.Stored before = assignment(bucket);
+Assignment next = before.value().withLeader(Seats.SELF, List.of(Seats.SELF));
+assertThat(meta.replace(Map.of(bucket, new Assignment.Stored(next, before.version())), Nodes.NONE)).isTrue();
+assignments.put(bucket, new Assignment.Stored(next, before.version() + 1));
         RemoteStore faulty = faults.around(store);
         InstantSource clock = () -> Instant.now().plus(ahead);
         return new RemoteTier(
                 faulty,
                 new RemoteLogReader(faulty),
-                faults.around(ManifestPointers.class, meta.pointers(meta.nextLeaderEpoch())),
+                faults.around(ManifestPointers.class, new ZooKeeperPointers(connection)),
                 new Janitor(faulty, DELETE_DELAY, clock, Runnable::run),
                 ORPHAN_AGE,
                 clock);
@@ -75,7 +96,7 @@ public final class TestTier implements AutoCloseable {
         ManifestOwner owner =
                 new ManifestOwner(
                         "db", "words", Optional.empty(), bucket.tableId(), OptionalLong.empty(), 0);
-        return new RemoteLog(bucket, owner, meta.pointers(0).read(bucket), tier);
+        return new RemoteLog(bucket, owner, new ZooKeeperPointers(connection).read(bucket), tier);
     }
 
     public void passTime(Duration time) {
@@ -98,7 +119,7 @@ public final class TestTier implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        meta.close();
+        connection.close();
         zooKeeper.close();
     }
 }

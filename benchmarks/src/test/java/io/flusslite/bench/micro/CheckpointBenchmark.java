@@ -175,7 +175,7 @@ public class CheckpointBenchmark {
 
     private <Q, R> void answer(Effect.Call<Q, R> call) {
         Object answer = serve(sent(call.request(), call.api().request()));
-        enumerator.onAnswer(call, sent(answer, call.api().response()));
+        enumerator.onAnswer(call, sent(answer, call.api().response()), now());
     }
 
     private Object serve(Object request) {

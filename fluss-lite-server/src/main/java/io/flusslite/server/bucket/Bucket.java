@@ -1,35 +1,27 @@
 package io.flusslite.server.bucket;
 
-import static java.util.Objects.requireNonNull;
-
-import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
-import io.flusslite.common.table.Column;
-import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
-import io.flusslite.common.table.TableOptions;
-import io.flusslite.server.kv.KvCloseMode;
+import io.flusslite.server.disk.Async;
 import io.flusslite.server.kv.KvStore;
-import io.flusslite.server.kv.KvWriter;
 import io.flusslite.server.log.BucketState;
-import io.flusslite.server.log.LocalLog;
-import io.flusslite.server.log.LogView;
+import io.flusslite.server.peer.Feed;
+import io.flusslite.server.replication.Ask;
+import io.flusslite.server.replication.Assignment;
+import io.flusslite.server.replication.LogEnd;
+import io.flusslite.server.replication.Member;
+import io.flusslite.server.replication.Nodes;
 import io.flusslite.server.retention.BucketHistory;
-import io.flusslite.server.retention.LocalRetention;
 import io.flusslite.server.tiering.RemoteLog;
 import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -37,348 +29,396 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One bucket on its leader. All that changes it runs on its {@link Owner}; readers use immutable
- * views of the log, and the store, from any thread.
- *
- * <p>A write is appended at once and then waits for a commit, which is queued behind the writes
- * that have arrived meanwhile, so that one fsync serves them all. A commit syncs the log, applies
- * it to the store, shows it to readers and acknowledges it, in that order. So nothing is seen that
- * a crash could take back, and whatever is acknowledged is seen.
+ * One bucket on one node: its {@link Replica}, in the {@link Role} that its latest assignment gives
+ * the node. All that changes it runs on its {@link Owner}. Readers use immutable views of the log,
+ * and the store, from any thread.
  */
 public final class Bucket {
     private static final Logger LOG = LoggerFactory.getLogger(Bucket.class);
+    private static final Duration RESIGN_RETRY = Duration.ofSeconds(1);
 
-    private final BucketId id;
-    private final Path folder;
-    private final Supplier<BucketHistory> history;
-    private final RemoteLog remoteLog;
+    private final Replica replica;
     private final BucketContext context;
+    private final Member self;
     private final Owner owner;
-    private final BucketStore store;
-    private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean tidyIsQueued = new AtomicBoolean();
     private final CompletableFuture<?> opened;
 
-    private volatile TableInfo table;
-    private volatile LogView committed = LogView.empty();
+    /** Set as soon as it is heard of. The role follows on the owner. */
+    private volatile Assignment.Stored assignment;
 
-    /** Why the bucket serves nothing. */
-    private volatile @Nullable FlussLiteException outOfService;
+    private volatile CompletableFuture<?> settled;
+    private volatile @Nullable Role role;
 
-    private volatile boolean retriesOpening;
-    private final AtomicBoolean tidyIsQueued = new AtomicBoolean();
+    /** Whether the replica failed before it took a role, so that opening it again is safe. */
+    private volatile boolean failedToOpen;
 
-    // The owner's alone.
-    private @Nullable LocalLog log;
-    private @Nullable CompletableFuture<?> nextCommit;
+    private boolean closed;
 
     /** Starts to recover the log. The store is recovered when it is first needed. */
     public Bucket(
             BucketId id,
             TableInfo table,
+            Assignment.Stored assignment,
             Path folder,
             Supplier<BucketHistory> history,
             RemoteLog remoteLog,
             BucketContext context) {
-        this.id = id;
-        this.table = table;
-        this.folder = folder;
-        this.history = history;
-        this.remoteLog = remoteLog;
+        this.assignment = assignment;
         this.context = context;
-        store = new BucketStore(folder.resolve("kv"));
+        self = context.cluster().self();
+        replica = new Replica(id, table, folder, history, remoteLog, context);
         owner = new Owner(context.owners());
-        boolean hasRemoteData =
-                !history.get().equals(BucketHistory.EMPTY) || remoteLog.view().copiedEnd() > 0;
-        opened = owner.submit(this::open, hasRemoteData ? context.recoverers() : context.owners());
+        opened = owner.run(this::open);
+        settled = queueRoleChange();
+        watch(
+                () -> {
+                    if (role != null && replica.failure().isPresent()) {
+                        onNodesChanged();
+                    }
+                });
     }
 
     public BucketId id() {
-        return id;
+        return replica.id();
     }
 
     public TableInfo table() {
-        return table;
+        return replica.table();
+    }
+
+    public Assignment assignment() {
+        return assignment.value();
     }
 
     public RemoteLog remoteLog() {
-        return remoteLog;
+        return replica.remoteLog();
     }
 
     public BucketHistory history() {
-        return history.get();
+        return replica.history();
     }
 
-    /** Completes, never exceptionally, once {@link #log} has an answer. */
-    public CompletableFuture<?> opened() {
-        return opened;
+    /** Completes, never exceptionally, once it has acted on the latest assignment. */
+    public CompletableFuture<?> settled() {
+        return settled;
     }
 
     /** Whether it has opened, and has not failed or been closed since. */
     public boolean isInService() {
-        return opened.isDone() && outOfService == null;
+        return opened.isDone() && replica.failure().isEmpty();
     }
 
-    /** The log that readers may see. Throws if the bucket is out of service. */
+    /** Whether it has failed, or been closed. */
+    public boolean isOutOfService() {
+        return replica.failure().isPresent();
+    }
+
+    /** Whether this node leads it, as far as it has heard. */
+    public boolean leads() {
+        return role instanceof Leading leading
+                && leading.epoch() == assignment().epoch()
+                && isInService();
+    }
+
+    /** Whether it has never had a record, so that it needs no upkeep. */
+    public boolean isBlank() {
+        return replica.appended().endOffset() == 0 && !failedToOpen;
+    }
+
+    /**
+     * The log that readers may see. Throws unless this node leads it, or if it is out of service.
+     */
     public TieredLog log() {
-        requireInService();
-        return new TieredLog(committed, remoteLog.view(), history().logStart());
+        if (!assignment().isLedBy(self)) {
+            throw notLeader(id(), table(), self);
+        }
+        return replica.readable();
+    }
+
+    /**
+     * Throws unless all that has been acknowledged, by any node, is in {@link #log} and the store.
+     */
+    public void requireCurrent() {
+        if (!leading().isCurrent()) {
+            throw Leading.unsure(replica, self);
+        }
+    }
+
+    /** The error for a call that reached another node than the leader. */
+    public static FlussLiteException notLeader(BucketId id, TableInfo table, Member node) {
+        return FlussLiteException.of(
+                ErrorCode.NOT_LEADER,
+                "Node %d does not lead %s. If no node does, see `fluss-lite cluster status`.",
+                node.node(),
+                id.describe(table.path()));
     }
 
     /** Runs the watcher, which must not block, whenever {@link #log} may have a new answer. */
     public void watch(Runnable watcher) {
-        watchers.add(watcher);
+        replica.watchers().add(watcher);
     }
 
     public void unwatch(Runnable watcher) {
-        watchers.remove(watcher);
+        replica.watchers().remove(watcher);
+    }
+
+    /** Takes up an assignment, if it is a new one. */
+    public void assign(Assignment.Stored latest) {
+        if (!latest.equals(assignment)) {
+            assignment = latest;
+            settled = queueRoleChange();
+        }
+    }
+
+    public void onNodesChanged() {
+        settled = queueRoleChange();
     }
 
     /** Writes encoded batches. Completes when they are committed, also if all were repeats. */
     public CompletableFuture<?> write(ByteBuffer batches) {
-        CompletableFuture<?> ready = table.schema().hasPrimaryKey() ? store() : opened;
-        return ready.thenCompose(open -> owner.submit(() -> append(batches)))
+        CompletableFuture<?> ready = table().schema().hasPrimaryKey() ? store() : settled;
+        return ready.thenCompose(open -> owner.submit(() -> leading().write(batches)))
                 .thenCompose(commit -> commit);
     }
 
-    /** The committed rows of a primary-key bucket. */
+    /** The committed rows of a primary-key bucket that this node leads. */
     public CompletableFuture<KvStore> store() {
-        return store.ifOpen()
-                .filter(open -> outOfService == null)
+        return replica.store()
+                .ifServing()
+                .filter(serving -> leads())
                 .map(CompletableFuture::completedFuture)
-                .orElseGet(() -> owner.submit(this::openStore, context.recoverers()));
+                .orElseGet(
+                        () ->
+                                settled.thenCompose(
+                                                acted ->
+                                                        owner.submit(() -> leading().awaitCommit()))
+                                        .thenCompose(commit -> commit)
+                                        .thenCompose(
+                                                committed ->
+                                                        owner.submit(
+                                                                () -> leading().serveStore(),
+                                                                context.recoverers())));
+    }
+
+    /** Completes when there is something to tell the follower. */
+    public CompletableFuture<Feed.Pending> answer(Member follower, Ask ask) {
+        return settled.thenCompose(acted -> owner.submit(() -> leading().onAsk(follower, ask)))
+                .thenCompose(answer -> answer);
+    }
+
+    /** Where the local log ends, committed or not. */
+    public CompletableFuture<LogEnd> logEnd() {
+        return owner.submit(() -> replica.log().state().epochs().end());
     }
 
     /** Takes up the table's new options. If they are the store's, it is reopened with them. */
     public CompletableFuture<?> alter(TableInfo altered) {
         return owner.submit(
-                () -> {
-                    TableInfo before = table;
-                    table = altered;
-                    if (store.ifOpen().isEmpty()) {
-                        return Optional.empty();
-                    }
-                    commit();
-                    store.alter(before, altered);
-                    return Optional.of(openStore());
-                },
-                context.recoverers());
+                        () -> {
+                            boolean wasServing = replica.store().ifServing().isPresent();
+                            replica.alter(altered);
+                            return wasServing;
+                        },
+                        context.recoverers())
+                .thenCompose(
+                        wasServing ->
+                                wasServing
+                                        ? store().thenApply(store -> true)
+                                        : CompletableFuture.completedFuture(true));
     }
 
     /** Blocks while it copies to the remote tier. Returns whether there may be more to copy. */
     public boolean tier() throws IOException {
-        requireInService();
-        return remoteLog.round(committed, history().logStart());
+        int epoch = leading().epoch();
+        return remoteLog().round(replica.committed(), history().logStart(), epoch);
     }
 
     /** Like {@link #tier}, but it only lets go of what has expired. */
     public void expireRemote() throws IOException {
-        requireInService();
-        remoteLog.round(committed.from(Long.MAX_VALUE), history().logStart());
+        int epoch = leading().epoch();
+        remoteLog().round(replica.committed().from(Long.MAX_VALUE), history().logStart(), epoch);
     }
 
-    /**
-     * Deletes and rolls local segments as they are due, and bounds the next recovery's work. It
-     * does nothing if that is queued already.
-     */
+    /** See {@link Replica#tidy}. It does nothing if that is queued already. */
     public CompletableFuture<?> tidy() {
         if (tidyIsQueued.getAndSet(true)) {
-            return CompletableFuture.completedFuture(true);
-        }
-        if (retriesOpening) {
-            owner.submit(() -> retriesOpening && open(), context.recoverers());
+            return Async.done();
         }
         return owner.run(
                 () -> {
                     tidyIsQueued.set(false);
-                    if (outOfService == null) {
-                        commit();
-                        tidy(localLog());
+                    Optional<FlussLiteException> failure = replica.failure();
+                    if (failure.isEmpty()) {
+                        replica.tidy();
+                    } else if (failedToOpen && failure.get().code() == ErrorCode.STORAGE) {
+                        open(); // A full disk or an outage passes.
+                        onNodesChanged();
                     }
                 });
     }
 
-    /** Commits what is appended and frees everything. Later calls fail with {@code reason}. */
+    /** Syncs what is appended and frees everything. Later calls fail with {@code reason}. */
     public CompletableFuture<?> close(FlussLiteException reason) {
         return owner.run(
                 () -> {
-                    LocalLog closing = log;
-                    try (closing) {
-                        if (outOfService == null) {
-                            commit();
+                    closed = true;
+                    failedToOpen = false;
+                    try {
+                        if (role instanceof Leading leading && replica.failure().isEmpty()) {
+                            leading.sync();
                         }
                     } finally {
-                        log = null;
-                        retriesOpening = false;
-                        takeOutOfService(reason);
-                        store.close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
+                        endRole(reason);
+                        replica.close(reason);
                     }
                 });
     }
 
     Path storeFolder() {
-        return store.folder();
+        return replica.store().folder();
     }
 
-    /** Links the committed rows into a new folder, and returns the state that goes with them. */
+    /** The epoch in which this node leads it. Throws if it does not. */
+    int leaderEpoch() {
+        return leading().epoch();
+    }
+
+    /** See {@link Leading#checkpoint}. */
     CompletableFuture<BucketState.Saved> checkpoint(Path target) {
-        return owner.submit(
-                () -> {
-                    commit();
-                    localLog().sync(); // A snapshot must never be ahead of the durable log.
-                    store.require().store().checkpoint(target);
-                    return localLog().state().save();
-                });
+        return owner.submit(() -> leading().checkpoint(target)).thenCompose(linked -> linked);
     }
 
-    /** Notes that a store, if it is still the one that is open, is where a snapshot came from. */
+    /** Notes that a store, if it is still the one that is served, is where a snapshot came from. */
     CompletableFuture<?> noteLineage(KvStore origin, long snapshotId) {
         return owner.run(
                 () -> {
-                    if (store.ifOpen().equals(Optional.of(origin))) {
-                        new Lineage(snapshotId).write(store.folder());
+                    if (replica.store().ifServing().equals(Optional.of(origin))) {
+                        new Lineage(snapshotId).write(storeFolder());
                     }
                 });
     }
 
-    private boolean open() {
-        try {
-            log = LocalLog.open(folder.resolve("log"), context.log().segmentBytes());
-            Path aside = folder.resolve("log.before-epoch-" + context.leaderEpoch());
-            LostLog.catchUp(log, history(), remoteLog.view(), context, aside);
-            committed = log.view();
-            retriesOpening = false;
-            outOfService = null;
-        } catch (IOException | RuntimeException e) {
-            retriesOpening =
-                    fail(e).code() == ErrorCode.STORAGE; // A full disk or an outage passes.
+    private Leading leading() {
+        log();
+        if (role instanceof Leading leading && leading.epoch() == assignment().epoch()) {
+            return leading;
         }
-        return outOfService == null;
+        throw Leading.unsure(replica, self);
     }
 
-    /** Returns the commit that the caller must wait for. */
-    private CompletableFuture<?> append(ByteBuffer bytes) throws IOException {
-        LocalLog local = localLog();
-        context.disk().requireRoom(bytes.remaining());
-        List<Batch> batches = Batch.readAll(bytes);
-        batches.forEach(this::requireFitsTable);
+    private void open() {
+        replica.open();
+        failedToOpen = replica.failure().isPresent();
+    }
 
-        // Queued first, so that what is appended before a failure is committed too.
-        if (nextCommit == null) {
-            nextCommit = owner.run(this::groupCommit);
+    /**
+     * Only to go on after a lost log does a role need the remote store, which may block for long.
+     */
+    private CompletableFuture<?> queueRoleChange() {
+        return owner.submit(() -> changeRole(false))
+                .thenCompose(
+                        done ->
+                                done
+                                        ? CompletableFuture.completedFuture(true)
+                                        : owner.submit(
+                                                () -> changeRole(true), context.recoverers()))
+                .exceptionally(
+                        e -> {
+                            LOG.warn(
+                                    "Cannot take up the new role for {}. {}",
+                                    replica.name(),
+                                    FlussLiteException.from(e).getMessage());
+                            return true;
+                        });
+    }
+
+    /** Returns false if it has to be run again where it may block. */
+    private boolean changeRole(boolean mayBlock) throws IOException {
+        Assignment.Stored latest = assignment;
+        Role current = role;
+        if (closed) {
+            return true;
         }
-        long now = local.state().nextCommitTime(context.clock().millis());
-        KvWriter.Changelog changelog = batch -> local.append(batch, now, context.leaderEpoch());
-        for (Batch batch : batches) {
-            int firstNewRow = local.state().rowsAlreadyWritten(batch);
-            if (firstNewRow == batch.rowCount()) {
-                continue;
+        if (replica.failure().isPresent()) {
+            endRole(replica.failure().get());
+            standAside(latest);
+        } else if (current != null && current.epoch() == latest.value().epoch()) {
+            current.onNews(latest);
+            return true;
+        } else if (current != null) {
+            replica.sync();
+            endRole(notLeader(id(), table(), self));
+        }
+        if (replica.failure().isPresent()) {
+            return true;
+        }
+        if (latest.value().isLedBy(self)) {
+            return lead(latest, mayBlock);
+        }
+        if (latest.value().leader().filter(leader -> leader.node() != self.node()).isPresent()) {
+            role = new Following(replica, latest.value(), owner, context);
+        }
+        return true;
+    }
+
+    private boolean lead(Assignment.Stored latest, boolean mayBlock) throws IOException {
+        if (LostLog.isLost(replica)) {
+            if (!mayBlock) {
+                return false;
             }
-            if (table.schema().hasPrimaryKey()) {
-                store.require().writer().write(batch, firstNewRow, now, changelog);
-                if (store.require().writer().isFull()) {
-                    commit();
-                }
-            } else if (firstNewRow == 0) {
-                changelog.append(batch);
-            } else {
-                throw FlussLiteException.invalid(
-                        "A batch for %s overlaps an earlier one. Resend batches unchanged.",
-                        table.path());
+            try {
+                LostLog.catchUp(replica, context, latest.value().epoch());
+            } catch (IOException | RuntimeException e) {
+                failedToOpen = true;
+                replica.fail(e);
+                standAside(latest);
+                return true;
             }
         }
-        return nextCommit;
+        Leading leading = new Leading(replica, latest, owner, context);
+        role = leading;
+        leading.onNews(latest);
+        return true;
     }
 
-    private void requireFitsTable(Batch batch) {
-        Schema schema = table.schema();
-        if (batch.schemaId() != schema.id()
-                || !batch.columnIds().equals(Column.ids(schema.columns()))
-                || batch.sequence() < batch.rowCount()
-                || (batch.hasKinds() && !schema.hasPrimaryKey())) {
-            throw FlussLiteException.invalid(
-                    "A batch does not fit %s: it needs schema %d with all its columns and a"
-                            + " sequence, and for a log table only inserts. Write it with the"
-                            + " fluss-lite client.",
-                    table.path(), schema.id());
+    private void endRole(FlussLiteException reason) {
+        Role ending = role;
+        role = null;
+        if (ending != null) {
+            ending.end(reason);
+            replica.wakeWatchers();
         }
     }
 
-    private void groupCommit() {
-        nextCommit = null;
-        commit();
-    }
-
-    private void commit() {
-        LocalLog local = localLog();
-        if (local.state().endOffset() == committed.endOffset()) {
-            return;
+    /**
+     * A replica that is out of service lets another lead, and replaces a damaged log that nobody
+     * counts on.
+     */
+    private void standAside(Assignment.Stored latest) throws IOException {
+        Assignment now = latest.value();
+        Nodes nodes = context.cluster().nodes();
+        if (now.isLedBy(self) && now.inSync().size() > 1) {
+            Async.onDone(
+                    context.cluster()
+                            .propose(id(), new Assignment.Stored(now.resigned(), latest.version())),
+                    answered -> {},
+                    unknown -> owner.startAfter(RESIGN_RETRY, this::onNodesChanged));
+        } else if (failedToOpen
+                && replica.failure()
+                        .filter(failure -> failure.code() == ErrorCode.CORRUPT)
+                        .isPresent()
+                && now.leader()
+                        .filter(leader -> leader.node() != self.node() && nodes.isLive(leader))
+                        .isPresent()
+                && now.inSync().stream()
+                        .noneMatch(
+                                member -> member.node() == self.node() && nodes.isWhole(member))) {
+            LOG.warn(
+                    "The damaged log of {} is moved aside, and copied anew from the leader.",
+                    replica.name());
+            replica.setAside("damaged");
+            failedToOpen = replica.failure().isPresent();
         }
-        try {
-            if (context.log().durability() == Durability.FSYNC) {
-                local.sync();
-            }
-        } catch (IOException | RuntimeException e) {
-            throw fail(e); // What the disk holds is now unknown, and only recovery can tell.
-        }
-        store.commit(local.state().endOffset());
-        committed = local.view();
-        watchers.forEach(Runnable::run);
-    }
-
-    private void tidy(LocalLog local) throws IOException {
-        Map<String, String> options = table.definition().options();
-        long deleteBelow =
-                LocalRetention.deleteBelow(
-                        local.view().segmentStarts(),
-                        TableOptions.LOCAL_SEGMENTS.get(options),
-                        remoteLog.view().copiedEnd(),
-                        history(),
-                        table.schema().hasPrimaryKey());
-        committed = local.view().from(deleteBelow); // Readers must know before a file is gone.
-        local.deleteBelow(deleteBelow); // First, as all else here needs room on the disk.
-        Optional<Duration> rollAge = context.log().rollAge();
-        if (rollAge.isPresent()) {
-            long ageMillis =
-                    Math.min(
-                            rollAge.get().toMillis(), TableOptions.LOG_TTL.get(options).toMillis());
-            local.rollIfBegunBefore(context.clock().millis() - ageMillis);
-        }
-        committed = local.view();
-        local.checkpointIfDue();
-    }
-
-    private KvStore openStore() throws IOException {
-        LocalLog local = localLog();
-        return store.open(
-                table,
-                () ->
-                        new KvRecovery(
-                                context, table, store.folder(), log(), local.state(), history()));
-    }
-
-    private LocalLog localLog() {
-        requireInService();
-        return requireNonNull(log);
-    }
-
-    private void requireInService() {
-        FlussLiteException reason = outOfService;
-        if (reason != null) {
-            throw reason;
-        }
-    }
-
-    private FlussLiteException fail(Exception cause) {
-        FlussLiteException failure =
-                FlussLiteException.from(cause)
-                        .during(id.describe(table.path()) + " is out of service");
-        LOG.error("{}", failure.getMessage(), failure.getCause());
-        takeOutOfService(failure);
-        return failure;
-    }
-
-    private void takeOutOfService(FlussLiteException reason) {
-        outOfService = reason;
-        watchers.forEach(Runnable::run);
     }
 }

@@ -11,12 +11,11 @@ import java.util.concurrent.Executor;
 /**
  * What all the buckets of a node share.
  *
- * @param leaderEpoch higher than that of any earlier leader of these buckets
  * @param owners runs the buckets' tasks, which block on the disk
  * @param recoverers runs those that may block on the remote store too
  */
 public record BucketContext(
-        int leaderEpoch,
+        ClusterLink cluster,
         LogSettings log,
         DiskSpace disk,
         KvEngine kv,

@@ -1,11 +1,14 @@
 package io.flusslite.server.bucket;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.kv.KvCloseMode;
 import io.flusslite.server.kv.KvStore;
 import io.flusslite.server.kv.KvWriter;
+import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -15,18 +18,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A primary-key bucket's store through its life: recovered on first use, reopened with new options,
- * and closed after a failure, to be recovered again. The log has every row, so no failure here
- * loses one. Only {@link #ifOpen} may be called from outside the bucket's owner.
+ * A primary-key bucket's store through its life. It only ever holds committed rows. A follower
+ * replays them from the log; a leader applies them through its writer, and serves lookups for as
+ * long as it has that. After a failure it is closed, to be recovered again: the log has every row.
  */
 final class BucketStore {
     private static final Logger LOG = LoggerFactory.getLogger(BucketStore.class);
 
-    /** An open store and its one writer. */
-    record Open(KvStore store, KvWriter writer) {}
+    /** A store that is up to date, and the one writer that keeps it so. */
+    private record Serving(KvStore store, KvWriter writer) {}
 
     private final Path folder;
-    private volatile @Nullable Open open;
+    private @Nullable KvStore open;
+    private volatile @Nullable Serving serving;
 
     BucketStore(Path folder) {
         this.folder = folder;
@@ -36,43 +40,70 @@ final class BucketStore {
         return folder;
     }
 
-    Optional<KvStore> ifOpen() {
-        return Optional.ofNullable(open).map(Open::store);
+    boolean isOpen() {
+        return open != null;
     }
 
-    /** Nothing may be uncommitted while it is closed. */
-    KvStore open(TableInfo table, Supplier<KvRecovery> recovery) throws IOException {
-        if (open == null) {
-            KvStore store = recovery.get().recover();
-            open = new Open(store, new KvWriter(table, store));
+    /** The store, if it has all that is committed. Any thread may ask. */
+    Optional<KvStore> ifServing() {
+        return Optional.ofNullable(serving).map(Serving::store);
+    }
+
+    /** Opens the store if need be, and applies what it lacks of a committed log. */
+    KvStore catchUp(TableInfo table, TieredLog log, Supplier<KvRecovery> recovery)
+            throws IOException {
+        if (open != null && KvRecovery.appliedOffset(open) < log.startOffset()) {
+            close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
         }
-        return require().store();
+        KvStore store = open == null ? recovery.get().open() : open;
+        open = store;
+        try {
+            KvRecovery.replay(table, log, store, folder);
+            return store;
+        } catch (IOException | RuntimeException e) {
+            close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
+            throw e;
+        }
     }
 
-    /** Throws if it has failed since it was opened. Trying again recovers it. */
-    Open require() {
-        Open current = open;
+    /** The store must have caught up with a log that has nothing uncommitted. */
+    void serve(TableInfo table) {
+        KvStore store = requireNonNull(open);
+        serving = new Serving(store, new KvWriter(table, store));
+    }
+
+    /** Throws if it has been dropped since the store was served. Trying again brings a new one. */
+    KvWriter writer() {
+        Serving current = serving;
         if (current == null) {
-            throw FlussLiteException.of(
-                    ErrorCode.UNAVAILABLE, "The store in %s is being recovered.", folder);
+            throw beingRecovered();
         }
-        return current;
+        return current.writer();
     }
 
-    /** Takes up a table's new options. Nothing may be uncommitted. */
-    void alter(TableInfo before, TableInfo after) {
-        if (before.definition().kvCompression() != after.definition().kvCompression()) {
-            close(KvCloseMode.PRESERVE_LOCAL_STATE);
-        }
-        open = ifOpen().map(store -> new Open(store, new KvWriter(after, store))).orElse(null);
+    FlussLiteException beingRecovered() {
+        return FlussLiteException.of(
+                ErrorCode.UNAVAILABLE, "The store in %s is being recovered.", folder);
     }
 
-    /** Applies the whole log, which must be committed. */
-    void commit(long endOffset) {
-        Open current = open;
+    /** Only the loss of every in-sync copy can cut a log below what its store has. */
+    void closeIfPast(long offset) {
+        if (open != null && KvRecovery.appliedOffset(open) > offset) {
+            close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
+        }
+    }
+
+    /** Forgets what is uncommitted. The store stays open, and falls behind. */
+    void dropWriter() {
+        serving = null;
+    }
+
+    /** Applies what the writer has below a committed offset. */
+    void commit(long offset) {
+        Serving current = serving;
         try {
             if (current != null) {
-                current.writer().commit(endOffset);
+                current.writer().commit(offset);
             }
         } catch (FlussLiteException e) {
             LOG.warn(
@@ -83,8 +114,11 @@ final class BucketStore {
     }
 
     void close(KvCloseMode mode) {
-        Optional<KvStore> closing = ifOpen();
+        KvStore closing = open;
+        serving = null;
         open = null;
-        closing.ifPresent(store -> store.close(mode));
+        if (closing != null) {
+            closing.close(mode);
+        }
     }
 }

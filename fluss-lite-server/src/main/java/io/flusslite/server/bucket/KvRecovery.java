@@ -39,22 +39,21 @@ record KvRecovery(
     private static final Logger LOG = LoggerFactory.getLogger(KvRecovery.class);
     private static final int READ_BYTES = 1 << 20;
 
-    KvStore recover() throws IOException {
+    /** A store from which {@link #replay} can go on. */
+    KvStore open() throws IOException {
         KvStore store = openLocal();
         if (store == null) {
             replaceLocal();
-            store = open();
+            store = openFolder();
         }
-        try {
-            replay(store);
-            return store;
-        } catch (IOException | RuntimeException e) {
-            store.close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
-            throw e;
-        }
+        return store;
     }
 
-    private KvStore open() throws IOException {
+    static long appliedOffset(KvStore store) {
+        return store.applied().map(KvStore.Applied::offset).orElse(0L);
+    }
+
+    private KvStore openFolder() throws IOException {
         return context.kv().open(folder, table.definition().kvCompression());
     }
 
@@ -64,7 +63,7 @@ record KvRecovery(
         }
         KvStore store = null;
         try {
-            store = open();
+            store = openFolder();
             if (store.applied().filter(this::isInLog).isPresent()) {
                 KvStore sound = store;
                 store = null;
@@ -140,9 +139,11 @@ record KvRecovery(
         }
     }
 
-    private void replay(KvStore store) throws IOException {
+    /** Applies what the store lacks of a committed log. */
+    static void replay(TableInfo table, TieredLog log, KvStore store, Path folder)
+            throws IOException {
         KvWriter writer = new KvWriter(table, store);
-        long offset = store.applied().map(KvStore.Applied::offset).orElse(0L);
+        long offset = appliedOffset(store);
         while (offset < log.endOffset()) {
             try {
                 LogSlice slice = log.read(offset, Optional.empty(), READ_BYTES);

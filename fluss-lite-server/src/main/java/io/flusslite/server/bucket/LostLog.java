@@ -3,7 +3,6 @@ package io.flusslite.server.bucket;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.server.log.BucketState;
-import io.flusslite.server.log.LocalLog;
 import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.retention.StoredSnapshot;
 import io.flusslite.server.tiering.RemoteView;
@@ -13,8 +12,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Goes on after a local log has lost its files or its tail, so that it ends before what the remote
- * tier has. Readers have seen those offsets, so they must never be given to other rows.
+ * Goes on after the log of every in-sync replica has lost its files or its tail, so that it ends
+ * before what the remote tier has. Readers have seen those offsets, so they must never be given to
+ * other rows.
  *
  * <p>A log has no gaps, so going on from a snapshot past the remote log's end expires all of that
  * log. A folder that is only not mounted must not cause that, so it needs the operator's word.
@@ -24,20 +24,17 @@ final class LostLog {
 
     private LostLog() {}
 
-    /** Moves such a log to {@code aside}, and begins it anew from the furthest state there is. */
-    static void catchUp(
-            LocalLog log,
-            BucketHistory history,
-            RemoteView remote,
-            BucketContext context,
-            Path aside)
-            throws IOException {
-        long end = log.state().endOffset();
-        long snapshotOffset = history.newest().map(StoredSnapshot::logOffset).orElse(0L);
-        long reached = Math.max(Math.max(history.logStart(), snapshotOffset), remote.copiedEnd());
-        if (reached <= end) {
-            return;
-        }
+    static boolean isLost(Replica replica) {
+        return reached(replica.history(), replica.remoteLog().view())
+                > replica.log().state().endOffset();
+    }
+
+    /** Moves a new leader's log aside, and begins it anew from the furthest state there is. */
+    static void catchUp(Replica replica, BucketContext context, int epoch) throws IOException {
+        BucketHistory history = replica.history();
+        RemoteView remote = replica.remoteLog().view();
+        long end = replica.log().state().endOffset();
+        long reached = reached(history, remote);
         if (remote.startOffset().isPresent()
                 && history.logStart() < remote.copiedEnd()
                 && remote.copiedEnd() < reached
@@ -47,7 +44,7 @@ final class LostLog {
                     "Its local log in %s ends at offset %d, but once reached %d. Put that folder back"
                             + " and restart. Or restart with log.recovery.accept-gap=true, to go on"
                             + " from the snapshot at %d and give up the log before it.",
-                    aside.resolveSibling("log"),
+                    replica.store().folder().resolveSibling("log"),
                     end,
                     reached,
                     reached);
@@ -55,17 +52,25 @@ final class LostLog {
         BucketState.Saved later;
         if (reached == remote.copiedEnd() && remote.startOffset().isPresent()) {
             later = remote.stateAtEnd();
-        } else if (reached == snapshotOffset) {
+        } else if (reached == snapshotOffset(history)) {
             later = context.snapshots().readState(history.newest().orElseThrow());
         } else {
             later = BucketState.Saved.blank(reached);
         }
+        Path aside = replica.restartFrom(later, "before-epoch-" + epoch);
         LOG.warn(
                 "A local log ends at offset {}, but once reached {}. It goes on from there, and what"
                         + " was left of it, if anything, is moved to {}.",
                 end,
                 reached,
                 aside);
-        log.restartFrom(later, aside);
+    }
+
+    private static long reached(BucketHistory history, RemoteView remote) {
+        return Math.max(Math.max(history.logStart(), snapshotOffset(history)), remote.copiedEnd());
+    }
+
+    private static long snapshotOffset(BucketHistory history) {
+        return history.newest().map(StoredSnapshot::logOffset).orElse(0L);
     }
 }

@@ -25,7 +25,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -67,9 +67,9 @@ public final class OpenSnapshots implements Closeable {
     }
 
     public CompletableFuture<Response<SnapshotPage>> read(
-            TableInfo table, ReadSnapshot request, Supplier<BucketHistory> history) {
+            TableInfo table, ReadSnapshot request, BucketHistory history) {
         BucketSnapshot key = new BucketSnapshot(request.bucket(), request.snapshotId());
-        StoredSnapshot snapshot = find(table, key, history.get());
+        StoredSnapshot snapshot = find(table, key, history);
         CompletableFuture<Attempt> opening =
                 cache.get(
                         key,
@@ -81,10 +81,7 @@ public final class OpenSnapshots implements Closeable {
                 .exceptionally(
                         e -> {
                             cache.asMap().remove(key, opening); // Not one that was opened since.
-                            find(
-                                    table,
-                                    key,
-                                    history.get()); // Being retired meanwhile would explain it.
+
                             throw context.snapshots()
                                     .explain(snapshot, FlussLiteException.from(e))
                                     .during(
@@ -95,9 +92,13 @@ public final class OpenSnapshots implements Closeable {
                         });
     }
 
-    /** Closes a snapshot that is retired, so that its disk space is freed now. Never blocks. */
-    public void evict(BucketId bucket, long snapshotId) {
-        cache.asMap().remove(new BucketSnapshot(bucket, snapshotId));
+    /**
+     * Closes the snapshots that are retired, so that their disk space is freed now. Never blocks.
+     */
+    public void retain(Function<BucketId, BucketHistory> histories) {
+        cache.asMap()
+                .keySet()
+                .removeIf(key -> histories.apply(key.bucket()).find(key.snapshotId()).isEmpty());
     }
 
     @Override
@@ -112,7 +113,8 @@ public final class OpenSnapshots implements Closeable {
         return attempt.open().store();
     }
 
-    private static StoredSnapshot find(TableInfo table, BucketSnapshot key, BucketHistory history) {
+    /** Throws unless the history has the snapshot. */
+    public static StoredSnapshot find(TableInfo table, BucketSnapshot key, BucketHistory history) {
         return history.find(key.snapshotId())
                 .orElseThrow(
                         () ->

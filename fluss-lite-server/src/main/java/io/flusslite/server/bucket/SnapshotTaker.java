@@ -25,6 +25,9 @@ public final class SnapshotTaker {
          * failure leaves that unknown.
          */
         CompletableFuture<OptionalLong> commit(SnapshotUpload upload);
+
+        /** Throws if a commit would fail now, so that nothing is uploaded in vain. */
+        default void requireAvailable() {}
     }
 
     private final BucketContext context;
@@ -48,7 +51,9 @@ public final class SnapshotTaker {
     }
 
     private void take(Bucket bucket, Path folder) throws IOException {
+        committer.requireAvailable();
         KvStore store = bucket.store().join();
+        int epoch = bucket.leaderEpoch();
         store.flush(); // Most of the work, while writes go on.
         BucketState.Saved state = bucket.checkpoint(folder).join();
         Files.write(
@@ -79,6 +84,7 @@ public final class SnapshotTaker {
         SnapshotUpload upload =
                 new SnapshotUpload(
                         bucket.id(),
+                        epoch,
                         state.endOffset(),
                         state.rowCount(),
                         uploaded,

@@ -18,10 +18,11 @@ import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TableOptions;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
-import io.flusslite.server.metastore.MetaStore;
+import io.flusslite.server.metastore.CoordinatorStore;
 import java.time.InstantSource;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
@@ -35,23 +36,23 @@ public final class CatalogDesk {
     /** Ids stay exact in any JSON reader. */
     private static final long MAX_TABLE_ID = 1L << 53;
 
-    private final MetaStore store;
+    private final CoordinatorStore store;
     private final Catalog catalog;
-    private final Tablets tablets;
+    private final Controller controller;
     private final Consumer<Scope> afterDrop;
     private final int defaultBucketCount;
     private final InstantSource clock;
 
     CatalogDesk(
-            MetaStore store,
+            CoordinatorStore store,
             Catalog catalog,
-            Tablets tablets,
+            Controller controller,
             Consumer<Scope> afterDrop,
             int defaultBucketCount,
             InstantSource clock) {
         this.store = store;
         this.catalog = catalog;
-        this.tablets = tablets;
+        this.controller = controller;
         this.afterDrop = afterDrop;
         this.defaultBucketCount = defaultBucketCount;
         this.clock = clock;
@@ -84,9 +85,12 @@ public final class CatalogDesk {
                         clock.millis());
         TableInfo table = entry.table();
         if (!catalog.contains(table.id())) {
+            controller.requireNodes(table);
+            if (!table.definition().isPartitioned()) {
+                controller.place(table, Partition.WHOLE_TABLE);
+            }
             store.put(entry);
             catalog.add(entry);
-            serve(table);
             LOG.info("Created table {} with id {}.", table.path(), table.id());
         }
         return table;
@@ -94,9 +98,11 @@ public final class CatalogDesk {
 
     public TableInfo alterOptions(AlterOptions call) {
         Catalog.TableEntry entry = catalog.planAlter(call);
+        if (call.set().containsKey(TableOptions.REPLICATION_FACTOR.key())) {
+            controller.requireNodes(entry.table());
+        }
         store.put(entry);
         catalog.add(entry);
-        tablets.serve(entry.table());
         return entry.table();
     }
 
@@ -115,9 +121,9 @@ public final class CatalogDesk {
     public Partition createPartition(CreatePartition call) {
         Catalog.PartitionEntry entry = catalog.planPartition(call, store::nextPartitionId);
         if (!catalog.contains(new BucketId(entry.tableId(), entry.partition().id(), 0))) {
+            controller.place(catalog.table(entry.tableId()), entry.partition());
             store.put(entry);
             catalog.add(entry);
-            tablets.serve(entry.tableId(), entry.partition());
         }
         return entry.partition();
     }
@@ -130,18 +136,12 @@ public final class CatalogDesk {
         return new Partitions(catalog.partitions(call.tableId()));
     }
 
-    /** Has every table served, and makes the default database if it is missing. */
+    /** Makes the default database if it is missing. */
     void open() {
-        catalog.tables().forEach(this::serve);
         if (catalog.databases().stream()
                 .noneMatch(d -> d.name().equals(CatalogMessages.DEFAULT_DATABASE))) {
             createDatabase(new CreateDatabase(Database.named(CatalogMessages.DEFAULT_DATABASE), 0));
         }
-    }
-
-    private void serve(TableInfo table) {
-        tablets.serve(table);
-        catalog.partitions(table.id()).forEach(partition -> tablets.serve(table.id(), partition));
     }
 
     private Empty drop(Scope scope) {

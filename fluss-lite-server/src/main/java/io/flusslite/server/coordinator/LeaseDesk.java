@@ -2,6 +2,7 @@ package io.flusslite.server.coordinator;
 
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
 import io.flusslite.common.protocol.LeaseMessages.Choice;
 import io.flusslite.common.protocol.LeaseMessages.Close;
@@ -10,7 +11,6 @@ import io.flusslite.common.protocol.LeaseMessages.Dropped;
 import io.flusslite.common.protocol.LeaseMessages.Grants;
 import io.flusslite.common.protocol.LeaseMessages.LetGo;
 import io.flusslite.common.protocol.LeaseMessages.ListSnapshots;
-import io.flusslite.common.protocol.LeaseMessages.Listing;
 import io.flusslite.common.protocol.LeaseMessages.Outcome;
 import io.flusslite.common.protocol.LeaseMessages.Release;
 import io.flusslite.common.protocol.LeaseMessages.Renew;
@@ -21,6 +21,8 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
+import io.flusslite.server.disk.Async;
+import io.flusslite.server.peer.PeerMessages.LogSummary;
 import io.flusslite.server.retention.Change;
 import io.flusslite.server.retention.LeaseRules;
 import io.flusslite.server.retention.StoredSnapshot;
@@ -29,6 +31,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +51,8 @@ public final class LeaseDesk {
 
     /** Written by the threads that take snapshots. */
     private final Map<BucketId, SnapshotFailure> failedSnapshots = new ConcurrentHashMap<>();
+
+    private final Set<BucketId> requestedSnapshots = ConcurrentHashMap.newKeySet();
 
     private record SnapshotFailure(FlussLiteException cause, long wantedOffset, Instant at) {}
 
@@ -98,10 +103,6 @@ public final class LeaseDesk {
         return decide(rules.drop(call));
     }
 
-    public Listing list(Empty call) {
-        return report().listing();
-    }
-
     public Snapshots snapshots(ListSnapshots call) {
         catalog.table(call.bucket().tableId());
         return new Snapshots(
@@ -111,8 +112,8 @@ public final class LeaseDesk {
     }
 
     /** For use on the coordinator's thread only. */
-    public LeaseReport report() {
-        return new LeaseReport(catalog, books, tablets.logs(), clock.millis());
+    LeaseReport report(Map<BucketId, LogSummary> logs) {
+        return new LeaseReport(catalog, books, logs, clock.millis());
     }
 
     void expire() {
@@ -142,17 +143,21 @@ public final class LeaseDesk {
             failedSnapshots.remove(want.bucket());
             throw failure.cause();
         }
-        tablets.snapshot(want.bucket(), want.logOffset())
-                .exceptionally(
-                        e -> {
+        if (requestedSnapshots.add(want.bucket())) {
+            Async.onDone(
+                    tablets.snapshot(want.bucket(), want.logOffset()),
+                    taken -> requestedSnapshots.remove(want.bucket()),
+                    e -> {
+                        if (!e.code()
+                                .isRetriable()) { // Otherwise the next call asks again, perhaps a
+                            // new leader.
                             failedSnapshots.put(
                                     want.bucket(),
-                                    new SnapshotFailure(
-                                            FlussLiteException.from(e),
-                                            want.logOffset(),
-                                            clock.instant()));
-                            return null;
-                        });
+                                    new SnapshotFailure(e, want.logOffset(), clock.instant()));
+                        }
+                        requestedSnapshots.remove(want.bucket());
+                    });
+        }
     }
 
     private <R> R decide(LeaseRules.Decision<R> decision) {

@@ -2,7 +2,6 @@ package io.flusslite.server.coordinator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
 import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
 import io.flusslite.common.protocol.LeaseMessages.HeldTable;
@@ -12,12 +11,13 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.server.control.Catalog;
+import io.flusslite.server.peer.PeerMessages.LogSummary;
+import io.flusslite.server.peer.PeerMessages.Marks;
 import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.retention.Lease;
+import io.flusslite.server.retention.Ledger;
 import io.flusslite.server.retention.RetentionRules;
 import io.flusslite.server.retention.StoredSnapshot;
-import io.flusslite.server.tiering.TieredLog;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,8 +27,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,9 +43,8 @@ import java.util.stream.Stream;
 public final class LeaseReport {
     private final Catalog catalog;
     private final Bookkeeper books;
-    private final Map<BucketId, TieredLog> logs;
+    private final Map<BucketId, LogSummary> logs;
     private final long nowMillis;
-    private final Map<BucketId, RetentionRules.LogAge> ages = new HashMap<>();
 
     /**
      * The leases on one table.
@@ -57,11 +58,35 @@ public final class LeaseReport {
             long heldBytes,
             Duration oldestAge) {}
 
-    LeaseReport(Catalog catalog, Bookkeeper books, Map<BucketId, TieredLog> logs, long nowMillis) {
+    LeaseReport(Catalog catalog, Bookkeeper books, Map<BucketId, LogSummary> logs, long nowMillis) {
         this.catalog = catalog;
         this.books = books;
         this.logs = logs;
         this.nowMillis = nowMillis;
+    }
+
+    /**
+     * For each leased bucket, the offsets besides its age's at which the rules can put its start.
+     */
+    static List<Marks> marks(Ledger ledger) {
+        Map<BucketId, Set<Long>> offsets = new HashMap<>();
+        for (Lease lease : ledger.leases()) {
+            lease.holds()
+                    .forEach(
+                            (bucket, hold) ->
+                                    offsets.computeIfAbsent(bucket, any -> new HashSet<>())
+                                            .add(hold.logOffset()));
+        }
+        List<Marks> marks = new ArrayList<>();
+        offsets.forEach(
+                (bucket, held) -> {
+                    held.add(ledger.history(bucket).logStart());
+                    ledger.history(bucket)
+                            .newest()
+                            .ifPresent(newest -> held.add(newest.logOffset()));
+                    marks.add(new Marks(bucket, List.copyOf(held)));
+                });
+        return marks;
     }
 
     public int unreadableLeases() {
@@ -81,7 +106,7 @@ public final class LeaseReport {
                 .toList();
     }
 
-    Listing listing() {
+    public Listing listing() {
         Stream<LeaseInfo> unreadable =
                 books.ledger().unreadableLeases().stream()
                         .map(
@@ -151,7 +176,8 @@ public final class LeaseReport {
 
     private HeldBucket describe(Lease lease, BucketId bucket) {
         Lease.Hold hold = requireNonNull(lease.holds().get(bucket));
-        long lag = Math.max(0, log(bucket).map(TieredLog::endOffset).orElse(0L) - hold.logOffset());
+        long lag =
+                Math.max(0, log(bucket).map(LogSummary::endOffset).orElse(0L) - hold.logOffset());
         return new HeldBucket(bucket, hold.snapshotId(), hold.logOffset(), lag);
     }
 
@@ -160,11 +186,7 @@ public final class LeaseReport {
         long bytes = 0;
         for (BucketId bucket : buckets) {
             RetentionRules.LogAge age =
-                    ages.computeIfAbsent(
-                            bucket,
-                            id ->
-                                    log(id).map(log -> books.age(id, log, nowMillis))
-                                            .orElse(RetentionRules.LogAge.YOUNG));
+                    log(bucket).map(LogSummary::age).orElse(RetentionRules.LogAge.YOUNG);
             BucketHistory with = books.retention().retainedUnder(bucket, age, lease -> true);
             BucketHistory without = books.retention().retainedUnder(bucket, age, remaining);
             bytes +=
@@ -179,17 +201,18 @@ public final class LeaseReport {
         return bytes;
     }
 
-    private Optional<TieredLog> log(BucketId bucket) {
+    private Optional<LogSummary> log(BucketId bucket) {
         return Optional.ofNullable(logs.get(bucket));
     }
 
-    /** A report must not fail because a segment has just gone, or is damaged. */
-    private static long logBytes(TieredLog log, long from, long to) {
-        try {
-            return log.bytesBetween(from, to);
-        } catch (IOException | FlussLiteException e) {
-            return 0;
-        }
+    /** A lease that has moved since the leader was asked is counted from the nearest mark. */
+    private static long logBytes(LogSummary log, long from, long to) {
+        NavigableMap<Long, Long> below = new TreeMap<>(log.bytesBelow());
+        below.putIfAbsent(0L, 0L);
+        return Math.max(
+                0,
+                requireNonNull(below.floorEntry(to)).getValue()
+                        - requireNonNull(below.floorEntry(from)).getValue());
     }
 
     private static Map<Long, List<BucketId>> bucketsByTable(Lease lease) {

@@ -1,11 +1,14 @@
 package io.flusslite.server.http;
 
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.bucket.BucketContext;
 import io.flusslite.server.coordinator.Coordinator;
 import io.flusslite.server.coordinator.LeaseReport;
 import io.flusslite.server.log.LogView;
+import io.flusslite.server.replication.Assignment;
+import io.flusslite.server.replication.Nodes;
 import io.flusslite.server.tablet.Tablet;
 import io.flusslite.server.tiering.Janitor;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -60,16 +63,33 @@ public final class Metrics {
         Gauge.builder("flusslite.unreadable.leases", unreadableLeases::get)
                 .description("While above 0, nothing is retired")
                 .register(registry);
-        Gauge.builder(
-                        "flusslite.buckets.out.of.service",
-                        () -> count(b -> b.opened().isDone() && !b.isInService()))
+        Gauge.builder("flusslite.buckets.out.of.service", () -> count(Bucket::isOutOfService))
                 .description("Buckets with a damaged log or a failed disk")
+                .register(registry);
+        Gauge.builder("flusslite.coordinator", () -> coordinator.isActive() ? 1 : 0)
+                .description("1 on the coordinator, which alone has the metrics of leases")
+                .register(registry);
+        Gauge.builder("flusslite.leader.buckets", () -> count(Bucket::leads))
+                .description("Buckets that this node leads")
+                .register(registry);
+        Gauge.builder(
+                        "flusslite.under.replicated.buckets",
+                        () ->
+                                count(
+                                        b ->
+                                                b.leads()
+                                                        && isUnderReplicated(
+                                                                b.assignment(),
+                                                                context.cluster().nodes())))
+                .description("Those of them that have a replica out of sync")
                 .register(registry);
         backlog =
                 MultiGauge.builder("flusslite.tiering.backlog.bytes")
                         .description("Ended segments that are not yet in the remote tier")
                         .register(registry);
-        Gauge.builder("flusslite.tiering.stuck.buckets", () -> count(b -> b.remoteLog().isStuck()))
+        Gauge.builder(
+                        "flusslite.tiering.stuck.buckets",
+                        () -> count(b -> b.leads() && b.remoteLog().isStuck()))
                 .description("Buckets whose last attempt to tier failed or was refused")
                 .register(registry);
         Gauge.builder(
@@ -86,13 +106,21 @@ public final class Metrics {
     }
 
     String scrape() {
+        unreadableLeases.set(0);
         List<LeaseReport.TableUsage> tables =
                 coordinator
-                        .withLeases(
-                                desk -> {
-                                    LeaseReport report = desk.report();
+                        .withReport(
+                                report -> {
                                     unreadableLeases.set(report.unreadableLeases());
                                     return report.usage();
+                                })
+                        .exceptionally(
+                                e -> {
+                                    if (!FlussLiteException.from(e).code().isRetriable()) {
+                                        throw FlussLiteException.from(e);
+                                    }
+                                    return List
+                                            .of(); // Another node is the coordinator, or none is.
                                 })
                         .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                         .join();
@@ -107,14 +135,25 @@ public final class Metrics {
         }
         Map<TablePath, Double> backlogBytes = new HashMap<>();
         for (Bucket bucket : tablet.buckets()) {
-            List<LogView.Sealed> waiting =
-                    bucket.isInService() ? bucket.log().backlog() : List.of();
+            List<LogView.Sealed> waiting = bucket.leads() ? backlog(bucket) : List.of();
             double bytes =
                     waiting.stream().mapToLong(segment -> segment.file().toFile().length()).sum();
             backlogBytes.merge(bucket.table().path(), bytes, Double::sum);
         }
         set(backlog, backlogBytes);
         return registry.scrape();
+    }
+
+    private static List<LogView.Sealed> backlog(Bucket bucket) {
+        try {
+            return bucket.log().backlog();
+        } catch (FlussLiteException deposedOrDropped) {
+            return List.of();
+        }
+    }
+
+    private static boolean isUnderReplicated(Assignment now, Nodes nodes) {
+        return now.inSync().stream().filter(nodes::isLive).count() < now.replicas().size();
     }
 
     private long count(Predicate<Bucket> test) {

@@ -3,8 +3,10 @@ package io.flusslite.server.log;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchDecoder;
 import io.flusslite.common.column.RowBatch;
+import io.flusslite.server.replication.Epochs;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +30,7 @@ public final class BucketState {
             long endOffset,
             long commitTimeMillis,
             long rowCount,
-            List<Epoch> epochs,
+            List<Epochs.Start> epochs,
             List<WriterMark> writers) {
         /** The state of a log that begins at {@code offset} with no past. */
         public static Saved blank(long offset) {
@@ -36,13 +38,10 @@ public final class BucketState {
         }
     }
 
-    /** The first offset that a leader wrote. */
-    public record Epoch(int epoch, long startOffset) {}
-
     /** How many of a writer's rows the log has, and when the last came. */
     public record WriterMark(long id, long sequence, long commitTimeMillis) {}
 
-    private final List<Epoch> epochs;
+    private final List<Epochs.Start> epochs;
 
     /** The longest silent first. */
     private final Map<Long, WriterMark> writers = new LinkedHashMap<>();
@@ -70,6 +69,11 @@ public final class BucketState {
 
     public long endOffset() {
         return endOffset;
+    }
+
+    /** A view that holds until the next batch. */
+    public Epochs epochs() {
+        return new Epochs(Collections.unmodifiableList(epochs), endOffset);
     }
 
     /** The commit time for a batch written now. It never falls, whatever the clock does. */
@@ -103,7 +107,7 @@ public final class BucketState {
         commitTimeMillis = batch.commitTimeMillis();
         rowCount += rowsAdded(batch);
         if (epochs.isEmpty() || epochs.get(epochs.size() - 1).epoch() != batch.leaderEpoch()) {
-            epochs.add(new Epoch(batch.leaderEpoch(), batch.baseOffset()));
+            epochs.add(new Epochs.Start(batch.leaderEpoch(), batch.baseOffset()));
             epochs.subList(0, Math.max(0, epochs.size() - MAX_EPOCHS)).clear();
         }
         writers.remove(batch.writerId());

@@ -40,6 +40,10 @@ public final class LocalLog implements Closeable {
     private LocalLog(Path directory, long segmentBytes, LogRecovery.Recovered recovered) {
         this.directory = directory;
         this.segmentBytes = segmentBytes;
+        adopt(recovered);
+    }
+
+    private void adopt(LogRecovery.Recovered recovered) {
         segments = recovered.segments();
         state = recovered.state();
         activeBytes = recovered.activeBytes();
@@ -64,12 +68,25 @@ public final class LocalLog implements Closeable {
 
     /** Stamps a batch and writes it. If that fails, the log is as it was. */
     public void append(Batch batch, long nowMillis, int leaderEpoch) throws IOException {
+        batch.stamp(state.endOffset(), state.nextCommitTime(nowMillis), leaderEpoch);
+        appendCopy(batch);
+    }
+
+    /** Writes a batch as a leader has stamped it. If that fails, the log is as it was. */
+    public void appendCopy(Batch batch) throws IOException {
         requireSound();
+        if (batch.baseOffset() != state.endOffset()) {
+            throw FlussLiteException.of(
+                    ErrorCode.CORRUPT,
+                    "A batch at offset %d does not continue the log in %s, which ends at %d.",
+                    batch.baseOffset(),
+                    directory,
+                    state.endOffset());
+        }
         if (segments.isEmpty()
                 || (activeBytes > 0 && activeBytes + batch.length() > segmentBytes)) {
             roll();
         }
-        batch.stamp(state.endOffset(), state.nextCommitTime(nowMillis), leaderEpoch);
         FileChannel file = channel();
         try {
             Disk.write(file, batch.bytes(), activeBytes);
@@ -124,6 +141,23 @@ public final class LocalLog implements Closeable {
         } finally {
             segments = List.copyOf(segments.subList(deleted, segments.size()));
         }
+    }
+
+    /**
+     * Durably removes the records from an offset on, which lies within the log and begins a batch.
+     * The newest go first, so a crash leaves a prefix. After a failure the log is of no more use.
+     */
+    public void truncate(long offset) throws IOException {
+        sync();
+        closeChannel();
+        checkpointedBytes = activeBytes; // Closing must not describe what a failure left half cut.
+        int last = segments.size() - 1;
+        while (segments.get(last).baseOffset() > offset) {
+            segments.get(last--).delete();
+            Disk.sync(directory);
+        }
+        segments.get(last).cutFrom(offset);
+        adopt(LogRecovery.recover(directory));
     }
 
     /** Moves the log's folder, if any, to {@code aside}, and begins anew from a later state. */

@@ -104,13 +104,8 @@ final class LogRecovery {
             Files.delete(segment.indexFile());
             Disk.sync(segment.directory());
         }
-        if (segments.isEmpty() && segment.baseOffset() > 0) {
-            state =
-                    new BucketState(
-                            SealedJson.read(
-                                    segment.stateFile(),
-                                    BucketState.Saved.class,
-                                    BucketState.VERSION));
+        if (segments.isEmpty()) {
+            state = new BucketState(segment.stateBefore());
         }
         bytes = 0;
         return segment;

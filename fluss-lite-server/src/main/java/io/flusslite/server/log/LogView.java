@@ -88,6 +88,20 @@ public final class LogView {
                 : new LogView(segments, Math.min(offset, endOffset), endOffset);
     }
 
+    /** This log without what lies at or past an offset, which is the start of a batch. */
+    public LogView upTo(long offset) {
+        return offset >= endOffset
+                ? this
+                : new LogView(segments, Math.min(startOffset, offset), offset);
+    }
+
+    /** The state before the first segment. */
+    public BucketState.Saved stateAtStart() throws IOException {
+        return segments.isEmpty()
+                ? BucketState.Saved.blank(startOffset)
+                : segments.get(0).stateBefore();
+    }
+
     /** The first offset of each segment, the active one included. */
     public List<Long> segmentStarts() {
         return segments.stream().map(Segment::baseOffset).toList();
@@ -95,7 +109,7 @@ public final class LogView {
 
     public List<Sealed> sealed() {
         List<Sealed> sealed = new ArrayList<>();
-        for (int i = 1; i < segments.size(); i++) {
+        for (int i = 1; i < segments.size() && segments.get(i).baseOffset() <= endOffset; i++) {
             Segment segment = segments.get(i - 1);
             Segment next = segments.get(i);
             LogView view = new LogView(List.of(segment), segment.baseOffset(), next.baseOffset());

@@ -1,9 +1,12 @@
 package io.flusslite.server.log;
 
+import io.flusslite.common.json.SealedJson;
 import io.flusslite.server.disk.Disk;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -54,6 +57,27 @@ record Segment(Path directory, long baseOffset, SegmentIndex index) {
 
     Path file(String suffix) {
         return directory.resolve(String.format(Locale.ROOT, "%020d.%s", baseOffset, suffix));
+    }
+
+    BucketState.Saved stateBefore() throws IOException {
+        return baseOffset == 0
+                ? BucketState.Saved.blank(0)
+                : SealedJson.read(stateFile(), BucketState.Saved.class, BucketState.VERSION);
+    }
+
+    /** Durably removes the batches from an offset on, and first the checkpoint that counts them. */
+    void cutFrom(long offset) throws IOException {
+        long position = index.positionFor(offset);
+        try (SegmentReader reader = new SegmentReader(this)) {
+            while (position < reader.size() && reader.header(position).endOffset() <= offset) {
+                position += reader.header(position).length();
+            }
+        }
+        Files.deleteIfExists(indexFile());
+        Disk.sync(directory);
+        try (FileChannel file = FileChannel.open(logFile(), StandardOpenOption.WRITE)) {
+            file.truncate(position).force(true);
+        }
     }
 
     /** The state goes last, so that a segment that is still listed can be recovered. */

@@ -13,10 +13,13 @@ import org.apache.zookeeper.server.PurgeTxnLog;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
 
-/** A one-member ZooKeeper in this process, on a free loopback port. It syncs every write. */
+/** A one-member ZooKeeper in this process. It syncs every write. */
 public final class EmbeddedZooKeeper implements Closeable {
-    private static final int TICK_MILLIS = 2_000;
-    private static final int MAX_CONNECTIONS = 16;
+    /** A session expires up to this much late. */
+    private static final int TICK_MILLIS = 200;
+
+    private static final int MAX_SESSION_MILLIS = 120_000;
+    private static final int MAX_CONNECTIONS_FOR_HOST = 256;
     private static final int RETAINED_SNAPSHOTS = 3;
 
     /** ZooKeeper is configured through system properties. These fit it to a small, quiet tree. */
@@ -40,15 +43,20 @@ public final class EmbeddedZooKeeper implements Closeable {
         this.connections = connections;
     }
 
+    /** Starts on a free loopback port. */
     public static EmbeddedZooKeeper start(Path directory) throws IOException {
+        return start(directory, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    }
+
+    public static EmbeddedZooKeeper start(Path directory, InetSocketAddress address)
+            throws IOException {
         SETTINGS.forEach(System.getProperties()::putIfAbsent);
         Disk.createDirectories(directory);
+        ServerCnxnFactory connections =
+                ServerCnxnFactory.createFactory(address, MAX_CONNECTIONS_FOR_HOST);
         ZooKeeperServer server =
                 new ZooKeeperServer(directory.toFile(), directory.toFile(), TICK_MILLIS);
-        ServerCnxnFactory connections =
-                ServerCnxnFactory.createFactory(
-                        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                        MAX_CONNECTIONS);
+        server.setMaxSessionTimeout(MAX_SESSION_MILLIS);
         try {
             connections.startup(server);
         } catch (IOException | InterruptedException e) {

@@ -32,8 +32,8 @@ public interface ManifestPointers {
     Optional<Current> read(BucketId bucket);
 
     /** Why a swap would be refused now, if it would be. It changes nothing. */
-    Optional<Outcome> check(BucketId bucket, Optional<Current> expected);
+    Optional<Outcome> check(BucketId bucket, int epoch, Optional<Current> expected);
 
     /** After COMMITTED the version is one above the expected, or 0 if none was expected. */
-    Outcome swap(BucketId bucket, Optional<Current> expected, Pointer next);
+    Outcome swap(BucketId bucket, int epoch, Optional<Current> expected, Pointer next);
 }

@@ -1,248 +1,243 @@
 package io.flusslite.server.metastore;
 
-import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.json.Json;
-import java.io.Closeable;
-import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.Callable;
-import java.util.concurrent.TimeoutException;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.CuratorFrameworkFactory;
-import org.apache.curator.framework.api.transaction.CuratorOp;
-import org.apache.curator.framework.imps.GzipCompressionProvider;
-import org.apache.curator.framework.recipes.atomic.AtomicValue;
-import org.apache.curator.framework.recipes.atomic.DistributedAtomicLong;
-import org.apache.curator.retry.RetryUntilElapsed;
+import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
-import org.apache.zookeeper.data.Stat;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.ZooKeeper;
 
-/**
- * Versioned records in ZooKeeper. Each write can be repeated, so Curator's retries are safe. When
- * they run out the failure is UNAVAILABLE, and it is unknown whether the write happened.
- */
-final class Znodes implements Closeable {
-    private static final int VERSION = 1;
-    private static final String ROOT = "fluss-lite";
-    private static final int SESSION_MILLIS = 40_000;
-    private static final int PATIENCE_MILLIS = 15_000;
+/** Reads and writes below the root. Each call is one attempt; see {@link Connection#call}. */
+final class Znodes {
+    /** Keeps a transaction of small records well below ZooKeeper's 1 MB. */
+    static final int MAX_STEPS = 1_000;
 
-    /** Smaller records stay readable in ZooKeeper's own tools. */
-    private static final int GZIP_ABOVE_BYTES = 32 << 10;
+    private static final int MAX_RACES = 8;
+    private static final int A_PARENT = -1;
+    private static final Set<KeeperException.Code> REFUSALS =
+            Set.of(
+                    KeeperException.Code.BADVERSION,
+                    KeeperException.Code.NONODE,
+                    KeeperException.Code.NODEEXISTS,
+                    KeeperException.Code.NOTEMPTY);
 
-    /** ZooKeeper drops the connection on a request above 1 MB. */
-    private static final int MAX_BYTES = 1_000_000;
+    private final Connection connection;
 
-    private static final byte GZIP_FIRST_BYTE = 0x1F;
-
-    /** A znode's content and version, read as one. */
-    record Found<T>(T value, int version) {}
-
-    /** One part of a transaction. */
-    sealed interface Step {}
-
-    /** The znode must exist, and have this version if one is given. */
-    record Check(String path, OptionalInt version) implements Step {}
-
-    /** Its parents are made beforehand, outside the transaction. */
-    record Create(String path, Record value) implements Step {}
-
-    record Replace(String path, int version, Record value) implements Step {}
-
-    private final CuratorFramework curator;
-    private final GzipCompressionProvider gzip = new GzipCompressionProvider();
-
-    Znodes(String address) {
-        // Lists of children count against this limit too.
-        System.getProperties().putIfAbsent("jute.maxbuffer", Integer.toString(64 << 20));
-        curator =
-                CuratorFrameworkFactory.builder()
-                        .connectString(address)
-                        .namespace(ROOT)
-                        .ensembleTracker(false)
-                        .defaultData(new byte[0])
-                        .dontUseContainerParents()
-                        .sessionTimeoutMs(SESSION_MILLIS)
-                        .connectionTimeoutMs(PATIENCE_MILLIS)
-                        .retryPolicy(new RetryUntilElapsed(PATIENCE_MILLIS, 100))
-                        .build();
-        curator.start();
+    Znodes(Connection connection) {
+        this.connection = connection;
     }
 
-    void put(String path, Record value) {
-        byte[] data = encode(path, value);
-        call(
-                () -> {
-                    try {
-                        return curator.setData().forPath(path, data);
-                    } catch (KeeperException.NoNodeException absent) {
-                        return curator.create()
-                                .orSetData()
-                                .creatingParentsIfNeeded()
-                                .forPath(path, data);
-                    }
-                });
+    Optional<Znode> find(String path) {
+        return readAll(List.of(path)).stream().findFirst();
     }
 
-    /** A znode that is known to exist. */
-    <T> T get(String path, Class<T> type) {
-        return find(path, type).orElseThrow().value();
+    /** Those that exist, in order. All requests are sent before the first answer is awaited. */
+    List<Znode> readAll(Collection<String> paths) {
+        return gather(
+                paths,
+                (session, path, answer) ->
+                        session.getData(
+                                absolute(path),
+                                false,
+                                (code, at, context, data, stat) ->
+                                        settle(
+                                                answer,
+                                                code,
+                                                () ->
+                                                        List.of(
+                                                                new Znode(
+                                                                        path,
+                                                                        data == null
+                                                                                ? new byte[0]
+                                                                                : data,
+                                                                        stat))),
+                                null));
     }
 
-    <T> Optional<Found<T>> find(String path, Class<T> type) {
-        Stat stat = new Stat();
-        Optional<byte[]> data =
-                call(
-                        () -> {
-                            try {
-                                byte[] stored = curator.getData().storingStatIn(stat).forPath(path);
-                                return Optional.of(Objects.requireNonNullElse(stored, new byte[0]));
-                            } catch (KeeperException.NoNodeException absent) {
-                                return Optional.empty();
-                            }
-                        });
-        return data.map(bytes -> new Found<>(decode(path, bytes, type), stat.getVersion()));
+    /** The paths of the children of these znodes, each one's sorted. */
+    List<String> children(Collection<String> paths) {
+        return gather(
+                paths,
+                (session, path, answer) ->
+                        session.getChildren(
+                                absolute(path),
+                                false,
+                                (code, at, context, names) ->
+                                        settle(
+                                                answer,
+                                                code,
+                                                () ->
+                                                        names.stream()
+                                                                .sorted()
+                                                                .map(name -> path + "/" + name)
+                                                                .toList()),
+                                null));
+    }
+
+    /** The paths that lie exactly so many levels below a znode. */
+    List<String> below(String path, int levels) {
+        return children(levels == 1 ? List.of(path) : below(path, levels - 1));
+    }
+
+    /** The paths of all that lies below a znode, parents first. */
+    List<String> descendants(String path) {
+        List<String> all = new ArrayList<>();
+        for (List<String> level = children(List.of(path));
+                !level.isEmpty();
+                level = children(level)) {
+            all.addAll(level);
+        }
+        return all;
     }
 
     /** Does all the steps or none, and returns the index of the one that ZooKeeper refused. */
     OptionalInt transact(List<Step> steps) {
-        return call(
-                () -> {
-                    List<CuratorOp> operations = new ArrayList<>();
-                    for (Step step : steps) {
-                        operations.add(operation(step));
+        return connection.call(
+                session -> {
+                    for (int race = 0; race < MAX_RACES; race++) {
+                        OptionalInt refused = attempt(session, steps);
+                        if (!refused.equals(OptionalInt.of(A_PARENT))) {
+                            return refused;
+                        }
                     }
-                    try {
-                        curator.transaction().forOperations(operations);
-                        return OptionalInt.empty();
-                    } catch (KeeperException.BadVersionException
-                            | KeeperException.NoNodeException
-                            | KeeperException.NodeExistsException refused) {
-                        List<OpResult> results = refused.getResults();
-                        return IntStream.range(0, results.size())
-                                .filter(i -> ((OpResult.ErrorResult) results.get(i)).getErr() != 0)
-                                .findFirst();
-                    }
+                    throw new KeeperException.NodeExistsException();
                 });
     }
 
-    /** Raises a znode's version, so that it can fence a transaction, and returns it. */
-    int bump(String path) {
-        return call(
-                () -> {
-                    curator.create().orSetData().forPath(path);
-                    return curator.setData().forPath(path).getVersion();
-                });
-    }
-
-    /** The names of a znode's children, sorted; none if it does not exist. */
-    List<String> children(String path) {
-        return call(
-                () -> {
-                    try {
-                        return curator.getChildren().forPath(path).stream().sorted().toList();
-                    } catch (KeeperException.NoNodeException absent) {
-                        return List.of();
-                    }
-                });
-    }
-
-    /** Deletes a znode with all below it, if it exists. */
-    void delete(String path) {
-        call(
-                () ->
-                        Optional.ofNullable(
-                                curator.delete()
-                                        .quietly()
-                                        .deletingChildrenIfNeeded()
-                                        .forPath(path)));
-    }
-
-    /** A number above 0 that this counter has never given before. */
-    long increment(String path) {
-        return call(
-                () -> {
-                    AtomicValue<Long> value =
-                            new DistributedAtomicLong(
-                                            curator,
-                                            path,
-                                            new RetryUntilElapsed(PATIENCE_MILLIS, 1))
-                                    .increment();
-                    if (!value.succeeded()) {
-                        throw new TimeoutException("the counter " + path + " is contended");
-                    }
-                    return value.postValue();
-                });
-    }
-
-    @Override
-    public void close() {
-        curator.close();
-    }
-
-    private CuratorOp operation(Step step) throws Exception {
-        if (step instanceof Check check) {
-            return curator.transactionOp()
-                    .check()
-                    .withVersion(check.version().orElse(-1))
-                    .forPath(check.path());
-        }
-        if (step instanceof Replace replace) {
-            return curator.transactionOp()
-                    .setData()
-                    .withVersion(replace.version())
-                    .forPath(replace.path(), encode(replace.path(), replace.value()));
-        }
-        Create create = (Create) step;
-        curator.checkExists().creatingParentsIfNeeded().forPath(create.path());
-        return curator.transactionOp()
-                .create()
-                .forPath(create.path(), encode(create.path(), create.value()));
-    }
-
-    private byte[] encode(String path, Record value) {
-        byte[] json = Json.writeVersioned(value, VERSION);
-        byte[] data = json.length > GZIP_ABOVE_BYTES ? call(() -> gzip.compress(path, json)) : json;
-        if (data.length > MAX_BYTES) {
-            throw FlussLiteException.of(
-                    ErrorCode.LIMIT_EXCEEDED,
-                    "The metadata %s takes %d bytes when compressed; the limit is %d.",
-                    path,
-                    data.length,
-                    MAX_BYTES);
-        }
-        return data;
-    }
-
-    private <T> T decode(String path, byte[] data, Class<T> type) {
-        String what = "The znode /" + ROOT + path;
+    /** Completes when ZooKeeper has either done it or refused. Never blocks. */
+    CompletableFuture<?> replace(String path, int version, Record value) {
+        CompletableFuture<List<String>> answer = new CompletableFuture<>();
         try {
-            boolean zipped = data.length > 0 && data[0] == GZIP_FIRST_BYTE;
-            return Json.readVersioned(
-                    zipped ? gzip.decompress(path, data) : data, type, VERSION, what);
-        } catch (IOException e) {
-            throw new FlussLiteException(ErrorCode.CORRUPT, what + " is damaged: " + e, e);
+            connection.call(
+                    session -> {
+                        session.setData(
+                                absolute(path),
+                                Znode.encode(path, value),
+                                version,
+                                (code, at, context, stat) -> settle(answer, code, List::of),
+                                null);
+                        return answer;
+                    });
+        } catch (FlussLiteException e) {
+            answer.completeExceptionally(e);
+        }
+        return answer;
+    }
+
+    String absolute(String path) {
+        return connection.root() + path;
+    }
+
+    String relative(String path) {
+        return path.substring(connection.root().length());
+    }
+
+    private interface Request<T> {
+        void send(ZooKeeper session, String path, CompletableFuture<List<T>> answer);
+    }
+
+    /** ZooKeeper's client answers every request, if only with the loss of its connection. */
+    private <T> List<T> gather(Collection<String> paths, Request<T> request) {
+        return connection.call(
+                session -> {
+                    List<CompletableFuture<List<T>>> answers = new ArrayList<>();
+                    for (String path : paths) {
+                        answers.add(new CompletableFuture<>());
+                        request.send(session, path, answers.get(answers.size() - 1));
+                    }
+                    List<T> all = new ArrayList<>();
+                    for (CompletableFuture<List<T>> answer : answers) {
+                        all.addAll(answer.get());
+                    }
+                    return all;
+                });
+    }
+
+    private static <T> void settle(
+            CompletableFuture<List<T>> answer, int number, Supplier<List<T>> found) {
+        KeeperException.Code code = KeeperException.Code.get(number);
+        if (code == KeeperException.Code.OK) {
+            answer.complete(found.get());
+        } else if (REFUSALS.contains(code)) {
+            answer.complete(List.of());
+        } else {
+            answer.completeExceptionally(KeeperException.create(code));
         }
     }
 
-    private static <T> T call(Callable<T> call) {
-        try {
-            return call.call();
-        } catch (Exception e) {
-            if (e instanceof InterruptedException) {
-                Thread.currentThread().interrupt();
+    private OptionalInt attempt(ZooKeeper session, List<Step> steps)
+            throws KeeperException, InterruptedException {
+        List<Op> operations = new ArrayList<>();
+        List<Integer> stepOfOperation = new ArrayList<>();
+        Set<String> present = new HashSet<>(Set.of(""));
+        for (int i = 0; i < steps.size(); i++) {
+            Op operation = operation(session, steps.get(i));
+            if (operation.getType() == ZooDefs.OpCode.create) {
+                addParents(session, operation.getPath(), present, operations);
+                present.add(operation.getPath());
+                stepOfOperation.addAll(
+                        Collections.nCopies(operations.size() - stepOfOperation.size(), A_PARENT));
             }
-            throw new FlussLiteException(
-                    ErrorCode.UNAVAILABLE,
-                    "ZooKeeper does not answer (%s). See the server's log.".formatted(e),
-                    e);
+            operations.add(operation);
+            stepOfOperation.add(i);
         }
+        try {
+            session.multi(operations);
+            return OptionalInt.empty();
+        } catch (KeeperException e) {
+            List<OpResult> results = e.getResults();
+            if (results == null || !REFUSALS.contains(e.code())) {
+                throw e;
+            }
+            return IntStream.range(0, results.size())
+                    .filter(i -> ((OpResult.ErrorResult) results.get(i)).getErr() != 0)
+                    .map(stepOfOperation::get)
+                    .findFirst();
+        }
+    }
+
+    private static void addParents(
+            ZooKeeper session, String path, Set<String> present, List<Op> operations)
+            throws KeeperException, InterruptedException {
+        String parent = path.substring(0, path.lastIndexOf('/'));
+        if (present.add(parent) && session.exists(parent, false) == null) {
+            addParents(session, parent, present, operations);
+            operations.add(create(parent, new byte[0], CreateMode.PERSISTENT));
+        }
+    }
+
+    private Op operation(ZooKeeper session, Step step)
+            throws KeeperException, InterruptedException {
+        String path = absolute(step.path());
+        if (step instanceof Step.Check check) {
+            return Op.check(path, check.version());
+        } else if (step instanceof Step.Create create) {
+            return create(path, Znode.encode(path, create.value()), CreateMode.PERSISTENT);
+        } else if (step instanceof Step.Replace replace) {
+            return Op.setData(path, Znode.encode(path, replace.value()), replace.version());
+        } else if (step instanceof Step.Put put) {
+            return session.exists(path, false) == null
+                    ? create(path, put.data(), CreateMode.PERSISTENT)
+                    : Op.setData(path, put.data(), Step.ANY_VERSION);
+        } else if (step instanceof Step.Delete delete) {
+            return Op.delete(path, delete.version());
+        }
+        return create(path, new byte[0], CreateMode.EPHEMERAL);
+    }
+
+    private static Op create(String path, byte[] data, CreateMode mode) {
+        return Op.create(path, data, ZooDefs.Ids.OPEN_ACL_UNSAFE, mode);
     }
 }

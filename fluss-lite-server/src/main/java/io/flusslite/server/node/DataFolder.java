@@ -15,12 +15,14 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 
 /** A server's data folder, locked against other servers while it is open. */
 final class DataFolder implements Closeable {
     private static final int VERSION = 1;
     private static final String FORMAT = "format.json";
+    private static final String LOCK = "lock";
     private static final String ZOOKEEPER = "zookeeper";
     private static final String BUCKETS = "buckets";
     private static final String SCRATCH = "scratch";
@@ -40,7 +42,7 @@ final class DataFolder implements Closeable {
             Disk.createDirectories(root);
             FileChannel lockFile =
                     FileChannel.open(
-                            root.resolve("lock"),
+                            root.resolve(LOCK),
                             StandardOpenOption.CREATE,
                             StandardOpenOption.READ,
                             StandardOpenOption.WRITE);
@@ -61,6 +63,25 @@ final class DataFolder implements Closeable {
                     root,
                     e instanceof FileAlreadyExistsException ? e.getMessage() + " is a file" : e);
         }
+    }
+
+    Path root() {
+        return root;
+    }
+
+    Path identity() {
+        return root.resolve("node.json");
+    }
+
+    boolean hasRows() throws IOException {
+        return !Disk.list(buckets()).isEmpty();
+    }
+
+    /** Tells this folder from a copy of it, also from one at the same path on another machine. */
+    String location() throws IOException {
+        BasicFileAttributes lock =
+                Files.readAttributes(root.resolve(LOCK), BasicFileAttributes.class);
+        return root.toRealPath() + " " + lock.fileKey() + " " + machine();
     }
 
     Path zooKeeper() {
@@ -87,20 +108,18 @@ final class DataFolder implements Closeable {
         }
     }
 
+    /** Without a name lookup, which can take seconds. */
+    private static String machine() throws IOException {
+        Path name = Path.of("/proc/sys/kernel/hostname");
+        return Files.isReadable(name) ? Files.readString(name).strip() : "";
+    }
+
     private static void requireOurs(Path root) throws IOException {
         Path format = root.resolve(FORMAT);
         if (Files.exists(format)) {
             Json.readVersioned(
                     Files.readAllBytes(format), Empty.class, VERSION, "The data folder " + root);
-            if (!Disk.list(root.resolve(BUCKETS)).isEmpty()
-                    && !Files.exists(root.resolve(ZOOKEEPER))) {
-                throw FlussLiteException.of(
-                        ErrorCode.CORRUPT,
-                        "The data folder %s has rows, but its metadata (%s) is missing. Restore that"
-                                + " from a backup, or use another folder with --data-dir.",
-                        root,
-                        ZOOKEEPER);
-            }
+
             return;
         }
         for (String name : List.of(ZOOKEEPER, BUCKETS, SCRATCH)) {

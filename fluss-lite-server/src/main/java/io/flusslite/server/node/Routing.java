@@ -1,16 +1,18 @@
 package io.flusslite.server.node;
 
 import io.flusslite.common.protocol.Api;
-import io.flusslite.common.protocol.TierMessages.Sweep;
-import io.flusslite.common.protocol.TierMessages.Swept;
 import io.flusslite.server.coordinator.CatalogDesk;
+import io.flusslite.server.coordinator.ClusterDesk;
 import io.flusslite.server.coordinator.Coordinator;
 import io.flusslite.server.coordinator.LeaseDesk;
+import io.flusslite.server.coordinator.LeaseReport;
+import io.flusslite.server.disk.Blocking;
+import io.flusslite.server.peer.PeerApi;
 import io.flusslite.server.rpc.Routes;
 import io.flusslite.server.tablet.DataDesk;
-import java.util.concurrent.CompletableFuture;
+import io.flusslite.server.tablet.PeerDesk;
+import io.flusslite.server.tablet.RoutingDesk;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 
 /** Which desk answers each call. */
 final class Routing {
@@ -22,11 +24,8 @@ final class Routing {
         this.coordinator = coordinator;
     }
 
-    static void fill(
-            Routes routes,
-            Coordinator coordinator,
-            DataDesk data,
-            Function<Sweep, CompletableFuture<Swept>> sweep) {
+    static void fill(Routes routes, Services services, Threads threads) {
+        Coordinator coordinator = services.coordinator();
         Routing to = new Routing(routes, coordinator);
         to.catalog(Api.CREATE_DATABASE, CatalogDesk::createDatabase);
         to.catalog(Api.DROP_DATABASE, CatalogDesk::dropDatabase);
@@ -46,18 +45,54 @@ final class Routing {
         to.leases(Api.CLOSE_LEASE, LeaseDesk::close);
         to.leases(Api.LET_GO_OF_LEASE, LeaseDesk::letGo);
         to.leases(Api.DROP_LEASE, LeaseDesk::drop);
-        to.leases(Api.LIST_LEASES, LeaseDesk::list);
+        routes.add(Api.LIST_LEASES, none -> coordinator.withReport(LeaseReport::listing));
         to.leases(Api.LIST_SNAPSHOTS, LeaseDesk::snapshots);
 
+        to.cluster(Api.CLUSTER_STATUS, ClusterDesk::status);
+        to.cluster(Api.DESCRIBE_BUCKETS, ClusterDesk::buckets);
+        to.cluster(Api.REBALANCE, ClusterDesk::rebalance);
+        to.cluster(Api.DECOMMISSION, ClusterDesk::decommission);
+        routes.add(
+                Api.SWEEP,
+                page ->
+                        coordinator
+                                .sweepCursor()
+                                .thenCompose(
+                                        isCoordinator ->
+                                                Blocking.supply(
+                                                        () -> services.sweep().page(page),
+                                                        threads.sweeper)));
+
+        DataDesk data = new DataDesk(services.tablet(), threads.readers, threads.remoteReaders);
         routes.addWithPayload(Api.WRITE, data::write);
         routes.addWithPayload(Api.FETCH, (request, none) -> data.fetch(request));
         routes.add(Api.LIST_OFFSETS, data::offsets);
         routes.addWithPayload(Api.READ_SNAPSHOT, (request, none) -> data.readSnapshot(request));
         routes.addWithPayload(Api.LOOKUP, data::lookup);
 
-        routes.add(Api.TAKE_SNAPSHOTS, data::takeSnapshots);
         routes.addWithPayload(Api.GET_MANIFEST, (bucket, none) -> data.manifest(bucket));
-        routes.add(Api.SWEEP, sweep);
+
+        RoutingDesk routing =
+                new RoutingDesk(
+                        services.uplink().self(),
+                        services.enrolment().mirror(),
+                        services.tablet(),
+                        services.peers(),
+                        threads.readers);
+        routes.add(Api.FIND_LEADERS, routing::findLeaders);
+        routes.add(Api.TAKE_SNAPSHOTS, routing::takeSnapshots);
+
+        PeerDesk peers = services.peerDesk();
+        routes.addWithPayload(PeerApi.REPLICATE, (poll, none) -> peers.replicate(poll));
+        routes.add(PeerApi.LOG_ENDS, peers::logEnds);
+        routes.add(PeerApi.SUMMARIZE_LOGS, peers::summarize);
+        routes.add(PeerApi.FINISH_DROP, peers::finishDrop);
+        routes.add(PeerApi.MAKE_SNAPSHOTS, peers::makeSnapshots);
+        routes.add(PeerApi.COMMIT_SNAPSHOT, coordinator::commit);
+    }
+
+    private <Q, R> void cluster(Api<Q, R> api, BiFunction<ClusterDesk, Q, R> answer) {
+        routes.add(api, request -> coordinator.withCluster(desk -> answer.apply(desk, request)));
     }
 
     private <Q, R> void catalog(Api<Q, R> api, BiFunction<CatalogDesk, Q, R> answer) {

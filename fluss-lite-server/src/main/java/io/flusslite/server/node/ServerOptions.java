@@ -3,9 +3,11 @@ package io.flusslite.server.node;
 import io.flusslite.common.config.Option;
 import io.flusslite.common.config.OptionSet;
 import io.flusslite.common.config.Parsers;
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Wire;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Durability;
+import io.flusslite.server.metastore.Connection;
 import io.flusslite.server.remote.RemoteStores;
 import io.flusslite.server.retention.LeaseRules;
 import java.net.InetSocketAddress;
@@ -13,15 +15,24 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The options of a server, from its file and its command line. */
 public final class ServerOptions {
     private static final Pattern LISTENER =
             Pattern.compile("(?:\\w+://)?(\\[[0-9a-fA-F:.]+]|[\\w.-]+):(\\d{1,5})");
+
+    private static final String DEFAULT_ROOT = "/fluss-lite";
+    private static final Duration MAX_SESSION_TIMEOUT = Duration.ofHours(1);
+
+    /** Nobody takes over from a single server, so its session need not end soon. */
+    private static final Duration EMBEDDED_SESSION_TIMEOUT = Duration.ofMinutes(2);
 
     private static final Function<String, Duration> INTERVAL =
             Parsers.durationOfAtLeast(Duration.ofMillis(10));
@@ -56,6 +67,51 @@ public final class ServerOptions {
                     "127.0.0.1:9124",
                     "Where health and metrics are served.");
 
+    public static final Option<String> ADVERTISED_LISTENERS =
+            Option.withoutDefault(
+                    "advertised.listeners",
+                    ServerOptions::address,
+                    "Where clients and other nodes reach this one. By default bind.listeners.");
+    public static final Option<String> ZOOKEEPER_ADDRESS =
+            Option.withoutDefault(
+                    "zookeeper.address",
+                    ServerOptions::ensemble,
+                    "The cluster's ZooKeeper, as host:port,... Without it the server is alone, and runs its own.");
+    public static final Option<String> ZOOKEEPER_ROOT =
+            Option.of(
+                    "zookeeper.path.root",
+                    ServerOptions::znode,
+                    DEFAULT_ROOT,
+                    "The znode below which the cluster keeps its metadata.");
+    public static final Option<Duration> SESSION_TIMEOUT =
+            Option.of(
+                    "zookeeper.client.session-timeout",
+                    ServerOptions::sessionTimeout,
+                    "10s",
+                    "How long a node may be silent before others take over from it.");
+    public static final Option<Integer> NODE_ID =
+            Option.of(
+                    "tablet-server.id",
+                    Parsers.intBetween(0, Integer.MAX_VALUE),
+                    "0",
+                    "This node's number in its cluster.");
+    public static final Option<Integer> DEFAULT_REPLICATION_FACTOR =
+            Option.of(
+                    "default.replication.factor",
+                    Parsers.intBetween(1, Limits.MAX_REPLICAS),
+                    "1",
+                    "Copies of each new bucket of a table that does not set table.replication.factor.");
+    public static final Option<Integer> MIN_IN_SYNC =
+            Option.withoutDefault(
+                    "log.replica.min-in-sync-replicas-number",
+                    Parsers.intBetween(1, Limits.MAX_REPLICAS),
+                    "How many replicas a write needs, or all if a bucket has fewer. By default a majority.");
+    public static final Option<Duration> MAX_LAG =
+            Option.of(
+                    "log.replica.max-lag-time",
+                    Parsers.durationOfAtLeast(Duration.ofMillis(500)),
+                    "30s",
+                    "How long a follower that is up may hold up writes before it is out of sync.");
     public static final Option<Integer> DEFAULT_BUCKET_NUMBER =
             Option.of(
                     "default.bucket.number",
@@ -185,6 +241,14 @@ public final class ServerOptions {
                                             REMOTE_DATA_DIR,
                                             BIND_LISTENERS,
                                             HTTP_LISTENER,
+                                            ADVERTISED_LISTENERS,
+                                            ZOOKEEPER_ADDRESS,
+                                            ZOOKEEPER_ROOT,
+                                            SESSION_TIMEOUT,
+                                            NODE_ID,
+                                            DEFAULT_REPLICATION_FACTOR,
+                                            MIN_IN_SYNC,
+                                            MAX_LAG,
                                             DEFAULT_BUCKET_NUMBER,
                                             LOG_DURABILITY,
                                             SEGMENT_SIZE,
@@ -209,6 +273,11 @@ public final class ServerOptions {
                             "netty.server.*",
                             "server.buffer.*",
                             "server.background.threads",
+                            "zookeeper.client.connection-timeout",
+                            "zookeeper.client.retry-wait",
+                            "zookeeper.client.max-retry-attempts",
+                            "log.replica.fetch*",
+                            "log.replica.high-watermark.checkpoint-interval",
                             "log.index.file-size",
                             "log.index.interval-size",
                             "log.file-preallocate",
@@ -216,13 +285,6 @@ public final class ServerOptions {
                             "remote.log.data-transfer-thread-num",
                             "remote.log-manager.thread-pool-size"),
                     List.of(
-                            OptionSet.Foreign.of("zookeeper.address"),
-                            OptionSet.Foreign.of("zookeeper.path.root"),
-                            OptionSet.Foreign.of("zookeeper.client.*"),
-                            OptionSet.Foreign.of("advertised.listeners"),
-                            OptionSet.Foreign.unless("tablet-server.id", "0"),
-                            OptionSet.Foreign.unless("default.replication.factor", "1"),
-                            OptionSet.Foreign.of("log.replica.*"),
                             OptionSet.Foreign.of("lease.pin.max-duration"),
                             OptionSet.Foreign.of("security.*")));
 
@@ -232,6 +294,87 @@ public final class ServerOptions {
     public static String format(InetSocketAddress address) {
         String host = address.getHostString();
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+    }
+
+    /** Throws for an option that is wrong, or wrong beside another. */
+    static void validate(Map<String, String> options) {
+        ALL.validate(options);
+        if (ZOOKEEPER_ADDRESS.find(options).isEmpty()) {
+            if (DEFAULT_REPLICATION_FACTOR.get(options) > 1) {
+                throw FlussLiteException.invalid(
+                        "default.replication.factor is %d, but a server without zookeeper.address is alone. Set that to make it a cluster's node.",
+                        DEFAULT_REPLICATION_FACTOR.get(options));
+            }
+        } else if (REMOTE_DATA_DIR.find(options).isEmpty()) {
+            throw FlussLiteException.invalid(
+                    "With zookeeper.address, set remote.data.dir to a store that all nodes share: an S3 prefix, or a folder that each has mounted.");
+        } else if (BIND_LISTENERS.get(options).getAddress().isAnyLocalAddress()
+                && ADVERTISED_LISTENERS.find(options).isEmpty()) {
+            throw FlussLiteException.invalid(
+                    "bind.listeners is every address of this machine. Set advertised.listeners to the host:port at which clients and other nodes reach it.");
+        }
+    }
+
+    static String advertised(Map<String, String> options, InetSocketAddress bound) {
+        return ADVERTISED_LISTENERS.find(options).orElse(format(bound));
+    }
+
+    /** Empty for a single server. */
+    static Optional<Connection.Settings> sharedZooKeeper(Map<String, String> options) {
+        return ZOOKEEPER_ADDRESS
+                .find(options)
+                .map(
+                        address ->
+                                new Connection.Settings(
+                                        address,
+                                        ZOOKEEPER_ROOT.get(options),
+                                        SESSION_TIMEOUT.get(options)));
+    }
+
+    static Connection.Settings embedded(InetSocketAddress address) {
+        return new Connection.Settings(
+                format(
+                        new InetSocketAddress(
+                                address.getAddress().getHostAddress(), address.getPort())),
+                DEFAULT_ROOT,
+                EMBEDDED_SESSION_TIMEOUT);
+    }
+
+    /** It is not looked up here: the name may be known only to others. */
+    private static String address(String text) {
+        Matcher parts = LISTENER.matcher(text.strip());
+        if (!parts.matches()
+                || Integer.parseInt(parts.group(2)) > 0xFFFF
+                || Integer.parseInt(parts.group(2)) == 0) {
+            throw new IllegalArgumentException("expected host:port, with a port from 1 to 65535");
+        }
+        return parts.group(1) + ":" + parts.group(2);
+    }
+
+    private static String ensemble(String text) {
+        if (text.contains("/")) {
+            throw new IllegalArgumentException(
+                    "expected host:port,... with no path; that goes in zookeeper.path.root");
+        }
+        return Stream.of(text.split(",", -1))
+                .map(ServerOptions::address)
+                .collect(Collectors.joining(","));
+    }
+
+    private static String znode(String text) {
+        if (!text.matches("(/[\\w-][\\w.-]*)+") || text.matches("/zookeeper(/.*)?")) {
+            throw new IllegalArgumentException(
+                    "expected a path such as /fluss-lite, outside /zookeeper");
+        }
+        return text;
+    }
+
+    private static Duration sessionTimeout(String text) {
+        Duration timeout = Parsers.durationOfAtLeast(Duration.ofSeconds(1)).apply(text);
+        if (timeout.compareTo(MAX_SESSION_TIMEOUT) > 0) {
+            throw new IllegalArgumentException("expected at most 1h");
+        }
+        return timeout;
     }
 
     private static Path folder(String text) {

@@ -1,5 +1,6 @@
 package io.flusslite.server.node;
 
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.segment.RemoteLogReader;
 import io.flusslite.server.bucket.BucketContext;
 import io.flusslite.server.bucket.OpenSnapshots;
@@ -7,13 +8,25 @@ import io.flusslite.server.bucket.SnapshotFiles;
 import io.flusslite.server.bucket.SnapshotTaker;
 import io.flusslite.server.coordinator.Coordinator;
 import io.flusslite.server.coordinator.CoordinatorSettings;
+import io.flusslite.server.coordinator.Tablets;
+import io.flusslite.server.disk.Async;
 import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.disk.DiskSpace;
 import io.flusslite.server.kv.KvEngine;
-import io.flusslite.server.metastore.MetaStore;
+import io.flusslite.server.metastore.ClusterState;
+import io.flusslite.server.metastore.Mirror;
+import io.flusslite.server.metastore.Seat;
+import io.flusslite.server.metastore.ZooKeeperPointers;
+import io.flusslite.server.peer.Peers;
+import io.flusslite.server.peer.Pullers;
 import io.flusslite.server.remote.RemoteStore;
+import io.flusslite.server.replication.InSyncRules;
+import io.flusslite.server.replication.Member;
+import io.flusslite.server.rpc.Routes;
+import io.flusslite.server.tablet.PeerDesk;
 import io.flusslite.server.tablet.Tablet;
 import io.flusslite.server.tablet.Upkeep;
+import io.flusslite.server.tablet.Uplink;
 import io.flusslite.server.tiering.Janitor;
 import io.flusslite.server.tiering.OrphanSweep;
 import io.flusslite.server.tiering.RemoteTier;
@@ -24,28 +37,49 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The parts of a node that act on tables, built from its options, and their timers. */
 record Services(
+        Enrolment enrolment,
+        Uplink uplink,
+        Seat seat,
         BucketContext context,
         Tablet tablet,
         Upkeep upkeep,
+        PeerDesk peerDesk,
         Coordinator coordinator,
         OrphanSweep sweep) {
+    private static final Logger LOG = LoggerFactory.getLogger(Services.class);
 
     /** A server that is restarted often must sweep too. */
     private static final Duration FIRST_SWEEP = Duration.ofMinutes(5);
 
+    private static final Duration HANDOVER_TIMEOUT = Duration.ofSeconds(10);
+
     static Services create(
             Map<String, String> options,
             DataFolder folder,
-            MetaStore store,
-            RemoteStore remote,
+            Enrolment enrolment,
+            Routes routes,
             Threads threads)
             throws IOException {
         InstantSource clock = InstantSource.system();
-        int epoch = store.nextLeaderEpoch();
+        Member self = enrolment.membership().self();
+        Mirror mirror = enrolment.mirror();
+        RemoteStore remote = enrolment.remote();
+        Peers peers = new Peers(self, mirror.state(), routes, threads.closer);
+        Uplink uplink =
+                new Uplink(
+                        enrolment.membership(),
+                        mirror,
+                        inSyncRules(options),
+                        peers,
+                        new Pullers(self, peers));
         Janitor janitor =
                 new Janitor(
                         remote, ServerOptions.DELETE_DELAY.get(options), clock, threads.janitor);
@@ -53,69 +87,112 @@ record Services(
                 new RemoteTier(
                         remote,
                         new RemoteLogReader(remote),
-                        store.pointers(epoch),
+                        new ZooKeeperPointers(enrolment.zooKeeper()),
                         janitor,
                         ServerOptions.ORPHAN_AGE.get(options),
                         clock);
         BucketContext context =
                 new BucketContext(
-                        epoch,
+                        uplink,
                         logSettings(options),
-                        DiskSpace.of(
-                                ServerOptions.DATA_DIR.get(options),
-                                ServerOptions.MIN_FREE_SPACE.get(options)),
+                        DiskSpace.of(folder.root(), ServerOptions.MIN_FREE_SPACE.get(options)),
                         new KvEngine(ServerOptions.KV_MEMORY_BUDGET.get(options), folder.scratch()),
                         new SnapshotFiles(remote, folder.scratch()),
                         tier,
                         threads.owners,
                         threads.recoverers,
                         clock);
-
-        // The coordinator directs the tablet, whose snapshots the coordinator commits.
-        CompletableFuture<Coordinator> committer = new CompletableFuture<>();
         Upkeep upkeep =
-                new Upkeep(
-                        new SnapshotTaker(context, upload -> committer.join().commit(upload)),
-                        threads.snapshots,
-                        threads.tiering);
-        OpenSnapshots openSnapshots =
-                new OpenSnapshots(context, threads.readers, threads.downloaders);
+                new Upkeep(new SnapshotTaker(context, uplink), threads.snapshots, threads.tiering);
         Tablet tablet =
                 new Tablet(
                         folder.buckets(),
                         context,
-                        store.loadPointers(),
+                        mirror,
                         upkeep,
-                        openSnapshots,
-                        threads.janitor);
+                        new OpenSnapshots(context, threads.readers, threads.downloaders));
+        Seat seat = new Seat(enrolment.zooKeeper(), self);
         Coordinator coordinator =
                 new Coordinator(
-                        store,
-                        tablet,
+                        seat,
+                        mirror,
+                        new Tablets(mirror.state(), peers),
                         janitor,
                         coordinatorSettings(options),
                         clock,
                         threads.coordinator);
-        committer.complete(coordinator);
         OrphanSweep sweep = new OrphanSweep(tier, bucket -> coordinator.history(bucket).join());
-        return new Services(context, tablet, upkeep, coordinator, sweep);
+        return new Services(
+                enrolment,
+                uplink,
+                seat,
+                context,
+                tablet,
+                upkeep,
+                new PeerDesk(self, tablet, upkeep, threads.readers),
+                coordinator,
+                sweep);
     }
 
-    void schedule(Map<String, String> options, MetaStore store, Threads threads) {
+    Peers peers() {
+        return uplink.peers();
+    }
+
+    /** Opens the buckets and starts the timers. A single server also waits until it leads them. */
+    void start(Map<String, String> options, Threads threads) {
+        enrolment.mirror().subscribe(this::onChanges).join();
+        CompletableFuture<?> elected = coordinator.start();
+        if (ServerOptions.sharedZooKeeper(options).isEmpty()) {
+            elected.join();
+        }
+        schedule(options, threads);
+    }
+
+    /** Lets other nodes take over the coordinator's seat and each bucket that they can. */
+    void handOver() throws IOException {
+        seat.close();
+        Mirror mirror = enrolment.mirror();
+        CompletableFuture<Boolean> handedOver = new CompletableFuture<>();
+        try {
+            enrolment.membership().announceLeaving();
+            mirror.subscribe(
+                            changes -> {
+                                if (!tablet.hasBucketToHandOver()) {
+                                    handedOver.complete(true);
+                                }
+                            })
+                    .join();
+        } catch (FlussLiteException e) {
+            LOG.warn("Stopping without handing over. {}", e.getMessage());
+            return;
+        }
+        if (!handedOver
+                .completeOnTimeout(false, HANDOVER_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                .join()) {
+            LOG.warn(
+                    "Some buckets were not handed over within {} s. The coordinator will elect their leaders.",
+                    HANDOVER_TIMEOUT.toSeconds());
+        }
+    }
+
+    private void onChanges(ClusterState.Changes changes) {
+        if (changes.nodes()) {
+            peers().onNodesChanged();
+            uplink.pullers().onNodesChanged(uplink.nodes());
+            peerDesk.onNodesChanged(uplink.nodes());
+        }
+        tablet.onChanges(changes);
+        coordinator.onChanges(changes);
+    }
+
+    private void schedule(Map<String, String> options, Threads threads) {
         Duration retention = ServerOptions.RETENTION_CHECK_INTERVAL.get(options);
         Duration tiering = ServerOptions.TIERING_INTERVAL.get(options);
         threads.every(
                 ServerOptions.SNAPSHOT_INTERVAL.get(options),
                 "take snapshots",
                 () -> upkeep.snapshotChanged(tablet.buckets()));
-        threads.every(
-                ServerOptions.LEASE_CHECK_INTERVAL.get(options),
-                "expire leases",
-                coordinator::expireLeases);
-        threads.every(
-                retention,
-                "apply retention",
-                () -> coordinator.retire().thenRun(() -> upkeep.tidy(tablet.buckets())));
+        threads.every(retention, "tidy the logs", () -> upkeep.tidy(tablet.buckets()));
         threads.every(retention, "delete remote objects", context.remote().janitor()::tick);
         if (tiering.isZero()) {
             threads.every(
@@ -125,15 +202,36 @@ record Services(
         } else {
             threads.every(tiering, "tier", () -> upkeep.tier(tablet.buckets()));
         }
+        threads.every(
+                ServerOptions.LEASE_CHECK_INTERVAL.get(options),
+                "expire leases",
+                asCoordinator(coordinator::expireLeases));
+        threads.every(retention, "apply retention", asCoordinator(coordinator::retire));
         Duration sweeping = ServerOptions.SWEEP_INTERVAL.get(options);
         threads.every(
                 Collections.min(List.of(sweeping, FIRST_SWEEP)),
                 sweeping,
                 "sweep the remote tier",
-                () ->
-                        Blocking.supply(
-                                () -> sweep.run(store.sweepCursor(), store::saveSweepCursor),
-                                threads.sweeper));
+                asCoordinator(
+                        () ->
+                                coordinator
+                                        .sweepCursor()
+                                        .thenCompose(
+                                                cursor ->
+                                                        Blocking.supply(
+                                                                () ->
+                                                                        sweep.run(
+                                                                                cursor,
+                                                                                next ->
+                                                                                        coordinator
+                                                                                                .saveSweepCursor(
+                                                                                                        next)
+                                                                                                .join()),
+                                                                threads.sweeper))));
+    }
+
+    private Callable<CompletableFuture<?>> asCoordinator(Callable<CompletableFuture<?>> task) {
+        return () -> coordinator.isActive() ? task.call() : Async.done();
     }
 
     private static BucketContext.LogSettings logSettings(Map<String, String> options) {
@@ -146,9 +244,17 @@ record Services(
                 ServerOptions.ACCEPTS_GAP.get(options));
     }
 
+    private static InSyncRules inSyncRules(Map<String, String> options) {
+        return new InSyncRules(
+                ServerOptions.MIN_IN_SYNC.find(options),
+                ServerOptions.MAX_LAG.get(options).toMillis());
+    }
+
     private static CoordinatorSettings coordinatorSettings(Map<String, String> options) {
         return new CoordinatorSettings(
                 ServerOptions.DEFAULT_BUCKET_NUMBER.get(options),
+                ServerOptions.DEFAULT_REPLICATION_FACTOR.get(options),
+                inSyncRules(options),
                 ServerOptions.RETAINED_SNAPSHOTS.get(options),
                 ServerOptions.LEASE_DEFAULT_DURATION.get(options),
                 ServerOptions.LEASE_LOG_MAX_HOLD.get(options));

@@ -28,6 +28,9 @@ final class Threads implements Closeable {
 
     final ExecutorService readers = pool("reader", 2 * CORES);
     final ExecutorService coordinator = pool("coordinator", 1);
+    final ExecutorService mirror = pool("mirror", 1);
+    final ExecutorService session = pool("session", 1);
+    final ExecutorService closer = pool("closer", 1);
     private final ExecutorService timer = pool("timer", 1);
 
     // Only these wait on the remote store, so that its being slow holds up nothing else.
@@ -98,7 +101,7 @@ final class Threads implements Closeable {
         }
     }
 
-    private static CompletableFuture<?> start(Callable<CompletableFuture<?>> task) {
+    static CompletableFuture<?> start(Callable<CompletableFuture<?>> task) {
         try {
             return task.call();
         } catch (Exception e) {

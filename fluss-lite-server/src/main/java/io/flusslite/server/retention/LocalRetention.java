@@ -2,7 +2,7 @@ package io.flusslite.server.retention;
 
 import java.util.List;
 
-/** What a leader keeps on its own disk. This loses nothing: it is all expired, or remote. */
+/** What a replica keeps on its own disk. This loses nothing: it is all expired, or remote. */
 public final class LocalRetention {
     private LocalRetention() {}
 

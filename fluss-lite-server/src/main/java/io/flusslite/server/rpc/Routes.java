@@ -13,6 +13,9 @@ import java.util.function.Function;
 
 /** Which handler answers which call. A handler is called on a network thread: it must not block. */
 public final class Routes {
+    /** Calls from this id on are made by other nodes. */
+    public static final int FIRST_PEER_API = 100;
+
     /** Answers a request that has a payload, or whose response has one. */
     public interface Handler<Q, R> {
         CompletableFuture<Response<R>> handle(Q request, ByteBuffer payload);
@@ -33,6 +36,12 @@ public final class Routes {
 
     public <Q, R> void addWithPayload(Api<Q, R> api, Handler<Q, R> handler) {
         routes.put(api.id(), new Route<>(api, handler));
+    }
+
+    /** Answers a call that this node makes to itself. Never throws. */
+    public <Q, R> CompletableFuture<R> call(Api<Q, R> api, Q request) {
+        return call(api.id(), Json.write(request), ByteBuffer.allocate(0))
+                .thenApply(response -> api.response().cast(response.message()));
     }
 
     /** Never throws: any failure is in the future. */

@@ -2,8 +2,10 @@ package io.flusslite.server.tablet;
 
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.manifest.ManifestJson;
+import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.DataMessages.BucketBytes;
 import io.flusslite.common.protocol.DataMessages.BucketFailure;
+import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.DataMessages.Fetch;
 import io.flusslite.common.protocol.DataMessages.Fetched;
 import io.flusslite.common.protocol.DataMessages.ListOffsets;
@@ -17,20 +19,17 @@ import io.flusslite.common.protocol.DataMessages.Write;
 import io.flusslite.common.protocol.DataMessages.Written;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.Failure;
-import io.flusslite.common.protocol.TierMessages.SnapshotsTaken;
-import io.flusslite.common.protocol.TierMessages.TakeSnapshots;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Bucket;
+import io.flusslite.server.disk.Async;
 import io.flusslite.server.kv.KvReads;
 import io.flusslite.server.response.Response;
-import io.flusslite.server.tiering.RemoteView;
 import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,13 +39,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Answers the calls of {@link DataMessages}. It never blocks its caller. */
 public final class DataDesk {
-    private static final Duration SNAPSHOT_WAIT = Duration.ofSeconds(5);
 
     private final Tablet tablet;
     private final Executor readers;
@@ -77,12 +74,14 @@ public final class DataDesk {
             at += share.bytes();
             writes.add(onBucket(share.bucket(), failures, bucket -> bucket.write(batches)));
         }
-        return Upkeep.allOf(writes)
+        return Async.allOf(writes)
                 .thenApply(done -> Response.of(new Written(List.copyOf(failures))));
     }
 
     public CompletableFuture<Response<Fetched>> fetch(Fetch request) {
-        return new LogFetcher(tablet, readAhead, remoteReaders, request).run(readers);
+        return tablet.knowing(
+                request.buckets().stream().map(BucketOffset::bucket),
+                () -> new LogFetcher(tablet, readAhead, remoteReaders, request).run(readers));
     }
 
     public CompletableFuture<Offsets> offsets(ListOffsets request) {
@@ -91,7 +90,7 @@ public final class DataDesk {
         OptionalLong time = request.timestampMillis();
         Function<Bucket, CompletableFuture<?>> find =
                 bucket ->
-                        bucket.opened()
+                        bucket.settled()
                                 .thenCompose(
                                         opened ->
                                                 CompletableFuture.runAsync(
@@ -100,7 +99,7 @@ public final class DataDesk {
                                                                         bucket.id(),
                                                                         bounds(bucket, time)),
                                                         poolFor(bucket.log(), time)));
-        return Upkeep.allOf(
+        return Async.allOf(
                         request.buckets().stream().map(id -> onBucket(id, failures, find)).toList())
                 .thenApply(
                         done ->
@@ -115,32 +114,31 @@ public final class DataDesk {
         return tablet.readSnapshot(request);
     }
 
-    public CompletableFuture<SnapshotsTaken> takeSnapshots(TakeSnapshots request) {
-        return Upkeep.allOf(
-                        request.buckets().stream()
-                                .map(at -> tablet.snapshotUpTo(at.bucket(), at.offset()))
-                                .toList())
-                .thenApply(taken -> new SnapshotsTaken(true))
-                .completeOnTimeout(
-                        new SnapshotsTaken(false), SNAPSHOT_WAIT.toSeconds(), TimeUnit.SECONDS);
-    }
-
     public CompletableFuture<Response<Empty>> manifest(BucketId bucket) {
-        RemoteView remote = tablet.bucket(bucket).remoteLog().view();
-        return remote.load(remoteReaders)
+        return tablet.remoteView(bucket)
+                .thenCompose(remote -> remote.load(remoteReaders))
                 .thenApplyAsync(ManifestJson::write, readers)
                 .thenApply(json -> new Response<>(new Empty(), List.of(ByteBuffer.wrap(json))));
     }
 
     public CompletableFuture<Response<LookedUp>> lookup(Lookup request, ByteBuffer payload) {
-        Bucket bucket = tablet.bucket(request.bucket());
+        return tablet.knowing(
+                Stream.of(request.bucket()),
+                () -> lookup(tablet.bucket(request.bucket()), request, payload));
+    }
+
+    private CompletableFuture<Response<LookedUp>> lookup(
+            Bucket bucket, Lookup request, ByteBuffer payload) {
         Schema schema = bucket.table().schema();
         if (!schema.hasPrimaryKey()) {
             throw FlussLiteException.invalid(
                     "%s is a log table, so it has no key to look up. Scan it instead.",
                     bucket.table().path());
         }
-        return bucket.store()
+        // First, so that the store that comes next has at least all that was acknowledged by then.
+        return bucket.settled()
+                .thenRun(bucket::requireCurrent)
+                .thenCompose(current -> bucket.store())
                 .thenApplyAsync(
                         store -> KvReads.lookup(store, schema, request.columnIds(), keys(payload)),
                         readers);
@@ -151,8 +149,8 @@ public final class DataDesk {
             BucketId id,
             Queue<BucketFailure> failures,
             Function<Bucket, CompletableFuture<?>> work) {
-        return CompletableFuture.completedFuture(id)
-                .thenCompose(known -> work.apply(tablet.bucket(known)))
+        return tablet.knowing(
+                        Stream.of(id), () -> work.apply(tablet.bucket(id)).thenApply(done -> id))
                 .exceptionally(
                         e -> {
                             failures.add(new BucketFailure(id, Failure.of(e)));
@@ -167,6 +165,7 @@ public final class DataDesk {
     }
 
     private static LogBounds bounds(Bucket bucket, OptionalLong timestampMillis) {
+        bucket.requireCurrent();
         TieredLog log = bucket.log();
         try {
             return new LogBounds(

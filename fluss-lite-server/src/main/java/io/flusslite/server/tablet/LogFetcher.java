@@ -12,6 +12,7 @@ import io.flusslite.common.protocol.Failure;
 import io.flusslite.common.segment.LogSlice;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.server.bucket.Bucket;
+import io.flusslite.server.disk.Async;
 import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.log.LogView;
 import io.flusslite.server.response.Response;
@@ -78,12 +79,12 @@ final class LogFetcher {
     }
 
     CompletableFuture<Response<Fetched>> run(Executor readers) {
-        return Upkeep.allOf(positions.stream().map(p -> p.bucket().opened()).toList())
+        return Async.allOf(positions.stream().map(p -> p.bucket().settled()).toList())
                 .thenCompose(opened -> news())
-                .thenApplyAsync(woken -> read(), readers);
+                .thenApplyAsync(this::read, readers);
     }
 
-    static FlussLiteException outOfRange(Bucket bucket, long offset) {
+    private static FlussLiteException outOfRange(Bucket bucket, long offset) {
         TieredLog log = bucket.log();
         return FlussLiteException.of(
                 ErrorCode.OFFSET_OUT_OF_RANGE,
@@ -153,7 +154,7 @@ final class LogFetcher {
         return Optional.of(description);
     }
 
-    private Response<Fetched> read() {
+    private Response<Fetched> read(boolean woken) {
         List<RemoteBucket> described = new ArrayList<>();
         int room = Math.min(request.maxBytes(), MAX_BYTES);
         for (Position position : positions) {
@@ -165,6 +166,10 @@ final class LogFetcher {
                     described.add(description.join());
                 } else if (position.offset() < log.endOffset() && (room > 0 || payload.isEmpty())) {
                     room -= add(position, log, room);
+                } else if (position.offset() == log.endOffset() && !woken) {
+                    position.bucket()
+                            .requireCurrent(); // Or the reader would wait here while another node
+                    // leads.
                 }
             } catch (IOException | FlussLiteException | CompletionException e) {
                 noteFailure(position, e);
@@ -213,11 +218,20 @@ final class LogFetcher {
         }
     }
 
-    private static TieredLog logAround(Position position) {
-        TieredLog log = position.bucket().log();
-        if (position.offset() < log.startOffset() || position.offset() > log.endOffset()) {
-            throw outOfRange(position.bucket(), position.offset());
+    /** The bucket's log, if the offset is within it or at its end. */
+    static TieredLog logAround(Bucket bucket, long offset) {
+        if (offset > bucket.log().endOffset()) {
+            bucket.requireCurrent(); // A reader may have seen more on the last leader than this
+            // one has committed yet.
+        }
+        TieredLog log = bucket.log();
+        if (offset < log.startOffset() || offset > log.endOffset()) {
+            throw outOfRange(bucket, offset);
         }
         return log;
+    }
+
+    private static TieredLog logAround(Position position) {
+        return logAround(position.bucket(), position.offset());
     }
 }

@@ -1,156 +1,115 @@
 package io.flusslite.server.tablet;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.manifest.ManifestOwner;
 import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
 import io.flusslite.common.protocol.DataMessages.SnapshotPage;
+import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
 import io.flusslite.common.table.BucketId;
-import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.bucket.BucketContext;
 import io.flusslite.server.bucket.OpenSnapshots;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
-import io.flusslite.server.coordinator.Tablets;
+import io.flusslite.server.disk.Async;
 import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.disk.Disk;
+import io.flusslite.server.metastore.ClusterState;
 import io.flusslite.server.metastore.ManifestPointers;
+import io.flusslite.server.metastore.Mirror;
+import io.flusslite.server.replication.Assignment;
+import io.flusslite.server.replication.Member;
+import io.flusslite.server.replication.Nodes;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.retention.BucketHistory;
-import io.flusslite.server.tiering.RemoteKeys;
+import io.flusslite.server.retention.StoredSnapshot;
 import io.flusslite.server.tiering.RemoteLog;
-import io.flusslite.server.tiering.TieredLog;
+import io.flusslite.server.tiering.RemoteView;
 import java.io.Closeable;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The buckets that this node serves, as the coordinator tells it. A bucket is opened at the start
- * if it has files, local or remote, and otherwise when it is first used.
+ * The buckets that this node has a copy of. It follows the mirror: it opens what is assigned to it,
+ * and deletes what is dropped or has moved away.
  */
-public final class Tablet implements Tablets, Closeable {
+public final class Tablet implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Tablet.class);
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(15);
-
-    private record Served(TableInfo table, Map<Long, Partition> partitions) {}
 
     private final Path root;
     private final BucketContext context;
+    private final Mirror mirror;
+    private final ClusterState state;
     private final Upkeep upkeep;
     private final OpenSnapshots openSnapshots;
-    private final Executor deleters;
-    private final Map<Long, Served> tables = new ConcurrentHashMap<>();
-    private final Map<BucketId, BucketHistory> histories = new ConcurrentHashMap<>();
-
-    /** As they were at the start, for the buckets that are not open yet. */
-    private final Map<BucketId, ManifestPointers.Current> pointers;
-
-    /** Changed under this object's lock, so that no bucket is opened after its drop. */
     private final Map<BucketId, Bucket> buckets = new ConcurrentHashMap<>();
+
+    // Guarded by this, as are changes to the buckets.
+    private final Map<BucketId, Seen> seen = new HashMap<>();
+    private final Set<BucketId> removing = new HashSet<>();
+    private final Map<Scope, CompletableFuture<?>> dropping = new HashMap<>();
+    private boolean hasStarted;
+    private boolean closed;
+
+    /** What a bucket has been told, besides its assignment. */
+    private record Seen(
+            TableInfo table,
+            long logStart,
+            Optional<Long> snapshotId,
+            Optional<ManifestPointers.Current> pointer) {}
 
     /** Buckets keep their files in {@code root/TABLE/PARTITION/BUCKET}. */
     public Tablet(
             Path root,
             BucketContext context,
-            Map<BucketId, ManifestPointers.Current> pointers,
+            Mirror mirror,
             Upkeep upkeep,
-            OpenSnapshots openSnapshots,
-            Executor deleters) {
+            OpenSnapshots openSnapshots) {
         this.root = root;
         this.context = context;
-        this.pointers = new ConcurrentHashMap<>(pointers);
+        this.mirror = mirror;
         this.upkeep = upkeep;
         this.openSnapshots = openSnapshots;
-        this.deleters = deleters;
+        state = mirror.state();
     }
 
-    @Override
-    public synchronized void serve(TableInfo table) {
-        Served before = tables.get(table.id());
-        tables.put(
-                table.id(),
-                new Served(
-                        table, before == null ? new ConcurrentHashMap<>() : before.partitions()));
-        if (before != null && !before.table().equals(table)) {
-            Upkeep.forEach(within(Scope.table(table.id())).stream(), bucket -> bucket.alter(table));
+    /** The mirror's listener. */
+    public synchronized void onChanges(ClusterState.Changes changes) {
+        if (closed) {
+            return;
         }
-    }
-
-    @Override
-    public void serve(long tableId, Partition partition) {
-        Served served = requireNonNull(tables.get(tableId));
-        served.partitions().put(partition.id(), partition);
-        boolean hasFolder =
-                Files.exists(root.resolve(Scope.partition(tableId, partition.id()).path()));
-        for (BucketId id : served.table().buckets(partition.id())) {
-            if (pointers.containsKey(id)
-                    || histories.containsKey(id)
-                    || (hasFolder && Files.exists(folder(id)))) {
-                bucket(id);
-            }
+        changes.drops().forEach(this::drop);
+        if (changes.nodes()) {
+            buckets.values().forEach(Bucket::onNodesChanged);
         }
+        changes.buckets().forEach(this::refresh);
+        openSnapshots.retain(state::history);
+        hasStarted = true;
     }
 
-    @Override
-    public void publish(BucketId id, BucketHistory history) {
-        BucketHistory before =
-                Objects.requireNonNullElse(histories.put(id, history), BucketHistory.EMPTY);
-        evictSnapshots(id, before, history);
-        upkeep.tidy(Stream.ofNullable(buckets.get(id)).toList());
-    }
-
-    @Override
-    public synchronized CompletableFuture<?> drop(Scope scope) {
-        Served served = tables.get(scope.tableId());
-        if (scope.partitionId().isEmpty()) {
-            tables.remove(scope.tableId());
-        } else if (served != null) {
-            served.partitions().remove(scope.partitionId().getAsLong());
-        }
-        List<Bucket> dropped = within(scope);
-        dropped.forEach(bucket -> buckets.remove(bucket.id()));
-        for (BucketId id : histories.keySet().stream().filter(scope::contains).toList()) {
-            evictSnapshots(id, requireNonNull(histories.remove(id)), BucketHistory.EMPTY);
-        }
-        // The local files go first, and whatever the remote store does: a drop must free the disk.
-        return Upkeep.forEach(dropped.stream(), bucket -> bucket.close(dropped(bucket.id())))
-                .thenCompose(closed -> Blocking.supply(() -> deleteLocal(scope), context.owners()))
-                .thenCompose(
-                        deleted ->
-                                Upkeep.forEach(
-                                        dropped.stream(), bucket -> upkeep.idle(bucket.id())))
-                .thenCompose(idle -> Blocking.supply(() -> deleteRemote(scope), deleters));
-    }
-
-    @Override
-    public CompletableFuture<?> snapshot(BucketId id, long offset) {
-        return reached(id, offset).thenCompose(upkeep::take);
-    }
-
-    @Override
-    public Map<BucketId, TieredLog> logs() {
-        Map<BucketId, TieredLog> logs = new HashMap<>();
-        for (Bucket bucket : buckets.values()) {
-            if (bucket.isInService()) {
-                logs.put(bucket.id(), bucket.log());
-            }
-        }
-        return logs;
+    /** Completes when the node has no file of what was dropped, and uploads no more of it. */
+    public CompletableFuture<?> finishDrop(Scope scope) {
+        return mirror.catchUp()
+                .thenCompose(heard -> takeDropping(scope))
+                .thenCompose(idle -> delete(scope.path()));
     }
 
     /** The buckets that are open or opening. */
@@ -158,96 +117,108 @@ public final class Tablet implements Tablets, Closeable {
         return List.copyOf(buckets.values());
     }
 
-    /** Closes all buckets at once. */
+    /** Whether it leads a bucket that another node could take over at once. */
+    public boolean hasBucketToHandOver() {
+        Member self = context.cluster().self();
+        Nodes nodes = state.nodes();
+        return buckets.values().stream()
+                .map(Bucket::assignment)
+                .anyMatch(
+                        now ->
+                                now.isLedBy(self)
+                                        && now.inSync().stream()
+                                                .anyMatch(
+                                                        m ->
+                                                                !m.equals(self)
+                                                                        && now.replicas()
+                                                                                .contains(m.node())
+                                                                        && nodes.isSteady(m)));
+    }
+
+    /** Closes all buckets at once. Throws unless every log was sound, and is now synced. */
     @Override
     public void close() {
         FlussLiteException stopping =
                 FlussLiteException.of(ErrorCode.UNAVAILABLE, "The server is stopping.");
-        Upkeep.allOf(buckets().stream().map(bucket -> bucket.close(stopping)).toList())
+        synchronized (this) {
+            closed = true;
+        }
+        Async.allOf(buckets().stream().map(bucket -> bucket.close(stopping)).toList())
                 .orTimeout(CLOSE_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-                .whenComplete((closed, e) -> openSnapshots.close())
+                .whenComplete((done, e) -> openSnapshots.close())
                 .join();
     }
 
-    /** The bucket, which may still be opening. Throws if it is not served. */
+    /**
+     * Runs a call once this node has heard of its buckets, or can be sure that they do not exist.
+     * Another node may have learnt of a new table first.
+     */
+    <R> CompletableFuture<R> knowing(Stream<BucketId> ids, Supplier<CompletableFuture<R>> call) {
+        return after(
+                ids.allMatch(id -> buckets.containsKey(id) || state.assignment(id).isPresent()),
+                call);
+    }
+
+    /** Like {@link #knowing}, for a bucket in an epoch. */
+    <R> CompletableFuture<R> knowing(
+            BucketId id, int epoch, Function<Bucket, CompletableFuture<R>> call) {
+        Bucket known = buckets.get(id);
+        return after(
+                known != null && known.assignment().epoch() >= epoch, () -> call.apply(bucket(id)));
+    }
+
+    /** The bucket, which may still be opening. Throws if this node has no copy. */
     Bucket bucket(BucketId id) {
         Bucket bucket = buckets.get(id);
-        if (bucket != null) {
-            return bucket;
+        if (bucket == null) {
+            throw Bucket.notLeader(id, table(id), context.cluster().self());
         }
-        synchronized (this) {
-            return buckets.computeIfAbsent(id, this::open);
-        }
+        return bucket;
     }
 
-    /** Completes when the bucket has a snapshot at or past an offset. */
-    CompletableFuture<?> snapshotUpTo(BucketId id, long offset) {
-        return reached(id, offset).thenCompose(bucket -> upkeep.snapshot(bucket, offset));
-    }
-
-    /** A snapshot does not need its bucket to be in service. */
+    /** Any node can read a snapshot, as it is in the remote store. */
     CompletableFuture<Response<SnapshotPage>> readSnapshot(ReadSnapshot request) {
         BucketId id = request.bucket();
-        return openSnapshots.read(
-                table(id),
-                request,
+        BucketSnapshot key = new BucketSnapshot(id, request.snapshotId());
+        return after(
+                state.history(id).find(key.snapshotId()).isPresent(),
                 () -> {
-                    BucketHistory history = history(id);
-                    table(id); // A drop is then told as such, not as a missing snapshot.
-                    return history;
+                    BucketHistory history = state.history(id);
+                    // Being dropped or retired meanwhile would explain a failure.
+                    return openSnapshots
+                            .read(table(id), request, history)
+                            .exceptionallyCompose(
+                                    e ->
+                                            mirror.catchUp()
+                                                    .thenApply(
+                                                            heard -> {
+                                                                OpenSnapshots.find(
+                                                                        table(id),
+                                                                        key,
+                                                                        state.history(id));
+                                                                throw FlussLiteException.from(e);
+                                                            }));
                 });
     }
 
-    private Bucket open(BucketId id) {
-        TableInfo table = table(id);
-        Partition partition =
-                requireNonNull(
-                        requireNonNull(tables.get(id.tableId()))
-                                .partitions()
-                                .get(id.partitionId()));
-        boolean partitioned = table.definition().isPartitioned();
-        ManifestOwner owner =
-                new ManifestOwner(
-                        table.path().database(),
-                        table.path().table(),
-                        partitioned
-                                ? Optional.of(String.join("$", partition.values()))
-                                : Optional.empty(),
-                        table.id(),
-                        Scope.around(id).partitionId(),
-                        id.bucket());
-        RemoteLog remote =
-                new RemoteLog(
-                        id, owner, Optional.ofNullable(pointers.remove(id)), context.remote());
-        return new Bucket(id, table, folder(id), () -> history(id), remote, context);
-    }
-
-    /** A primary-key bucket, once it is open, if its log has come so far. */
-    private CompletableFuture<Bucket> reached(BucketId id, long offset) {
-        Bucket bucket = bucket(id);
-        return bucket.opened()
+    /** A bucket's remote log as it is now, on any node. */
+    CompletableFuture<RemoteView> remoteView(BucketId id) {
+        return mirror.catchUp()
                 .thenApply(
-                        opened -> {
-                            if (!bucket.table().schema().hasPrimaryKey()) {
-                                throw Catalog.noSnapshots(bucket.table());
-                            }
-                            if (offset > bucket.log().endOffset()) {
-                                throw LogFetcher.outOfRange(bucket, offset);
-                            }
-                            return bucket;
-                        });
+                        heard ->
+                                Optional.ofNullable(buckets.get(id))
+                                        .map(Bucket::remoteLog)
+                                        .orElseGet(() -> remoteLog(id, table(id)))
+                                        .view());
     }
 
-    private List<Bucket> within(Scope scope) {
-        return buckets.values().stream().filter(bucket -> scope.contains(bucket.id())).toList();
-    }
-
-    private TableInfo table(BucketId id) {
-        Served served = tables.get(id.tableId());
-        if (served == null || !served.partitions().containsKey(id.partitionId())) {
-            throw dropped(id);
+    /** Throws unless the bucket exists. */
+    TableInfo table(BucketId id) {
+        TableInfo table =
+                state.table(id.tableId()).orElseThrow(() -> Catalog.tableDropped(id.tableId()));
+        if (state.partition(id).isEmpty()) {
+            throw partitionDropped(id, table);
         }
-        TableInfo table = served.table();
         if (id.bucket() < 0 || id.bucket() >= table.bucketCount()) {
             throw FlussLiteException.invalid(
                     "%s has buckets 0 to %d, and no bucket %d.",
@@ -256,40 +227,146 @@ public final class Tablet implements Tablets, Closeable {
         return table;
     }
 
-    private FlussLiteException dropped(BucketId id) {
-        Served served = tables.get(id.tableId());
-        return served == null
-                ? Catalog.tableDropped(id.tableId())
-                : FlussLiteException.of(
-                        ErrorCode.PARTITION_NOT_FOUND,
-                        "Partition %d of %s has been dropped.",
-                        id.partitionId(),
-                        served.table().path());
+    private <R> CompletableFuture<R> after(boolean isKnown, Supplier<CompletableFuture<R>> call) {
+        return (isKnown ? Async.done() : mirror.catchUp()).thenCompose(heard -> call.get());
     }
 
-    private BucketHistory history(BucketId id) {
-        return histories.getOrDefault(id, BucketHistory.EMPTY);
-    }
-
-    private void evictSnapshots(BucketId id, BucketHistory before, BucketHistory after) {
-        before.snapshots().stream()
-                .filter(snapshot -> after.find(snapshot.id()).isEmpty())
-                .forEach(snapshot -> openSnapshots.evict(id, snapshot.id()));
-    }
-
-    private Scope deleteLocal(Scope scope) throws IOException {
-        Disk.deleteTree(root.resolve(scope.path()));
-        return scope;
-    }
-
-    private Scope deleteRemote(Scope scope) throws IOException {
-        for (String prefix : RemoteKeys.all(scope)) {
-            context.remote().store().deleteAll(prefix);
+    private synchronized void refresh(BucketId id) {
+        Optional<Assignment.Stored> assignment = state.assignment(id);
+        if (closed || assignment.isEmpty() || removing.contains(id)) {
+            return;
         }
-        return scope;
+        if (!assignment.get().value().isHostedBy(context.cluster().self().node())) {
+            if (buckets.containsKey(id)
+                    || (!hasStarted && Files.exists(root.resolve(Scope.path(id))))) {
+                remove(id);
+            }
+            return;
+        }
+        TableInfo table = table(id);
+        BucketHistory history = state.history(id);
+        Seen now =
+                new Seen(
+                        table,
+                        history.logStart(),
+                        history.newest().map(StoredSnapshot::id),
+                        state.pointer(id));
+        Seen before = seen.put(id, now);
+        if (before == null) {
+            buckets.put(
+                    id,
+                    new Bucket(
+                            id,
+                            table,
+                            assignment.get(),
+                            root.resolve(Scope.path(id)),
+                            () -> state.history(id),
+                            remoteLog(id, table),
+                            context));
+            return;
+        }
+        Bucket bucket = bucket(id);
+        now.pointer().ifPresent(bucket.remoteLog()::learn);
+        bucket.assign(assignment.get());
+        if (!before.table().equals(table)) {
+            Upkeep.forEach(Stream.of(bucket), altered -> altered.alter(table));
+        }
+        if (!before.equals(now)) {
+            upkeep.tidy(List.of(bucket));
+        }
     }
 
-    private Path folder(BucketId id) {
-        return root.resolve(Scope.path(id));
+    /** Deletes a copy that has moved away. Should it be assigned here again, it waits for that. */
+    private void remove(BucketId id) {
+        FlussLiteException moved = Bucket.notLeader(id, table(id), context.cluster().self());
+        removing.add(id);
+        CompletableFuture<?> deleted =
+                retire(Stream.of(id), bucket -> moved)
+                        .thenCompose(closed -> delete(Scope.path(id)));
+        Async.onDone(
+                deleted,
+                done -> onRemoved(id),
+                e -> {
+                    LOG.warn(
+                            "Cannot delete the files of bucket {}, which has moved away. The next start will. {}",
+                            id,
+                            e.getMessage());
+                    onRemoved(id);
+                });
+    }
+
+    private synchronized void onRemoved(BucketId id) {
+        removing.remove(id);
+        if (state.assignment(id)
+                .filter(now -> now.value().isHostedBy(context.cluster().self().node()))
+                .isPresent()) {
+            refresh(id);
+        }
+    }
+
+    /**
+     * The local files go at once, whatever the coordinator and the remote store do: a drop must
+     * free the disk.
+     */
+    private void drop(Scope scope) {
+        List<BucketId> ids = buckets.keySet().stream().filter(scope::contains).toList();
+        CompletableFuture<?> closed =
+                retire(
+                        ids.stream(),
+                        bucket ->
+                                scope.partitionId().isEmpty()
+                                        ? Catalog.tableDropped(scope.tableId())
+                                        : partitionDropped(bucket.id(), bucket.table()));
+        dropping.putIfAbsent(
+                scope,
+                closed.thenCompose(done -> delete(scope.path()))
+                        .handle((deleted, triedAgainAtTheFinish) -> ids)
+                        .thenCompose(all -> Async.allOf(all.stream().map(upkeep::idle).toList())));
+    }
+
+    private synchronized CompletableFuture<Boolean> takeDropping(Scope scope) {
+        return dropping.getOrDefault(scope, Async.done()).thenApply(idle -> forgetDropping(scope));
+    }
+
+    private synchronized boolean forgetDropping(Scope scope) {
+        return dropping.remove(scope) != null;
+    }
+
+    private CompletableFuture<?> retire(
+            Stream<BucketId> ids, Function<Bucket, FlussLiteException> reason) {
+        List<Bucket> retired = ids.flatMap(id -> Stream.ofNullable(buckets.remove(id))).toList();
+        retired.forEach(bucket -> seen.remove(bucket.id()));
+        return Upkeep.forEach(retired.stream(), bucket -> bucket.close(reason.apply(bucket)));
+    }
+
+    private CompletableFuture<Path> delete(String path) {
+        return Blocking.supply(
+                () -> {
+                    Disk.deleteTree(root.resolve(path));
+                    return root;
+                },
+                context.owners());
+    }
+
+    private RemoteLog remoteLog(BucketId id, TableInfo table) {
+        ManifestOwner owner =
+                new ManifestOwner(
+                        table.path().database(),
+                        table.path().table(),
+                        state.partition(id)
+                                .filter(any -> table.definition().isPartitioned())
+                                .map(partition -> String.join("$", partition.values())),
+                        table.id(),
+                        Scope.around(id).partitionId(),
+                        id.bucket());
+        return new RemoteLog(id, owner, state.pointer(id), context.remote());
+    }
+
+    private static FlussLiteException partitionDropped(BucketId id, TableInfo table) {
+        return FlussLiteException.of(
+                ErrorCode.PARTITION_NOT_FOUND,
+                "Partition %d of %s has been dropped.",
+                id.partitionId(),
+                table.path());
     }
 }

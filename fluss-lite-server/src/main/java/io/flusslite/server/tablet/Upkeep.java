@@ -6,6 +6,7 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.bucket.OneAtATime;
 import io.flusslite.server.bucket.SnapshotTaker;
+import io.flusslite.server.disk.Async;
 import io.flusslite.server.retention.StoredSnapshot;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -34,14 +35,15 @@ public final class Upkeep {
     /** Snapshots each primary-key bucket that has changed since its last. */
     public CompletableFuture<?> snapshotChanged(List<Bucket> buckets) {
         return forEach(
-                buckets.stream().filter(b -> b.isInService() && b.table().schema().hasPrimaryKey()),
+                buckets.stream()
+                        .filter(b -> needsLeadersWork(b) && b.table().schema().hasPrimaryKey()),
                 bucket -> snapshot(bucket, bucket.log().endOffset()));
     }
 
     /** Copies each bucket's sealed segments, and then deletes locally what that allows. */
     public CompletableFuture<?> tier(List<Bucket> buckets) {
         return forEach(
-                buckets.stream().filter(Bucket::isInService),
+                buckets.stream().filter(Upkeep::needsLeadersWork),
                 bucket ->
                         tiering.start(
                                 bucket,
@@ -62,12 +64,12 @@ public final class Upkeep {
     /** For a server that copies nothing, but may have done so before. */
     public CompletableFuture<?> expireRemote(List<Bucket> buckets) {
         return forEach(
-                buckets.stream().filter(Bucket::isInService),
+                buckets.stream().filter(Upkeep::needsLeadersWork),
                 bucket -> tiering.start(bucket, "expire the remote log of", bucket::expireRemote));
     }
 
     public CompletableFuture<?> tidy(List<Bucket> buckets) {
-        return forEach(buckets.stream(), Bucket::tidy);
+        return forEach(buckets.stream().filter(bucket -> !bucket.isBlank()), Bucket::tidy);
     }
 
     /** Completes when the bucket has a snapshot at or past an offset that its log has reached. */
@@ -88,8 +90,8 @@ public final class Upkeep {
         return CompletableFuture.allOf(snapshots.idle(bucket), tiering.idle(bucket));
     }
 
-    static CompletableFuture<Void> allOf(List<? extends CompletableFuture<?>> futures) {
-        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+    private static boolean needsLeadersWork(Bucket bucket) {
+        return bucket.leads() && !bucket.isBlank();
     }
 
     /**
@@ -98,7 +100,7 @@ public final class Upkeep {
      */
     static CompletableFuture<?> forEach(
             Stream<Bucket> buckets, Function<Bucket, CompletableFuture<?>> work) {
-        return allOf(
+        return Async.allOf(
                 buckets.map(
                                 bucket ->
                                         CompletableFuture.completedFuture(bucket)
@@ -110,7 +112,7 @@ public final class Upkeep {
     private static boolean log(Bucket bucket, @Nullable Throwable thrown) {
         if (thrown != null) {
             FlussLiteException e = FlussLiteException.from(thrown);
-            if (!bucket.isInService() || e.code().isRetriable()) {
+            if (bucket.isOutOfService() || e.code().isRetriable()) {
                 LOG.debug("{}", e.getMessage());
             } else if (e.code() == ErrorCode.INTERNAL) {
                 LOG.error("{}", e.getMessage(), e);

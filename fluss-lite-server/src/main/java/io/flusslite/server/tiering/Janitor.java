@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -57,6 +58,18 @@ public final class Janitor {
                     keys.size() + " remote objects",
                     () -> Blocking.supply(() -> deleteNow(keys), thread));
         }
+    }
+
+    /** Tries once to delete all that lies below the prefixes. */
+    public CompletableFuture<?> deleteAll(List<String> prefixes) {
+        return Blocking.supply(
+                () -> {
+                    for (String prefix : prefixes) {
+                        remote.deleteAll(prefix);
+                    }
+                    return prefixes;
+                },
+                thread);
     }
 
     /** Tries once, on this thread. It is for clearing up after a failure, which may well last. */

@@ -1,5 +1,9 @@
 package io.flusslite.server.tiering;
 
+import java.util.concurrent.atomic.AtomicReference;
+
+import static java.util.Objects.requireNonNull;
+
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.manifest.Manifest;
@@ -18,13 +22,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The leader's side of one bucket's remote log. Each round uploads sealed segments, then a new
- * manifest, and then swaps the pointer. Until that swap nothing names the new objects, and only
- * after it is anything old deleted. So a crash at any step costs at most some orphans.
+ * One bucket's remote log. Every replica {@link #learn}s of it, and the leader adds to it. Each
+ * round uploads sealed segments, then a new manifest, and then swaps the pointer. Until that swap
+ * nothing names the new objects, and only after it is anything old deleted. So a crash at any step
+ * costs at most some orphans.
  *
  * <p>When a swap does not end as committed, nothing is deleted, not even this round's own objects:
  * the swap may have happened, and another leader may have built on it.
@@ -41,11 +47,13 @@ public final class RemoteLog {
     private final BucketId bucket;
     private final ManifestOwner owner;
     private final RemoteTier tier;
-    private volatile RemoteView view;
+    private final AtomicReference<RemoteView> view;
     private volatile boolean stuck;
 
     // Rounds run one at a time.
-    private boolean pointerInDoubt;
+    /** The view before a swap that was refused, or may have been committed. */
+    private @Nullable RemoteView inDoubt;
+
     private int backOffRounds;
     private int roundsToSkip;
 
@@ -57,11 +65,18 @@ public final class RemoteLog {
         this.bucket = bucket;
         this.owner = owner;
         this.tier = tier;
-        view = viewOf(current);
+        view = new AtomicReference<>(viewOf(current));
     }
 
     public RemoteView view() {
-        return view;
+        return requireNonNull(view.get());
+    }
+
+    /** Takes up a pointer that has been read, unless a newer one is known. Never blocks. */
+    public void learn(ManifestPointers.Current current) {
+        view.updateAndGet(
+                known ->
+                        known.version() < current.version() ? viewOf(Optional.of(current)) : known);
     }
 
     /** Whether the last round failed, or was refused. */
@@ -74,18 +89,17 @@ public final class RemoteLog {
      *
      * @return whether a manifest was committed, so that another round may find more to do
      */
-    public synchronized boolean round(LogView local, long logStart) throws IOException {
+    public synchronized boolean round(LogView local, long logStart, int epoch) throws IOException {
         if (roundsToSkip > 0) {
             roundsToSkip--;
             return false;
         }
         try {
-            if (pointerInDoubt) {
-                adopt(viewOf(tier.pointers().read(bucket)));
-                pointerInDoubt = false;
+            if (inDoubt != null) {
+                adopt(inDoubt, viewOf(tier.pointers().read(bucket)));
             }
             Optional<ManifestPointers.Outcome> outcome =
-                    change(new TieredLog(local, view, logStart), logStart);
+                    change(new TieredLog(local, view(), logStart), logStart, epoch);
             boolean committed = outcome.equals(Optional.of(ManifestPointers.Outcome.COMMITTED));
             stuck = outcome.isPresent() && !committed;
             if (stuck) {
@@ -105,9 +119,10 @@ public final class RemoteLog {
     }
 
     /** Empty if there is nothing to change. */
-    private Optional<ManifestPointers.Outcome> change(TieredLog log, long logStart)
+    private Optional<ManifestPointers.Outcome> change(TieredLog log, long logStart, int epoch)
             throws IOException {
-        Manifest manifest = view.manifest();
+        RemoteView base = log.remote();
+        Manifest manifest = base.manifest();
         List<RemoteSegment> expired =
                 manifest.segments().stream()
                         .takeWhile(segment -> segment.logicalEndOffset() <= logStart)
@@ -115,17 +130,22 @@ public final class RemoteLog {
         // After a lost disk the local log may begin past the remote one, which then expires first.
         boolean joins =
                 expired.size() == manifest.segments().size()
-                        || log.local().startOffset() <= view.copiedEnd();
+                        || log.local().startOffset() <= base.copiedEnd();
         List<LogView.Sealed> sealed = joins ? log.backlog() : List.of();
         if (expired.isEmpty() && sealed.isEmpty()) {
             return Optional.empty();
         }
-        Optional<ManifestPointers.Outcome> refusal = tier.pointers().check(bucket, view.current());
-        return refusal.isPresent() ? refusal : Optional.of(publish(manifest, expired, sealed));
+        Optional<ManifestPointers.Outcome> refusal =
+                tier.pointers().check(bucket, epoch, base.current());
+        if (refusal.isPresent()) {
+            inDoubt = base;
+            return refusal;
+        }
+        return Optional.of(publish(base, epoch, expired, sealed));
     }
 
     private ManifestPointers.Outcome publish(
-            Manifest manifest, List<RemoteSegment> expired, List<LogView.Sealed> sealed)
+            RemoteView base, int epoch, List<RemoteSegment> expired, List<LogView.Sealed> sealed)
             throws IOException {
         Instant start = tier.clock().instant();
         List<RemoteSegment> added = new ArrayList<>();
@@ -138,7 +158,7 @@ public final class RemoteLog {
         Manifest next;
         ManifestPointers.Pointer pointer;
         try {
-            next = manifest.trimAndMerge(expired, added);
+            next = base.manifest().trimAndMerge(expired, added);
             pointer = tier.storeManifest(bucket, next);
             written.add(pointer.manifestKey());
             if (Thread.currentThread().isInterrupted() || !tier.mayStillCommit(start)) {
@@ -148,17 +168,17 @@ public final class RemoteLog {
             tier.janitor().tryDelete(written); // No swap was tried, so nothing can name them.
             throw e;
         }
-        pointerInDoubt = true;
-        ManifestPointers.Outcome outcome = tier.pointers().swap(bucket, view.current(), pointer);
+        inDoubt = base;
+        ManifestPointers.Outcome outcome =
+                tier.pointers().swap(bucket, epoch, base.current(), pointer);
         if (outcome == ManifestPointers.Outcome.COMMITTED) {
-            int version = view.current().map(current -> current.version() + 1).orElse(0);
             adopt(
+                    base,
                     new RemoteView(
                             bucket,
-                            Optional.of(new ManifestPointers.Current(pointer, version)),
+                            Optional.of(new ManifestPointers.Current(pointer, base.version() + 1)),
                             next,
                             tier));
-            pointerInDoubt = false;
         }
         if (failure.isPresent()) {
             throw failure.get();
@@ -191,10 +211,11 @@ public final class RemoteLog {
     }
 
     /** Shows a manifest that is committed, and then deletes what it leaves out. */
-    private void adopt(RemoteView next) throws IOException {
-        Set<String> leftOut = new HashSet<>(view.keys());
+    private void adopt(RemoteView before, RemoteView next) throws IOException {
+        Set<String> leftOut = new HashSet<>(before.keys());
         leftOut.removeAll(next.keys());
-        view = next;
+        view.updateAndGet(known -> known.version() > next.version() ? known : next);
+        inDoubt = null;
         tier.janitor().deleteLater(List.copyOf(leftOut));
     }
 
@@ -204,7 +225,6 @@ public final class RemoteLog {
     }
 
     private void onRefused(ManifestPointers.Outcome outcome) {
-        pointerInDoubt = true;
         backOff();
         LOG.warn(
                 "Publishing the remote log of bucket {} of {}.{} ended as {}. Nothing is deleted, and"

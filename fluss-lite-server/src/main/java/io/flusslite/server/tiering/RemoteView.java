@@ -89,6 +89,11 @@ public final class RemoteView {
         return current;
     }
 
+    /** The pointer's; below 0 if there is none. */
+    int version() {
+        return current.map(ManifestPointers.Current::version).orElse(-1);
+    }
+
     /** The segments, or none if the manifest is not loaded yet. Never blocks. */
     List<RemoteSegment> knownSegments() {
         Manifest loaded = manifest;

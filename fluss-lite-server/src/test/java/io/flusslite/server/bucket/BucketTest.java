@@ -102,7 +102,7 @@ class BucketTest {
             restartWithout("kv");
             assertThat(rows()).as("step %d", step).containsExactly("+I[1, a]", "+I[2, b]");
         }
-        assertThat(spoiled).containsExactlyInAnyOrder("read", "upload", "commit", "delete");
+        assertThat(spoiled).containsExactlyInAnyOrder("requireAvailable", "read", "upload", "commit", "delete");
     }
 
     @Test
@@ -197,7 +197,7 @@ class BucketTest {
         bucket.close(CLOSED).join();
         Disk.deleteTree(bucket.storeFolder());
         Files.move(foreign, bucket.storeFolder());
-        open(1);
+        open();
 
         assertThat(rows()).containsExactly("+I[2, b]");
     }
@@ -208,7 +208,7 @@ class BucketTest {
         bucket.close(CLOSED).join();
         assertThat(bucket.storeFolder()).isDirectoryNotContaining("glob:**.sst");
 
-        open(2);
+        open();
         KvStore before = bucket.store().join();
         bucket.alter(world.createTable(1, WordTable.KEYED, Map.of("table.log.ttl", "1d"))).join();
         assertThat(bucket.store().join()).as("no option of the store's").isSameAs(before);
@@ -256,15 +256,11 @@ class BucketTest {
         table = world.createTable(tableId, WordTable.KEYED, Map.of());
         id = table.buckets(0).get(0);
         ledger = new Ledger();
-        open(1);
+        open();
     }
 
     /** Each batch gets a segment of its own. */
-    private void open(int epoch) {
-        RemoteTier tier = world.lead();
-        context =
-                new BucketContext(
-                        epoch,
+    private void open() { RemoteTier tier = world.lead(id); context = new BucketContext(new Alone(),
                         new BucketContext.LogSettings(1, Durability.OS, Optional.empty(), false),
                         new DiskSpace(folder, 1 << 20, freeBytes::get),
                         new KvEngine(32 << 20, folder),
@@ -274,20 +270,18 @@ class BucketTest {
                         owners,
                         tier.clock());
         bucket =
-                new Bucket(
-                        id,
-                        table,
+                new Bucket(id, table, world.assignment(id),
                         folder.resolve("t" + table.id()),
                         () -> ledger.history(id),
                         world.remoteLog(id, tier),
                         context);
-        bucket.opened().join();
+        bucket.settled().join();
     }
 
     private void restartWithout(String part) throws IOException {
         bucket.close(CLOSED).join();
         Disk.deleteTree(folder.resolve("t" + table.id()).resolve(part));
-        open(context.leaderEpoch() + 1);
+        open();
     }
 
     private void write(String... rows) {

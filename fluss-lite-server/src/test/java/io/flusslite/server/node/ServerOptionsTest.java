@@ -42,10 +42,15 @@ class ServerOptionsTest {
                     kv.snapshot.interval       | soon        | such as 500ms
                     kv.snapshot.num-retained   | 0           | from 1 to 100
                     bind.listeners             | 9123        | expected one host:port
-                    default.replication.factor | 3           | not supported by this version
+                    security.protocol.map      | A:SASL      | not supported by this version
+                    default.replication.factor | 3           | zookeeper.address
+                    zookeeper.address          | zk:2181     | remote.data.dir
+                    zookeeper.address          | zk:2181/a   | zookeeper.path.root
+                    zookeeper.path.root        | fluss       | such as /fluss-lite
+                    advertised.listeners       | node:0      | from 1 to 65535
                     """)
     void aMistakeIsNamed(String key, String value, String advice) {
-        assertThatThrownBy(() -> ServerOptions.ALL.validate(Map.of(key, value)))
+        assertThatThrownBy(() -> ServerOptions.validate(Map.of(key, value)))
                 .hasMessageContainingAll(key, advice);
     }
 

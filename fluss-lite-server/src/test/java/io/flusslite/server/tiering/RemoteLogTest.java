@@ -47,6 +47,7 @@ class RemoteLogTest {
     private RemoteLog remote;
     private LocalLog local;
     private long logStart;
+private int epoch;
     private long tables;
 
     @BeforeEach
@@ -105,7 +106,7 @@ class RemoteLogTest {
                 step <= 4;
                 step++) { // The three objects of the segment, and the manifest.
             world.faults.arm(Faults.Kind.INTERRUPT, step);
-            assertThatThrownBy(() -> remote.round(local.view(), 0))
+            assertThatThrownBy(() -> remote.round(local.view(), 0, epoch))
                     .hasStackTraceContaining("Interrupt");
             assertThat(Thread.interrupted()).isTrue();
         }
@@ -117,7 +118,7 @@ class RemoteLogTest {
                         tier.janitor(),
                         Duration.ZERO,
                         tier.clock());
-        assertThatThrownBy(() -> world.remoteLog(bucket, hasty).round(local.view(), 0))
+        assertThatThrownBy(() -> world.remoteLog(bucket, hasty).round(local.view(), 0, epoch))
                 .hasMessageContaining("took too long");
 
         assertThat(tier.pointers().read(bucket)).isEmpty();
@@ -127,11 +128,11 @@ class RemoteLogTest {
     @Test
     void whatLeavesTheManifestGoesOnlyAfterTheDelay() throws IOException {
         appendSegments(0, 4, 8);
-        remote.round(local.view(), 0);
+        remote.round(local.view(), 0, epoch);
         local.deleteBelow(8);
         TieredLog before = log();
         logStart = 4;
-        remote.round(local.view(), logStart);
+        remote.round(local.view(), logStart, epoch);
 
         tier.janitor().tick();
         assertThat(log().startOffset()).isEqualTo(4);
@@ -179,7 +180,7 @@ class RemoteLogTest {
         local.restartFrom(BucketState.Saved.blank(10), folder.resolve("aside"));
         appendSegments(10, 14);
 
-        assertThat(remote.round(local.view(), 0)).isFalse();
+        assertThat(remote.round(local.view(), 0, epoch)).isFalse();
         assertThat(log().startOffset()).isEqualTo(10);
         assertThat(log().olderThan(0)).as("what the coordinator is told").isEqualTo(10);
         logStart = 10;
@@ -190,7 +191,7 @@ class RemoteLogTest {
     @Test
     void aDeposedLeaderOrADroppedTableUploadsNothingAndRaisesTheAlarm() throws IOException {
         appendSegments(0, 4);
-        world.lead();
+        world.lead(bucket);
         assertRefusedWithoutUploading(ManifestPointers.Outcome.FENCED);
 
         takeOver();
@@ -201,18 +202,17 @@ class RemoteLogTest {
     @Test
     void afterAConflictItBuildsOnTheOtherManifest() throws IOException {
         appendSegments(0, 4);
-        world.remoteLog(bucket, tier).round(local.view(), 0);
+        world.remoteLog(bucket, tier).round(local.view(), 0, epoch);
         appendSegments(4, 8);
 
         assertThat(
                         tier.pointers()
-                                .swap(
-                                        bucket,
+                                .swap(bucket, epoch,
                                         Optional.empty(),
                                         new ManifestPointers.Pointer(
                                                 "other", 0, OptionalLong.empty(), 0)))
                 .isEqualTo(ManifestPointers.Outcome.CONFLICT);
-        assertThat(remote.round(local.view(), 0)).isFalse();
+        assertThat(remote.round(local.view(), 0, epoch)).isFalse();
         assertThat(remote.isStuck()).isTrue();
         work();
         assertThat(remote.isStuck()).isFalse();
@@ -221,15 +221,14 @@ class RemoteLogTest {
     }
 
     @Test
-    void aSwapThatIsSentTwiceIsCommitted() {
+    void onlyTheFirstSwapOfAPointerIsCommitted() {
         ManifestPointers.Pointer pointer =
                 new ManifestPointers.Pointer("key", 0, OptionalLong.empty(), 0);
 
-        assertThat(tier.pointers().swap(bucket, Optional.empty(), pointer))
+        assertThat(tier.pointers().swap(bucket, epoch, Optional.empty(), pointer))
                 .isEqualTo(ManifestPointers.Outcome.COMMITTED);
-        assertThat(tier.pointers().swap(bucket, Optional.empty(), pointer))
-                .isEqualTo(ManifestPointers.Outcome.COMMITTED);
-        assertThat(tier.pointers().read(bucket)).contains(new ManifestPointers.Current(pointer, 0));
+        assertThat(tier.pointers().swap(bucket, epoch, Optional.empty(), pointer))
+                .isEqualTo(ManifestPointers.Outcome.CONFLICT); assertThat(tier.pointers().read(bucket)).contains(new ManifestPointers.Current(pointer, 0));
     }
 
     @Test
@@ -240,7 +239,7 @@ class RemoteLogTest {
         bytes[bytes.length - 1] ^= 1;
         Files.write(file, bytes);
 
-        assertThatThrownBy(() -> remote.round(local.view(), 0))
+        assertThatThrownBy(() -> remote.round(local.view(), 0, epoch))
                 .hasMessageContainingAll(file.toString(), "checksum");
         assertThat(remote.view().copiedEnd()).isEqualTo(4);
         assertThat(world.keys()).hasSameElementsAs(remote.view().keys());
@@ -254,12 +253,11 @@ class RemoteLogTest {
 
     @Test
     void aSwapThatZooKeeperDoesNotAnswerIsUnknown() {
-        world.meta.close();
+        world.connection.close();
 
         assertThat(
                         tier.pointers()
-                                .swap(
-                                        bucket,
+                                .swap(bucket, epoch,
                                         Optional.empty(),
                                         new ManifestPointers.Pointer(
                                                 "key", 0, OptionalLong.empty(), 0)))
@@ -310,7 +308,7 @@ class RemoteLogTest {
             throws IOException {
         world.faults.calls().clear();
         for (int round = 0; round < 20; round++) {
-            assertThat(remote.round(local.view(), 0)).isFalse();
+            assertThat(remote.round(local.view(), 0, epoch)).isFalse();
         }
         assertThat(world.faults.calls())
                 .containsOnly("check", "read")
@@ -320,8 +318,7 @@ class RemoteLogTest {
         assertThat(remote.isStuck()).isTrue();
         assertThat(
                         tier.pointers()
-                                .swap(
-                                        bucket,
+                                .swap(bucket, epoch,
                                         Optional.empty(),
                                         new ManifestPointers.Pointer(
                                                 "key", 0, OptionalLong.empty(), 0)))
@@ -340,7 +337,8 @@ class RemoteLogTest {
     }
 
     private void takeOver() {
-        tier = world.lead();
+        tier = world.lead(bucket);
+epoch = world.assignment(bucket).value().epoch();
         remote = world.remoteLog(bucket, tier);
     }
 
@@ -357,7 +355,7 @@ class RemoteLogTest {
     /** What a node does each interval. It outlives any failure. */
     private void work() {
         try {
-            remote.round(local.view(), logStart);
+            remote.round(local.view(), logStart, epoch);
             world.passTime(TestTier.DELETE_DELAY);
             tier.janitor().tick();
             Thread.interrupted();

@@ -1,0 +1,61 @@
+package io.flusslite.server.bucket;
+
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.Column;
+import io.flusslite.common.table.Schema;
+import io.flusslite.server.log.LocalLog;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * Puts a writer's batches into a leader's log: as they are, or as the changelog that they cause.
+ */
+record Appender(Replica replica, BucketContext context, int epoch) {
+    /** Throws unless the bytes are batches that this bucket can take. */
+    List<Batch> check(ByteBuffer bytes) {
+        context.disk().requireRoom(bytes.remaining());
+        List<Batch> batches = Batch.readAll(bytes);
+        batches.forEach(this::requireFitsTable);
+        return batches;
+    }
+
+    /** Whether something must be committed before more is appended. */
+    boolean isFull() {
+        return replica.table().schema().hasPrimaryKey() && replica.store().writer().isFull();
+    }
+
+    /** Appends what the log does not have of the batch yet. */
+    void append(Batch batch) throws IOException {
+        LocalLog log = replica.log();
+        int firstNewRow = log.state().rowsAlreadyWritten(batch);
+        if (firstNewRow == batch.rowCount()) {
+            return;
+        }
+        long now = log.state().nextCommitTime(context.clock().millis());
+        if (replica.table().schema().hasPrimaryKey()) {
+            replica.store()
+                    .writer()
+                    .write(batch, firstNewRow, now, changes -> log.append(changes, now, epoch));
+        } else if (firstNewRow == 0) {
+            log.append(batch, now, epoch);
+        } else {
+            throw FlussLiteException.invalid(
+                    "A batch for %s overlaps an earlier one. Resend batches unchanged.",
+                    replica.table().path());
+        }
+    }
+
+    private void requireFitsTable(Batch batch) {
+        Schema schema = replica.table().schema();
+        if (batch.schemaId() != schema.id()
+                || !batch.columnIds().equals(Column.ids(schema.columns()))
+                || batch.sequence() < batch.rowCount()
+                || (batch.hasKinds() && !schema.hasPrimaryKey())) {
+            throw FlussLiteException.invalid(
+                    "A batch does not fit %s: it needs schema %d with all its columns and a sequence, and for a log table only inserts. Write it with the fluss-lite client.",
+                    replica.table().path(), schema.id());
+        }
+    }
+}

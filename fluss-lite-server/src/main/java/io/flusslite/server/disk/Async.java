@@ -1,0 +1,47 @@
+package io.flusslite.server.disk;
+
+import io.flusslite.common.error.FlussLiteException;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** The server's ways to combine futures. */
+public final class Async {
+    private Async() {}
+
+    public static CompletableFuture<?> done() {
+        return CompletableFuture.completedFuture(true);
+    }
+
+    public static CompletableFuture<Void> allOf(
+            Collection<? extends CompletableFuture<?>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** The results of those that succeed, once all have ended. */
+    public static <T> CompletableFuture<List<T>> successes(List<CompletableFuture<T>> futures) {
+        return allOf(futures)
+                .handle(
+                        (all, e) ->
+                                futures.stream()
+                                        .filter(f -> !f.isCompletedExceptionally())
+                                        .map(CompletableFuture::join)
+                                        .toList());
+    }
+
+    /** Hands on the value. A failure, of the future or of {@code onValue}, goes to the other. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The stage has nothing left to report.
+    public static <T> void onDone(
+            CompletableFuture<T> future,
+            Consumer<T> onValue,
+            Consumer<FlussLiteException> onFailure) {
+        future.thenAccept(onValue)
+                .whenComplete(
+                        (nothing, failure) -> {
+                            if (failure != null) {
+                                onFailure.accept(FlussLiteException.from(failure));
+                            }
+                        });
+    }
+}

@@ -1,0 +1,33 @@
+package io.flusslite.server.node;
+
+import io.flusslite.common.error.FlussLiteException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Binds a process's listeners, with the same warning and the same error for each. */
+final class Ports {
+    private static final Logger LOG = LoggerFactory.getLogger(Ports.class);
+
+    interface Binder<T> {
+        T bind(InetSocketAddress address) throws IOException;
+    }
+
+    private Ports() {}
+
+    static <T> T bind(InetSocketAddress address, String flag, Binder<T> binder) {
+        if (!address.getAddress().isLoopbackAddress()) {
+            LOG.warn(
+                    "Anyone who can reach {} is let in: there is no authentication.",
+                    ServerOptions.format(address));
+        }
+        try {
+            return binder.bind(address);
+        } catch (IOException e) {
+            throw FlussLiteException.invalid(
+                    "Cannot listen on %s: %s. Stop what is using that port, or choose another with %s.",
+                    ServerOptions.format(address), e.getMessage(), flag);
+        }
+    }
+}
