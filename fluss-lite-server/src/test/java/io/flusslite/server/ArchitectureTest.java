@@ -66,7 +66,8 @@ class ArchitectureTest {
         "io.netty.., rpc",
         "software.amazon.., remote",
         "io.micrometer.., http",
-        "picocli.., cli", "io.flusslite.client, cli"
+        "picocli.., cli",
+        "io.flusslite.client, cli"
     })
     void eachLibraryHasOneImporter(String library, String importer) {
         noClasses()

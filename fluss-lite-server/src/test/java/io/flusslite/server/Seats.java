@@ -1,11 +1,11 @@
 package io.flusslite.server;
 
-import java.util.concurrent.CompletableFuture;
 import io.flusslite.server.metastore.Connection;
-import java.time.Duration;
 import io.flusslite.server.metastore.EmbeddedZooKeeper;
-import io.flusslite.server.replication.Member;
 import io.flusslite.server.metastore.Seat;
+import io.flusslite.server.replication.Member;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Makes a test the coordinator of a ZooKeeper. */
@@ -15,7 +15,11 @@ public final class Seats {
     private Seats() {}
 
     public static Connection connect(EmbeddedZooKeeper zooKeeper) {
-        return Connection.open(new Connection.Settings("127.0.0.1:" + zooKeeper.address().getPort(), "/fluss-lite", Duration.ofMinutes(1)));
+        return Connection.open(
+                new Connection.Settings(
+                        "127.0.0.1:" + zooKeeper.address().getPort(),
+                        "/fluss-lite",
+                        Duration.ofMinutes(1)));
     }
 
     /** Waits until the seat is this connection's. */

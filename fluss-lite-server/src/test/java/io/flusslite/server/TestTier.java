@@ -1,11 +1,5 @@
 package io.flusslite.server;
 
-import io.flusslite.server.replication.Assignment;
-import io.flusslite.server.metastore.Connection;
-import io.flusslite.server.metastore.CoordinatorStore;
-import java.util.HashMap;
-import io.flusslite.server.replication.Nodes;
-import io.flusslite.server.metastore.ZooKeeperPointers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.common.manifest.ManifestOwner;
@@ -16,10 +10,15 @@ import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.server.control.Catalog;
+import io.flusslite.server.metastore.Connection;
+import io.flusslite.server.metastore.CoordinatorStore;
 import io.flusslite.server.metastore.EmbeddedZooKeeper;
 import io.flusslite.server.metastore.ManifestPointers;
+import io.flusslite.server.metastore.ZooKeeperPointers;
 import io.flusslite.server.remote.FolderStore;
 import io.flusslite.server.remote.RemoteStore;
+import io.flusslite.server.replication.Assignment;
+import io.flusslite.server.replication.Nodes;
 import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.tiering.Janitor;
 import io.flusslite.server.tiering.OrphanSweep;
@@ -31,6 +30,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,16 +43,16 @@ public final class TestTier implements AutoCloseable {
 
     public final Faults faults = new Faults();
     public final Connection connection;
-public final CoordinatorStore meta;
+    public final CoordinatorStore meta;
     public final RemoteStore store;
     private final EmbeddedZooKeeper zooKeeper;
     private final Map<BucketId, Assignment.Stored> assignments = new HashMap<>();
-private Duration ahead = Duration.ZERO;
+    private Duration ahead = Duration.ZERO;
 
     public TestTier(Path folder) throws IOException {
         zooKeeper = EmbeddedZooKeeper.start(folder.resolve("zookeeper"));
         connection = Seats.connect(zooKeeper);
-meta = Seats.win(connection).claim();
+        meta = Seats.win(connection).claim();
         store = new FolderStore(Files.createDirectory(folder.resolve("remote")));
     }
 
@@ -64,23 +64,33 @@ meta = Seats.win(connection).claim();
                         TableDefinition.of(schema, options),
                         1,
                         0);
-        assignments.computeIfAbsent(table.buckets(0).get(0), bucket -> {
-  Assignment first = new Assignment(List.of(0), Optional.of(Seats.SELF), 0, List.of(Seats.SELF));
-  meta.create(Map.of(bucket, first));
-  return new Assignment.Stored(first, 0);
-});
-meta.put(new Catalog.TableEntry(table, 0));
+        assignments.computeIfAbsent(
+                table.buckets(0).get(0),
+                bucket -> {
+                    Assignment first =
+                            new Assignment(
+                                    List.of(0), Optional.of(Seats.SELF), 0, List.of(Seats.SELF));
+                    meta.create(Map.of(bucket, first));
+                    return new Assignment.Stored(first, 0);
+                });
+        meta.put(new Catalog.TableEntry(table, 0));
         return table;
     }
 
-    public Assignment.Stored assignment(BucketId bucket) { return assignments.get(bucket); }
+    public Assignment.Stored assignment(BucketId bucket) {
+        return assignments.get(bucket);
+    }
 
-/** A new leader's view of the stores, with the faults. It fences the one before. */
-public RemoteTier lead(BucketId bucket) {
-Assignment.Stored before = assignment(bucket);
-Assignment next = before.value().withLeader(Seats.SELF, List.of(Seats.SELF));
-assertThat(meta.replace(Map.of(bucket, new Assignment.Stored(next, before.version())), Nodes.NONE)).isTrue();
-assignments.put(bucket, new Assignment.Stored(next, before.version() + 1));
+    /** A new leader's view of the stores, with the faults. It fences the one before. */
+    public RemoteTier lead(BucketId bucket) {
+        Assignment.Stored before = assignment(bucket);
+        Assignment next = before.value().withLeader(Seats.SELF, List.of(Seats.SELF));
+        assertThat(
+                        meta.replace(
+                                Map.of(bucket, new Assignment.Stored(next, before.version())),
+                                Nodes.NONE))
+                .isTrue();
+        assignments.put(bucket, new Assignment.Stored(next, before.version() + 1));
         RemoteStore faulty = faults.around(store);
         InstantSource clock = () -> Instant.now().plus(ahead);
         return new RemoteTier(

@@ -13,6 +13,7 @@ import io.flusslite.common.protocol.ClusterMessages.Health;
 import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
 import io.flusslite.common.protocol.ClusterMessages.Rebalance;
 import io.flusslite.common.protocol.ClusterMessages.Rebalanced;
+import io.flusslite.common.protocol.ClusterMessages.Status;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.server.control.Catalog;
@@ -33,7 +34,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import io.flusslite.common.protocol.ClusterMessages.Status;
 
 /** Answers operators' calls of {@link ClusterMessages}, on the coordinator's thread. */
 public final class ClusterDesk {

@@ -121,6 +121,11 @@ final class Controller {
         all.forEach(
                 (bucket, stored) -> {
                     Assignment now = stored.value();
+                    if (now.inSync().stream()
+                            .anyMatch(member -> nodes.find(member.node()).isEmpty())) {
+                        return; // The mirror has yet to read that node, whose registration brings
+                        // another pass.
+                    }
                     Elections.Verdict verdict = elections.decide(now);
                     if (verdict instanceof Elections.Elect elect) {
                         changes.put(bucket, new Assignment.Stored(elect.next(), stored.version()));

@@ -101,7 +101,7 @@ public final class Node implements Closeable {
                                         RemoteStores.child(remoteRoot, installation.id())),
                         threads,
                         parts);
-        parts.add(threads); // Its tasks end before ZooKeeper and the remote store do.
+        parts.closeFirst(threads); // Its tasks end before ZooKeeper and the remote store do.
 
         Services services = Services.create(options, folder, enrolment, routes, threads);
         parts.add(services.peers());
@@ -116,8 +116,8 @@ public final class Node implements Closeable {
                 });
         parts.onClose(threads::stopBackgroundWork);
         // The ports were bound first, and now must be the first to close.
-        parts.add(http);
-        parts.add(rpc);
+        parts.closeFirst(http);
+        parts.closeFirst(rpc);
         parts.onClose(services::handOver);
 
         Routing.fill(routes, services, threads);

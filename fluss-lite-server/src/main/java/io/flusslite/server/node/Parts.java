@@ -13,9 +13,13 @@ final class Parts implements Closeable {
 
     private final Deque<Closeable> parts = new ArrayDeque<>();
 
-    /** Adds a part, or moves it, so that it closes before all that are here now. */
+    /** Moves a part, so that it closes before all that are here now. */
+    synchronized void closeFirst(Closeable part) {
+        parts.removeLastOccurrence(part);
+        parts.push(part);
+    }
+
     synchronized <T extends Closeable> T add(T part) {
-        parts.remove(part);
         parts.push(part);
         return part;
     }

@@ -1,15 +1,15 @@
 package io.flusslite.server.bucket;
 
+import io.flusslite.common.table.BucketId;
+import io.flusslite.server.Seats;
+import io.flusslite.server.peer.Pullers;
 import io.flusslite.server.replication.Ask;
 import io.flusslite.server.replication.Assignment;
-import io.flusslite.common.table.BucketId;
-import java.util.concurrent.CompletableFuture;
 import io.flusslite.server.replication.InSyncRules;
 import io.flusslite.server.replication.Member;
 import io.flusslite.server.replication.Nodes;
 import java.util.Optional;
-import io.flusslite.server.peer.Pullers;
-import io.flusslite.server.Seats;
+import java.util.concurrent.CompletableFuture;
 
 /** The cluster of a bucket that has one replica, and so nobody to talk to. */
 final class Alone implements ClusterLink {

@@ -102,7 +102,9 @@ class BucketTest {
             restartWithout("kv");
             assertThat(rows()).as("step %d", step).containsExactly("+I[1, a]", "+I[2, b]");
         }
-        assertThat(spoiled).containsExactlyInAnyOrder("requireAvailable", "read", "upload", "commit", "delete");
+        assertThat(spoiled)
+                .containsExactlyInAnyOrder(
+                        "requireAvailable", "read", "upload", "commit", "delete");
     }
 
     @Test
@@ -260,7 +262,11 @@ class BucketTest {
     }
 
     /** Each batch gets a segment of its own. */
-    private void open() { RemoteTier tier = world.lead(id); context = new BucketContext(new Alone(),
+    private void open() {
+        RemoteTier tier = world.lead(id);
+        context =
+                new BucketContext(
+                        new Alone(),
                         new BucketContext.LogSettings(1, Durability.OS, Optional.empty(), false),
                         new DiskSpace(folder, 1 << 20, freeBytes::get),
                         new KvEngine(32 << 20, folder),
@@ -270,7 +276,10 @@ class BucketTest {
                         owners,
                         tier.clock());
         bucket =
-                new Bucket(id, table, world.assignment(id),
+                new Bucket(
+                        id,
+                        table,
+                        world.assignment(id),
                         folder.resolve("t" + table.id()),
                         () -> ledger.history(id),
                         world.remoteLog(id, tier),

@@ -47,7 +47,7 @@ class RemoteLogTest {
     private RemoteLog remote;
     private LocalLog local;
     private long logStart;
-private int epoch;
+    private int epoch;
     private long tables;
 
     @BeforeEach
@@ -207,7 +207,9 @@ private int epoch;
 
         assertThat(
                         tier.pointers()
-                                .swap(bucket, epoch,
+                                .swap(
+                                        bucket,
+                                        epoch,
                                         Optional.empty(),
                                         new ManifestPointers.Pointer(
                                                 "other", 0, OptionalLong.empty(), 0)))
@@ -228,7 +230,8 @@ private int epoch;
         assertThat(tier.pointers().swap(bucket, epoch, Optional.empty(), pointer))
                 .isEqualTo(ManifestPointers.Outcome.COMMITTED);
         assertThat(tier.pointers().swap(bucket, epoch, Optional.empty(), pointer))
-                .isEqualTo(ManifestPointers.Outcome.CONFLICT); assertThat(tier.pointers().read(bucket)).contains(new ManifestPointers.Current(pointer, 0));
+                .isEqualTo(ManifestPointers.Outcome.CONFLICT);
+        assertThat(tier.pointers().read(bucket)).contains(new ManifestPointers.Current(pointer, 0));
     }
 
     @Test
@@ -257,7 +260,9 @@ private int epoch;
 
         assertThat(
                         tier.pointers()
-                                .swap(bucket, epoch,
+                                .swap(
+                                        bucket,
+                                        epoch,
                                         Optional.empty(),
                                         new ManifestPointers.Pointer(
                                                 "key", 0, OptionalLong.empty(), 0)))
@@ -318,7 +323,9 @@ private int epoch;
         assertThat(remote.isStuck()).isTrue();
         assertThat(
                         tier.pointers()
-                                .swap(bucket, epoch,
+                                .swap(
+                                        bucket,
+                                        epoch,
                                         Optional.empty(),
                                         new ManifestPointers.Pointer(
                                                 "key", 0, OptionalLong.empty(), 0)))
@@ -338,7 +345,7 @@ private int epoch;
 
     private void takeOver() {
         tier = world.lead(bucket);
-epoch = world.assignment(bucket).value().epoch();
+        epoch = world.assignment(bucket).value().epoch();
         remote = world.remoteLog(bucket, tier);
     }
 
