@@ -14,6 +14,8 @@ import picocli.CommandLine.Command;
         versionProvider = Main.Version.class,
         subcommands = {
             ServerCommand.class,
+            ZooKeeperCommand.class,
+            ClusterCommand.class,
             LeaseCommand.class,
             ManifestCommand.class,
             SweepCommand.class

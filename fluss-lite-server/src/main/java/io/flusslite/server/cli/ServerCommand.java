@@ -1,18 +1,15 @@
 package io.flusslite.server.cli;
 
 import io.flusslite.common.config.Option;
-import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.server.node.Node;
 import io.flusslite.server.node.ServerOptions;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -58,30 +55,17 @@ final class ServerCommand implements Callable<Integer> {
             description = "An option; it overrides the file.")
     private Map<String, String> overrides = new LinkedHashMap<>();
 
-    /** For a parent process: its end, even by SIGKILL, closes the pipe and so stops this server. */
-    @CommandLine.Option(names = "--stop-with-stdin", hidden = true)
-    private boolean stopWithStdin;
+    @CommandLine.Mixin private Foreground foreground = new Foreground();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         Node node = Node.start(options());
-        Runnable stop =
-                () -> {
-                    node.close();
-                    System.out.println("fluss-lite has stopped");
-                    Runtime.getRuntime().halt(0); // After a signal the JVM would report 143.
-                };
-        Runtime.getRuntime().addShutdownHook(new Thread(stop, "stop"));
-        System.out.printf(
-                "fluss-lite is ready on %s (HTTP on %s)%n",
-                ServerOptions.format(node.address()), ServerOptions.format(node.httpAddress()));
-        System.out.flush();
-        if (stopWithStdin) {
-            System.in.transferTo(OutputStream.nullOutputStream());
-        } else {
-            new CountDownLatch(1).await();
-        }
-        return 0;
+        String where =
+                "%s (HTTP on %s)"
+                        .formatted(
+                                ServerOptions.format(node.address()),
+                                ServerOptions.format(node.httpAddress()));
+        return foreground.run("fluss-lite", where, node::close);
     }
 
     private Map<String, String> options() {
@@ -104,12 +88,12 @@ final class ServerCommand implements Callable<Integer> {
         if (port == null) {
             return;
         }
-        if (port < 0 || port > 0xFFFF) {
-            throw FlussLiteException.invalid("%s must be from 0 to 65535, not %d.", flag, port);
-        }
+
         String host = listener.get(options).getHostString();
         options.put(
                 listener.key(),
-                ServerOptions.format(InetSocketAddress.createUnresolved(host, port)));
+                ServerOptions.format(
+                        InetSocketAddress.createUnresolved(
+                                host, Foreground.requirePort(flag, port))));
     }
 }
