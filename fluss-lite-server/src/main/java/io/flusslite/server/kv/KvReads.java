@@ -27,13 +27,12 @@ public final class KvReads {
         StoredRowReader reader = new StoredRowReader(schema, Set.copyOf(request.columnIds()));
         RowBatch rows = reader.batch();
         int maxBytes = Math.min(request.maxBytes(), MAX_PAGE_BYTES);
-        Optional<byte[]> stoppedAt =
+        long[] bytes = {0};
+Optional<byte[]> stoppedAt =
                 snapshot.scanAfter(
                         request.afterKey().orElse(new byte[0]),
                         row -> {
-                            reader.append(row, ChangeKind.INSERT);
-                            return rows.size() < Limits.MAX_BATCH_ROWS
-                                    && rows.memoryBytes() < maxBytes;
+                            bytes[0] += reader.append(row, ChangeKind.INSERT); return rows.size() < Limits.MAX_BATCH_ROWS && bytes[0] < maxBytes;
                         });
         return new Response<>(new SnapshotPage(stoppedAt), encode(schema, reader));
     }
