@@ -133,8 +133,8 @@ final class ChunkWriter {
         numbers.write(lengths, strings.size(), out);
         int length = strings.start(strings.size());
         compressing |= compression == Compression.AUTO && isRepetitive(strings.data(), length);
-        // Packing would hide the repeats from a compressor, and NONE asks for speed.
-if (compressing || compression == Compression.NONE) { TextCodec.writeRaw(strings.data(), length, out);
+        if (compressing) {
+            TextCodec.writeRaw(strings.data(), length, out); // Packing would hide the repeats.
         } else {
             text.write(strings.data(), length, out);
         }

@@ -12,11 +12,20 @@ final class Foreground {
     @CommandLine.Option(names = "--stop-with-stdin", hidden = true)
     private boolean stopWithStdin;
 
+    private volatile int status = CommandLine.ExitCode.OK;
+
     static int requirePort(String flag, int port) {
         if (port < 0 || port > 0xFFFF) {
             throw FlussLiteException.invalid("%s must be from 0 to 65535, not %d.", flag, port);
         }
         return port;
+    }
+
+    /** Ends the process with a service's failure, after closing it as a signal would. */
+    void fail(FlussLiteException failure) {
+        System.err.println(failure.getMessage());
+        status = CommandLine.ExitCode.SOFTWARE;
+        new Thread(() -> Runtime.getRuntime().exit(status), "exit").start();
     }
 
     /** Says that the service is ready and where, and closes it when the JVM ends. */
@@ -25,7 +34,7 @@ final class Foreground {
                 () -> {
                     close.run();
                     System.out.println(name + " has stopped");
-                    Runtime.getRuntime().halt(0); // After a signal the JVM would report 143.
+                    Runtime.getRuntime().halt(status); // After a signal the JVM would report 143.
                 };
         Runtime.getRuntime().addShutdownHook(new Thread(stop, "stop"));
         System.out.println(name + " is ready on " + where);

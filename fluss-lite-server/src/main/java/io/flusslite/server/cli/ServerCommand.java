@@ -1,6 +1,7 @@
 package io.flusslite.server.cli;
 
 import io.flusslite.common.config.Option;
+import io.flusslite.server.disk.Async;
 import io.flusslite.server.node.Node;
 import io.flusslite.server.node.ServerOptions;
 import java.io.IOException;
@@ -60,6 +61,7 @@ final class ServerCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Node node = Node.start(options());
+        Async.onDone(node.expulsion(), foreground::fail, foreground::fail);
         String where =
                 "%s (HTTP on %s)"
                         .formatted(

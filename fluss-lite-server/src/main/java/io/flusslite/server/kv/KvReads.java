@@ -28,11 +28,12 @@ public final class KvReads {
         RowBatch rows = reader.batch();
         int maxBytes = Math.min(request.maxBytes(), MAX_PAGE_BYTES);
         long[] bytes = {0};
-Optional<byte[]> stoppedAt =
+        Optional<byte[]> stoppedAt =
                 snapshot.scanAfter(
                         request.afterKey().orElse(new byte[0]),
                         row -> {
-                            bytes[0] += reader.append(row, ChangeKind.INSERT); return rows.size() < Limits.MAX_BATCH_ROWS && bytes[0] < maxBytes;
+                            bytes[0] += reader.append(row, ChangeKind.INSERT);
+                            return rows.size() < Limits.MAX_BATCH_ROWS && bytes[0] < maxBytes;
                         });
         return new Response<>(new SnapshotPage(stoppedAt), encode(schema, reader));
     }

@@ -57,42 +57,46 @@ public final class StoredRowReader {
     }
 
     /** Returns by how much the batch's {@link RowBatch#memoryBytes} has grown. */
-public long append(byte[] storedRow, ChangeKind kind) {
-  int next = storedRow[0]; // After the schema id. A table has one schema.
-  next += storedRow[next]; // And the commit time.
-  long grown = 0;
-  // Scans spend their time here, so the common cases keep the position in a local.
-  for (int i = 0; i < vectors.length; i++) {
-    int width = storedRow[next];
-    if (width != StoredRowWriter.NULL && wanted[i] && vectors[i] instanceof LongVector longs) {
-      longs.append(number(storedRow, next));
-      next += width;
-      grown += Long.BYTES;
-    } else if (width != StoredRowWriter.NULL && wanted[i] && vectors[i] instanceof BytesVector bytes) {
-      int length = (int) number(storedRow, next);
-      bytes.append(storedRow, next + width, length);
-      next += width + length;
-      grown += Long.BYTES + length;
-    } else {
-      row = storedRow;
-      at = next;
-      grown += readOrSkip(i);
-      next = at;
+    public long append(byte[] storedRow, ChangeKind kind) {
+        int next = storedRow[0]; // After the schema id. A table has one schema.
+        next += storedRow[next]; // And the commit time.
+        long grown = 0;
+        // Scans spend their time here, so the common cases keep the position in a local.
+        for (int i = 0; i < vectors.length; i++) {
+            int width = storedRow[next];
+            if (width != StoredRowWriter.NULL
+                    && wanted[i]
+                    && vectors[i] instanceof LongVector longs) {
+                longs.append(number(storedRow, next));
+                next += width;
+                grown += Long.BYTES;
+            } else if (width != StoredRowWriter.NULL
+                    && wanted[i]
+                    && vectors[i] instanceof BytesVector bytes) {
+                int length = (int) number(storedRow, next);
+                bytes.append(storedRow, next + width, length);
+                next += width + length;
+                grown += Long.BYTES + length;
+            } else {
+                row = storedRow;
+                at = next;
+                grown += readOrSkip(i);
+                next = at;
+            }
+        }
+        batch.finishRow(kind);
+        return grown;
     }
-  }
-  batch.finishRow(kind);
-  return grown;
-}
 
-private long readOrSkip(int column) {
-  if (!wanted[column]) {
-    skipValue(vectors[column]);
-    return 0;
-  }
-  long before = vectors[column].memoryBytes();
-  readValue(vectors[column]);
-  return vectors[column].memoryBytes() - before;
-}
+    private long readOrSkip(int column) {
+        if (!wanted[column]) {
+            skipValue(vectors[column]);
+            return 0;
+        }
+        long before = vectors[column].memoryBytes();
+        readValue(vectors[column]);
+        return vectors[column].memoryBytes() - before;
+    }
 
     private void readValue(ColumnVector vector) {
         if (row[at] == StoredRowWriter.NULL) {
@@ -146,14 +150,14 @@ private long readOrSkip(int column) {
     }
 
     private long readNumber() {
-  long number = number(row, at);
-  at += row[at];
-  return number;
-}
+        long number = number(row, at);
+        at += row[at];
+        return number;
+    }
 
-/** A number's first byte is its width, that byte included. */
-private static long number(byte[] row, int at) {
-  long zigzag = Words.getLongPadded(row, at + 1) & MASKS[row[at] - 1];
-  return (zigzag >>> 1) ^ -(zigzag & 1);
-}
+    /** A number's first byte is its width, that byte included. */
+    private static long number(byte[] row, int at) {
+        long zigzag = Words.getLongPadded(row, at + 1) & MASKS[row[at] - 1];
+        return (zigzag >>> 1) ^ -(zigzag & 1);
+    }
 }

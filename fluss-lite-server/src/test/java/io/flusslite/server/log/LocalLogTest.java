@@ -20,6 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
@@ -213,6 +215,48 @@ class LocalLogTest {
         assertThat(List.of(log.view().startOffset(), log.view().endOffset()))
                 .containsExactly(3L, 3L);
         assertThat(log.state().rowsAlreadyWritten(batch(1, 3, "3=fir"))).isOne();
+    }
+
+    /** A follower's log is cut at every batch, in segments of every size, checkpointed or not. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 400, ONE_SEGMENT})
+    void aLogThatIsCutIsAsIfTheRestHadNeverBeenWritten(long segmentBytes) throws IOException {
+        for (int kept = 0; kept <= 6; kept++) {
+            Path directory = folder.resolve("cut-" + kept);
+            LocalLog log = LocalLog.open(directory, segmentBytes);
+            List<BucketState.Saved> states = new ArrayList<>(List.of(log.state().save()));
+            for (int i = 0; i < 6; i++) {
+                log.append(batch(i % 2, i + 1, i + "=oak"), i, 1 + i / 2);
+                states.add(log.state().save());
+                if (i == 3) {
+                    log.close();
+                    log = LocalLog.open(directory, segmentBytes);
+                }
+            }
+
+            log.truncate(kept);
+
+            assertThat(log.state().save()).isEqualTo(states.get(kept));
+            log.append(batch(7, 1, "9=a longer word than was there"), 9, 9);
+            List<String> rows =
+                    Stream.concat(
+                                    IntStream.range(0, kept).mapToObj(i -> "+I[" + i + ", oak]"),
+                                    Stream.of("+I[9, a longer word than was there]"))
+                            .toList();
+            assertThat(all(log)).isEqualTo(rows);
+            assertThat(all(LocalLog.open(directory, segmentBytes)))
+                    .as("after a kill")
+                    .isEqualTo(rows);
+        }
+    }
+
+    @Test
+    void nothingPastTheHighWatermarkIsReadOrSealed() throws IOException {
+        LogView committed = threeBatches(1).view().upTo(1);
+
+        assertThat(WordTable.rows(committed.read(0, LogView.ReadLimit.about(1 << 20))))
+                .containsExactly("+I[1, oak]");
+        assertThat(committed.sealed()).extracting(LogView.Sealed::endOffset).containsExactly(1L);
     }
 
     private LocalLog threeBatches(long segmentBytes) throws IOException {

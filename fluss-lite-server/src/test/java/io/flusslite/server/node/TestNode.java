@@ -270,7 +270,7 @@ public final class TestNode implements AutoCloseable {
         }
     }
 
-    private static Map<String, String> parse(String... settings) {
+    static Map<String, String> parse(String... settings) {
         return Stream.of(settings)
                 .map(setting -> setting.split("=", 2))
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
