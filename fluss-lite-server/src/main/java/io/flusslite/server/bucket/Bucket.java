@@ -67,7 +67,15 @@ public final class Bucket {
         this.assignment = assignment;
         this.context = context;
         self = context.cluster().self();
-        replica = new Replica(id, table, folder, history, remoteLog, context);
+        replica =
+                new Replica(
+                        id,
+                        table,
+                        folder,
+                        history,
+                        remoteLog,
+                        context,
+                        () -> assignment().inSync().size() > 1);
         owner = new Owner(context.owners());
         opened = owner.run(this::open);
         settled = queueRoleChange();
@@ -195,10 +203,12 @@ public final class Bucket {
                                                         owner.submit(() -> leading().awaitCommit()))
                                         .thenCompose(commit -> commit)
                                         .thenCompose(
-                                                committed ->
+                                                committed -> owner.submit(replica::poolForStore))
+                                        .thenCompose(
+                                                pool ->
                                                         owner.submit(
                                                                 () -> leading().serveStore(),
-                                                                context.recoverers())));
+                                                                pool)));
     }
 
     /** Completes when there is something to tell the follower. */
@@ -209,7 +219,8 @@ public final class Bucket {
 
     /** Where the local log ends, committed or not. */
     public CompletableFuture<LogEnd> logEnd() {
-        return owner.submit(() -> replica.log().state().epochs().end());
+        return owner.submit(
+                () -> isDamaged() ? LogEnd.DAMAGED : replica.log().state().epochs().end());
     }
 
     /** Takes up the table's new options. If they are the store's, it is reopened with them. */
@@ -219,8 +230,7 @@ public final class Bucket {
                             boolean wasServing = replica.store().ifServing().isPresent();
                             replica.alter(altered);
                             return wasServing;
-                        },
-                        context.recoverers())
+                        })
                 .thenCompose(
                         wasServing ->
                                 wasServing
@@ -307,6 +317,13 @@ public final class Bucket {
         throw Leading.unsure(replica, self);
     }
 
+    private boolean isDamaged() {
+        return failedToOpen
+                && replica.failure()
+                        .filter(failure -> failure.code() == ErrorCode.CORRUPT)
+                        .isPresent();
+    }
+
     private void open() {
         replica.open();
         failedToOpen = replica.failure().isPresent();
@@ -341,7 +358,7 @@ public final class Bucket {
             return true;
         }
         if (replica.failure().isPresent()) {
-            endRole(replica.failure().get());
+            endRole(replica.forClients(replica.failure().get()));
             standAside(latest);
         } else if (current != null && current.epoch() == latest.value().epoch()) {
             current.onNews(latest);
@@ -404,10 +421,7 @@ public final class Bucket {
                             .propose(id(), new Assignment.Stored(now.resigned(), latest.version())),
                     answered -> {},
                     unknown -> owner.startAfter(RESIGN_RETRY, this::onNodesChanged));
-        } else if (failedToOpen
-                && replica.failure()
-                        .filter(failure -> failure.code() == ErrorCode.CORRUPT)
-                        .isPresent()
+        } else if (isDamaged()
                 && now.leader()
                         .filter(leader -> leader.node() != self.node() && nodes.isLive(leader))
                         .isPresent()

@@ -44,6 +44,11 @@ final class BucketStore {
         return open != null;
     }
 
+    /** How much of the log the store has; 0 while it is closed. */
+    long appliedOffset() {
+        return open == null ? 0 : KvRecovery.appliedOffset(open);
+    }
+
     /** The store, if it has all that is committed. Any thread may ask. */
     Optional<KvStore> ifServing() {
         return Optional.ofNullable(serving).map(Serving::store);
@@ -52,7 +57,7 @@ final class BucketStore {
     /** Opens the store if need be, and applies what it lacks of a committed log. */
     KvStore catchUp(TableInfo table, TieredLog log, Supplier<KvRecovery> recovery)
             throws IOException {
-        if (open != null && KvRecovery.appliedOffset(open) < log.startOffset()) {
+        if (open != null && appliedOffset() < log.startOffset()) {
             close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
         }
         KvStore store = open == null ? recovery.get().open() : open;
@@ -88,7 +93,7 @@ final class BucketStore {
 
     /** Only the loss of every in-sync copy can cut a log below what its store has. */
     void closeIfPast(long offset) {
-        if (open != null && KvRecovery.appliedOffset(open) > offset) {
+        if (appliedOffset() > offset) {
             close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
         }
     }

@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 final class Following implements Role {
     private static final Logger LOG = LoggerFactory.getLogger(Following.class);
     private static final Duration RETRY = Duration.ofSeconds(1);
-    private static final Duration STANDBY_RETRY = Duration.ofSeconds(30);
+    private static final Duration FITNESS_RETRY = Duration.ofSeconds(10);
 
     private final Replica replica;
     private final Owner owner;
@@ -38,7 +38,13 @@ final class Following implements Role {
     private final Member leader;
     private final int epoch;
     private final Follower follower;
-    private long standbyFromMillis = Owner.nowMillis();
+    private final boolean isPreferred;
+
+    /** Only the latest ask's answer counts. */
+    private long asks;
+
+    private boolean recheckIsQueued;
+    private boolean storeHasFailed;
     private boolean failing;
     private boolean ended;
 
@@ -49,6 +55,7 @@ final class Following implements Role {
         this.context = context;
         leader = assignment.leader().orElseThrow();
         epoch = assignment.epoch();
+        isPreferred = assignment.replicas().get(0) == context.cluster().self().node();
         follower = new Follower(epoch, replica.committed().endOffset());
         ask();
     }
@@ -70,23 +77,58 @@ final class Following implements Role {
     }
 
     private void ask() {
-        if (!ended) {
-            context.cluster()
-                    .ask(
-                            leader,
-                            replica.id(),
-                            follower.ask(replica.log().state().epochs()),
-                            (news, bytes) ->
-                                    owner.submit(
-                                            () -> onAnswer(news, bytes),
-                                            news.kind() == News.Kind.RESTART
-                                                    ? context.recoverers()
-                                                    : context.owners()));
+        if (ended) {
+            return;
+        }
+        boolean fit = (!needsStore() || replica.store().isOpen()) && context.disk().hasRoom();
+        long number = ++asks;
+        context.cluster()
+                .ask(
+                        leader,
+                        replica.id(),
+                        follower.ask(replica.log().state().epochs(), fit),
+                        (news, bytes) ->
+                                owner.submit(
+                                        () -> onAnswer(number, news, bytes),
+                                        news.kind() == News.Kind.RESTART
+                                                ? context.recoverers()
+                                                : context.owners()));
+        if (!fit) {
+            queueRecheck();
         }
     }
 
-    private boolean onAnswer(News news, ByteBuffer bytes) {
-        if (ended) {
+    /** A quiet bucket brings no answer that would make it try again. */
+    private void queueRecheck() {
+        if (!recheckIsQueued) {
+            recheckIsQueued = true;
+            owner.startAfter(
+                    FITNESS_RETRY,
+                    () -> {
+                        recheckIsQueued = false;
+                        storeHasFailed = false;
+                        goOn();
+                    });
+        }
+    }
+
+    private void goOn() {
+        if (mayWarm() && !replica.store().isOpen()) {
+            asks++;
+            owner.start(
+                    () -> {
+                        warm();
+                        ask();
+                    },
+                    replica.poolForStore());
+        } else {
+            ask(); // First, as it is the acknowledgement that the leader waits for.
+            warm();
+        }
+    }
+
+    private boolean onAnswer(long number, News news, ByteBuffer bytes) {
+        if (ended || number != asks) {
             return false;
         }
         try {
@@ -110,18 +152,7 @@ final class Following implements Role {
             owner.startAfter(RETRY, this::ask);
             return false;
         }
-        if (wantsStandby() && !replica.store().isOpen()) {
-            // Before the ask that lets it join the in-sync set, whose members must be fit to lead.
-            owner.start(
-                    () -> {
-                        warm();
-                        ask();
-                    },
-                    context.recoverers());
-        } else {
-            ask();
-            warm();
-        }
+        goOn();
         return true;
     }
 
@@ -135,6 +166,7 @@ final class Following implements Role {
                 }
             } finally {
                 replica.sync(); // The next ask acknowledges all that the log has.
+                replica.show(follower.highWatermark());
             }
         }
         follower.onContinued(log.state().endOffset(), leaderHighWatermark);
@@ -186,28 +218,35 @@ final class Following implements Role {
         Disk.deleteTree(outdated);
     }
 
-    /** Not before the log has reached the newest snapshot, from which recovery is quickest. */
-    private boolean wantsStandby() {
+    /**
+     * Also with standbys off, the preferred replica is handed the bucket only once it has a store.
+     */
+    private boolean needsStore() {
         TableInfo table = replica.table();
-        long from =
-                replica.store().isOpen()
-                        ? 0
-                        : replica.history().newest().map(StoredSnapshot::logOffset).orElse(0L);
         return table.schema().hasPrimaryKey()
-                && TableOptions.KV_STANDBY.get(table.definition().options())
-                && follower.highWatermark() >= Math.max(1, from)
-                && Owner.nowMillis() >= standbyFromMillis;
+                && follower.highWatermark() > 0
+                && (isPreferred || TableOptions.KV_STANDBY.get(table.definition().options()));
+    }
+
+    /** Not before the log has reached the newest snapshot, from which recovery is quickest. */
+    private boolean mayWarm() {
+        long snapshot = replica.history().newest().map(StoredSnapshot::logOffset).orElse(0L);
+        return !ended
+                && !storeHasFailed
+                && needsStore()
+                && (replica.store().isOpen() || replica.appended().endOffset() >= snapshot);
     }
 
     private void warm() {
         try {
-            if (!ended && wantsStandby()) {
+            if (mayWarm()) {
                 replica.catchUpStore();
             }
-        } catch (IOException | FlussLiteException e) {
-            standbyFromMillis = Owner.nowMillis() + STANDBY_RETRY.toMillis();
+        } catch (IOException | RuntimeException e) {
+            storeHasFailed = true;
+            queueRecheck();
             LOG.warn(
-                    "The standby store of {} is behind, so that taking over would be slow. {}",
+                    "This node has no store of {}, so it is not fit to lead it. {}",
                     replica.name(),
                     FlussLiteException.from(e).getMessage());
         }

@@ -105,8 +105,19 @@ final class Leading implements Role {
     }
 
     /** Returns the commit that the caller must wait for. */
-    CompletableFuture<?> write(ByteBuffer bytes) throws IOException {
-        return write(appender.check(bytes));
+    CompletableFuture<?> write(ByteBuffer bytes) {
+        try {
+            return write(appender.check(bytes));
+        } catch (IOException | FlussLiteException e) {
+            FlussLiteException failure = FlussLiteException.from(e);
+            if (failure.code() == ErrorCode.STORAGE
+                    && replica.failure().isEmpty()
+                    && leader.stepDown(cluster.nodes(), Owner.nowMillis())) {
+                step();
+                throw replica.forClients(failure);
+            }
+            throw failure;
+        }
     }
 
     CompletableFuture<Feed.Pending> onAsk(Member follower, Ask ask) {

@@ -2,6 +2,7 @@ package io.flusslite.server.bucket;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
@@ -20,10 +21,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,11 +40,18 @@ import org.slf4j.LoggerFactory;
 final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
 
+    private static final Set<ErrorCode> OWN_FAULTS =
+            EnumSet.of(ErrorCode.STORAGE, ErrorCode.CORRUPT, ErrorCode.INTERNAL);
+
+    /** Replaying so many records takes a second or so. */
+    private static final long SHORT_REPLAY_RECORDS = 1 << 18;
+
     private final BucketId id;
     private final Path folder;
     private final Supplier<BucketHistory> history;
     private final RemoteLog remoteLog;
     private final BucketContext context;
+    private final BooleanSupplier hasStandIn;
     private final BucketStore store;
     private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
     private volatile TableInfo table;
@@ -58,7 +69,9 @@ final class Replica {
             Path folder,
             Supplier<BucketHistory> history,
             RemoteLog remoteLog,
-            BucketContext context) {
+            BucketContext context,
+            BooleanSupplier hasStandIn) {
+        this.hasStandIn = hasStandIn;
         this.id = id;
         this.table = table;
         this.folder = folder;
@@ -189,6 +202,18 @@ final class Replica {
         }
     }
 
+    /**
+     * Where {@link #catchUpStore} should run. A short one must not queue behind long recoveries.
+     */
+    Executor poolForStore() {
+        long from = store.appliedOffset();
+        boolean isShort =
+                (store.isOpen() || history().snapshots().isEmpty())
+                        && from >= committed.startOffset()
+                        && committed.endOffset() - from <= SHORT_REPLAY_RECORDS;
+        return isShort ? context.owners() : context.recoverers();
+    }
+
     /** Recovers the store if need be, and brings it up to the high watermark. */
     KvStore catchUpStore() throws IOException {
         return store.catchUp(
@@ -254,7 +279,17 @@ final class Replica {
     FlussLiteException fail(Exception cause) {
         FlussLiteException failure = explain(cause);
         takeOutOfService(failure);
-        return failure;
+        return forClients(failure);
+    }
+
+    /** A fault of this copy alone is no reason to give up, if another is about to take over. */
+    FlussLiteException forClients(FlussLiteException failure) {
+        return OWN_FAULTS.contains(failure.code()) && hasStandIn.getAsBoolean()
+                ? new FlussLiteException(
+                        ErrorCode.NOT_LEADER,
+                        String.valueOf(failure.getMessage()),
+                        failure.getCause())
+                : failure;
     }
 
     private FlussLiteException explain(Exception cause) {
@@ -272,7 +307,7 @@ final class Replica {
     private void requireInService() {
         FlussLiteException reason = outOfService;
         if (reason != null) {
-            throw reason;
+            throw forClients(reason);
         }
     }
 

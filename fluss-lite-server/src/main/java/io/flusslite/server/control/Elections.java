@@ -6,6 +6,7 @@ import io.flusslite.server.replication.LogEnd;
 import io.flusslite.server.replication.Member;
 import io.flusslite.server.replication.NodeState;
 import io.flusslite.server.replication.Nodes;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -69,6 +70,13 @@ public record Elections(InSyncRules rules, Nodes nodes) {
             return new Wait(awaited);
         }
         return up.size() == 1 ? new Elect(elect(now, up.get(0).node())) : new Compare(up);
+    }
+
+    /**
+     * A damaged log counts as lost, unless it is the only one with any record: it may be mended.
+     */
+    public static boolean canCompare(Collection<LogEnd> ends) {
+        return !ends.contains(LogEnd.DAMAGED) || ends.stream().anyMatch(end -> end.offset() > 0);
     }
 
     /** Elects the highest log, given the end of every run that {@link Compare} named. */

@@ -77,13 +77,14 @@ final class Controller {
      * Whether a {@link #pass} may have something to do for a bucket, with the nodes as they were.
      */
     static boolean needsWork(ClusterState state, BucketId bucket) {
-        return state.assignment(bucket)
-                .filter(
-                        stored ->
-                                state.leader(bucket).isEmpty()
-                                        || stored.value().replicas().size()
-                                                != factor(state, bucket, stored.value()))
-                .isPresent();
+        return state.nodes().all().stream().anyMatch(Controller::awaitsForgetting)
+                || state.assignment(bucket)
+                        .filter(
+                                stored ->
+                                        state.leader(bucket).isEmpty()
+                                                || stored.value().replicas().size()
+                                                        != factor(state, bucket, stored.value()))
+                        .isPresent();
     }
 
     /** Throws if the cluster is too small for a new table, or for new partitions of one. */
@@ -170,7 +171,8 @@ final class Controller {
                 .forEach(
                         (bucket, runs) -> {
                             Map<Member, LogEnd> heard = ends.getOrDefault(bucket, Map.of());
-                            if (heard.keySet().equals(Set.copyOf(runs))) {
+                            if (heard.keySet().equals(Set.copyOf(runs))
+                                    && Elections.canCompare(heard.values())) {
                                 Assignment.Stored stored =
                                         requireNonNull(comparison.assignments().get(bucket));
                                 changes.put(
@@ -198,8 +200,7 @@ final class Controller {
                 nodes.all().stream()
                         .filter(
                                 node ->
-                                        node.decommissioned()
-                                                && !node.live()
+                                        awaitsForgetting(node)
                                                 && all.stream()
                                                         .noneMatch(
                                                                 stored ->
@@ -213,6 +214,10 @@ final class Controller {
             }
         }
         return !gone.isEmpty();
+    }
+
+    private static boolean awaitsForgetting(NodeState node) {
+        return node.decommissioned() && !node.live();
     }
 
     private int factor(TableInfo table) {

@@ -103,6 +103,7 @@ public final class Coordinator {
     public void onChanges(ClusterState.Changes changes) {
         if (seat.isHeld()
                 && (changes.nodes()
+                        || !changes.drops().isEmpty()
                         || changes.buckets().stream()
                                 .anyMatch(
                                         bucket -> Controller.needsWork(mirror.state(), bucket)))) {
@@ -236,7 +237,15 @@ public final class Coordinator {
                                     CompletableFuture.completedFuture(state).thenApply(call);
                             if (state.store().isInDoubt()) {
                                 queueSteering();
-                                return outcome;
+                                return outcome.<R>handle(
+                                        (unconfirmed, e) -> {
+                                            throw e != null
+                                                            && FlussLiteException.from(e)
+                                                                    .code()
+                                                                    .isRetriable()
+                                                    ? FlussLiteException.from(e)
+                                                    : seat.notHeld();
+                                        });
                             }
                             return mirror.catchUp()
                                     .thenCompose(

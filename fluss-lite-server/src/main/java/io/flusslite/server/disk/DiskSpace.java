@@ -2,6 +2,7 @@ package io.flusslite.server.disk;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.type.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,8 +13,15 @@ import java.util.concurrent.Callable;
  * which is how room is made again.
  */
 public record DiskSpace(Path folder, long reserveBytes, Callable<Long> usableBytes) {
+    /** More than one write, so that a disk which has just refused one has no room. */
+    private static final long MARGIN_BYTES = Limits.MAX_FRAME_BYTES;
+
     public static DiskSpace of(Path folder, long reserveBytes) throws IOException {
         return new DiskSpace(folder, reserveBytes, Files.getFileStore(folder)::getUsableSpace);
+    }
+
+    public boolean hasRoom() {
+        return usable() - MARGIN_BYTES >= reserveBytes;
     }
 
     public void requireRoom(long bytes) {

@@ -11,12 +11,15 @@ import io.flusslite.server.peer.PeerMessages.Polled;
 import io.flusslite.server.response.Response;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -45,6 +48,7 @@ public final class Feed {
     private record Due(BucketId bucket, long number, Pending answer) {}
 
     private final Map<BucketId, Due> due = new LinkedHashMap<>();
+    private final Set<BucketId> unreadable = ConcurrentHashMap.newKeySet();
     private long latestPoll = Long.MIN_VALUE;
     private CompletableFuture<Boolean> waiting = CompletableFuture.completedFuture(true);
 
@@ -102,11 +106,17 @@ public final class Feed {
                 : null;
     }
 
-    private static Response<News> read(Due next) {
+    private Response<News> read(Due next) {
         try {
             return next.answer().read();
         } catch (IOException | FlussLiteException e) {
-            LOG.debug("Cannot read bucket {} for a follower. {}", next.bucket(), e.toString());
+            // A segment may just have been deleted, which the next ask finds out.
+            if (!(e instanceof NoSuchFileException) && unreadable.add(next.bucket())) {
+                LOG.warn(
+                        "Cannot read bucket {} for a follower, which will keep asking. {}",
+                        next.bucket(),
+                        FlussLiteException.from(e).getMessage());
+            }
             return Response.of(News.REFUSED);
         }
     }

@@ -56,7 +56,7 @@ public final class PeerMessages {
     /** Asks where the logs of buckets without a leader end. */
     public record FindEnds(List<BucketId> buckets) {}
 
-    /** Leaves out a log that cannot be opened. */
+    /** Leaves out a log whose disk does not answer. */
     public record Ends(Member run, List<BucketEnd> buckets) {}
 
     /** Where one replica's log ends. */

@@ -8,5 +8,7 @@ package io.flusslite.server.replication;
  * @param highWatermark as far as the follower knows
  * @param reconciled false until the leader has confirmed in this epoch that the logs agree. Such an
  *     ask is answered at once and counts for nothing.
+ * @param fitToLead false while it lacks a store that it should have, or room on its disk
  */
-public record Ask(int epoch, LogEnd end, long highWatermark, boolean reconciled) {}
+public record Ask(
+        int epoch, LogEnd end, long highWatermark, boolean reconciled, boolean fitToLead) {}

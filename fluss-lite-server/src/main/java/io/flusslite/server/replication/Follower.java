@@ -20,8 +20,8 @@ public final class Follower {
     }
 
     /** The next ask, for a log that is durable to its end. */
-    public Ask ask(Epochs log) {
-        return new Ask(epoch, log.end(), highWatermark, reconciled);
+    public Ask ask(Epochs log, boolean fitToLead) {
+        return new Ask(epoch, log.end(), highWatermark, reconciled, fitToLead);
     }
 
     /** The leader has confirmed the log, and what it sent has been appended. */

@@ -45,6 +45,7 @@ public final class Leader {
     private long endOffset;
     private long durableOffset;
     private long highWatermark;
+    private boolean wantsOut;
 
     /**
      * Begins an epoch, on a log that is durable up to {@code endOffset} and known to be committed
@@ -123,6 +124,12 @@ public final class Leader {
         durableOffset = endOffset;
     }
 
+    /** The leader cannot take writes. Returns whether another member can, and is to take over. */
+    public boolean stepDown(Nodes nodes, long nowMillis) {
+        wantsOut = successors(nodes, nowMillis).stream().anyMatch(m -> progress(m).isFitToLead());
+        return wantsOut;
+    }
+
     /** {@code log} is the leader's, and has its records from {@code startOffset} on disk. */
     public Verdict onAsk(Member follower, Ask ask, Epochs log, long startOffset, long nowMillis) {
         if (ask.epoch() != epoch()) {
@@ -144,7 +151,7 @@ public final class Leader {
                                             && members().noneMatch(run::equals));
             Progress progress =
                     followers.computeIfAbsent(follower, run -> new Progress(endOffset, nowMillis));
-            progress.reach(ask.end().offset());
+            progress.onAsk(ask);
             progress.owe(endOffset, nowMillis);
         }
         return new Continue();
@@ -198,10 +205,7 @@ public final class Leader {
                                                                         && isHealthy(
                                                                                 m, nodes,
                                                                                 nowMillis)));
-        Member next =
-                successor(nodes, nowMillis)
-                        .filter(m -> m.node() == now.replicas().get(0) || isLeaving(self, nodes))
-                        .orElse(self);
+        Member next = nextLeader(nodes, nowMillis);
         // It stays in the set when it hands over, since its successor may just have died.
         List<Member> unwanted =
                 Stream.concat(
@@ -220,8 +224,20 @@ public final class Leader {
         return next.equals(self) ? now.withInSync(kept) : now.withLeader(next, kept);
     }
 
-    /** The most preferred other member that could lead at once. */
-    private Optional<Member> successor(Nodes nodes, long nowMillis) {
+    /** One that is not fit to lead is better only than a leader that is about to stop. */
+    private Member nextLeader(Nodes nodes, long nowMillis) {
+        List<Member> successors = successors(nodes, nowMillis);
+        Optional<Member> fit =
+                successors.stream().filter(m -> progress(m).isFitToLead()).findFirst();
+        if (isLeaving(self, nodes)) {
+            return fit.or(() -> successors.stream().findFirst()).orElse(self);
+        }
+        return fit.filter(m -> wantsOut || m.node() == stored.value().replicas().get(0))
+                .orElse(self);
+    }
+
+    /** The other members that follow in this epoch and mean to stay, the most preferred first. */
+    private List<Member> successors(Nodes nodes, long nowMillis) {
         return stored.value().replicas().stream()
                 .flatMap(node -> stored.value().inSync().stream().filter(m -> m.node() == node))
                 .filter(
@@ -230,7 +246,7 @@ public final class Leader {
                                         && nodes.isSteady(m)
                                         && progress(m).hasAsked()
                                         && isHealthy(m, nodes, nowMillis))
-                .findFirst();
+                .toList();
     }
 
     /**
@@ -238,6 +254,7 @@ public final class Leader {
      */
     private boolean mayJoin(Member follower, Nodes nodes, long nowMillis) {
         return stored.value().isHostedBy(follower.node())
+                && (progress(follower).isFitToLead() || stored.value().isInSync(follower.node()))
                 && nodes.isSteady(follower)
                 && isHealthy(follower, nodes, nowMillis)
                 && progress(follower).endOffset() >= Math.max(highWatermark, epochStart);

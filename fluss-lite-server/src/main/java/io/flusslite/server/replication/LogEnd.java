@@ -6,6 +6,9 @@ package io.flusslite.server.replication;
  * @param epoch that of the last record, or {@link Epochs#NONE}
  */
 public record LogEnd(int epoch, long offset) implements Comparable<LogEnd> {
+    /** Of a log that cannot be read. It is below every other. */
+    public static final LogEnd DAMAGED = new LogEnd(Epochs.NONE, -1);
+
     @Override
     public int compareTo(LogEnd other) {
         return epoch != other.epoch

@@ -5,6 +5,7 @@ final class Progress {
     private static final long UNKNOWN = -1;
 
     private long endOffset = UNKNOWN;
+    private boolean fitToLead;
 
     /** The leader's end at the moment {@link #owedSinceMillis}. */
     private long owedOffset;
@@ -34,8 +35,13 @@ final class Progress {
         return isBehind() && nowMillis - owedSinceMillis > maxLagMillis;
     }
 
-    void reach(long offset) {
-        endOffset = Math.max(endOffset, offset);
+    boolean isFitToLead() {
+        return fitToLead;
+    }
+
+    void onAsk(Ask ask) {
+        endOffset = Math.max(endOffset, ask.end().offset());
+        fitToLead = ask.fitToLead();
     }
 
     /** Sets the next end to reach, unless an earlier one is still owed. */

@@ -251,6 +251,22 @@ class LocalLogTest {
     }
 
     @Test
+    void aFollowerCopiesWhatItsLeaderAcceptedFromAWriterThatItHasForgotten() throws IOException {
+        LocalLog leader = threeBatches(ONE_SEGMENT);
+        LocalLog follower = LocalLog.open(folder.resolve("follower"), ONE_SEGMENT);
+        follower.restartFrom(BucketState.Saved.blank(3), folder.resolve("aside"));
+        Batch fourth = batch(1, 4, "4=yew");
+        leader.append(fourth, 0, 1);
+
+        follower.appendCopy(fourth);
+
+        assertThat(all(follower)).containsExactly("+I[4, yew]");
+        assertThat(follower.state().rowsAlreadyWritten(fourth)).isOne();
+        assertThatThrownBy(() -> follower.appendCopy(fourth))
+                .hasMessageContaining("does not continue");
+    }
+
+    @Test
     void nothingPastTheHighWatermarkIsReadOrSealed() throws IOException {
         LogView committed = threeBatches(1).view().upTo(1);
 

@@ -10,6 +10,7 @@ import io.flusslite.client.TableWriter;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
 import io.flusslite.common.protocol.ClusterMessages.Health;
+import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
@@ -170,6 +171,80 @@ class ClusterTest {
         cluster.start(1);
         awaitHealthy();
         assertThat(logFile(2)).isNotEmptyFile().hasSameBinaryContentAs(logFile(1));
+    }
+
+    @Test
+    void oneDamagedLogDoesNotHoldUpAnElectionAmongCopiesThatAreNotWhole() throws IOException {
+        createOnNodesOneAndTwo();
+        IntStream.range(0, 3).forEach(batch -> write(10 * batch, 10 * batch + 10, "oak"));
+        for (int node : List.of(1, 2)) {
+            cluster.stop(node);
+            Files.delete(cluster.dataFolder(node).resolve("node.json"));
+        }
+        damageLog(1);
+
+        cluster.start(1);
+        cluster.start(2);
+
+        awaitHealthy();
+        assertThat(client.admin().offsets(table.buckets(0)).get(0).endOffset()).isEqualTo(30);
+    }
+
+    @Test
+    void aBucketStaysWhereItIsWhileItsNewNodeCannotBuildTheStore() {
+        create(WordTable.KEYED, 1);
+        write(0, 10, "oak");
+        client.admin().snapshot(table);
+        cluster.start(1);
+        cluster.remote().goDown();
+
+        client.cluster().decommission(0);
+        eventually(() -> assertThat(cluster.remote().calls()).contains("download"));
+        write(10, 20, "elm");
+        eventually(() -> assertThat(logFile(1)).hasSameBinaryContentAs(logFile(0)));
+        assertThat(bucket().inSync()).containsExactly(0);
+
+        cluster.remote().recover();
+        eventually(() -> assertThat(bucketFolder(0)).doesNotExist());
+        assertThat(words(client, 0, 19)).containsExactly("oak", "elm");
+    }
+
+    @Test
+    void aLeaderWhoseDiskIsFullLetsAnotherTakeTheWrites() {
+        client.close();
+        cluster.stop(0);
+        cluster.start(0, "data.min-free-space=1000000gb");
+        client = FlussLiteClient.connect(cluster.address(0));
+        cluster.start(1, "log.replica.max-lag-time=1s");
+        cluster.start(2);
+        table =
+                client.admin()
+                        .createTable(
+                                new TablePath("fluss", "words"),
+                                TableDefinition.of(
+                                        WordTable.PLAIN, Map.of("table.replication.factor", "3")));
+        assertThat(bucket().leader()).isZero();
+
+        write(0, 10, "oak");
+
+        assertThat(bucket().leader()).isNotZero();
+    }
+
+    @Test
+    void aNodeThatIsGoneForGoodIsReplacedAndForgotten() {
+        create(WordTable.PLAIN, 2);
+        write(0, 10, "oak");
+        cluster.start(2);
+        cluster.stop(1);
+
+        client.cluster().decommission(1);
+
+        eventually(
+                () ->
+                        assertThat(client.cluster().status().nodes())
+                                .extracting(NodeStatus::id)
+                                .containsExactly(0, 2));
+        write(10, 20, "elm");
     }
 
     @Test

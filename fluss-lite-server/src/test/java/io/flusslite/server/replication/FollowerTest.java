@@ -63,13 +63,13 @@ class FollowerTest {
     void anAskCountsOnlyAfterTheLeaderConfirmedTheLog() {
         Epochs log = log("1@0 end=5");
         Follower follower = new Follower(9, 0);
-        assertThat(follower.ask(log)).isEqualTo(new Ask(9, new LogEnd(1, 5), 0, false));
+        assertThat(follower.ask(log, true)).isEqualTo(new Ask(9, new LogEnd(1, 5), 0, false, true));
 
         follower.onContinued(5, 4);
-        assertThat(follower.ask(log)).isEqualTo(new Ask(9, new LogEnd(1, 5), 4, true));
+        assertThat(follower.ask(log, true)).isEqualTo(new Ask(9, new LogEnd(1, 5), 4, true, true));
 
         follower.onRestarted(20);
-        assertThat(follower.ask(log("1@0 end=20")))
-                .isEqualTo(new Ask(9, new LogEnd(1, 20), 20, false));
+        assertThat(follower.ask(log("1@0 end=20"), true))
+                .isEqualTo(new Ask(9, new LogEnd(1, 20), 20, false, true));
     }
 }

@@ -94,7 +94,13 @@ class LeaderTest {
             String name, int epoch, String end, boolean reconciled, String verdict, long mark) {
         Leader leader = lead(assignment("0 1", "0 1"));
 
-        assertThat(leader.onAsk(member("1"), new Ask(epoch, end(end), 0, reconciled), LOG, 4, 0))
+        assertThat(
+                        leader.onAsk(
+                                member("1"),
+                                new Ask(epoch, end(end), 0, reconciled, true),
+                                LOG,
+                                4,
+                                0))
                 .hasToString(verdict);
 
         leader.decide(ALL_UP, 0);
@@ -166,12 +172,36 @@ class LeaderTest {
         assertThat(lead(assignment(replicas, inSync)).requiredMembers()).isEqualTo(required);
     }
 
+    @Test
+    void aFollowerThatIsNotFitToLeadNeitherJoinsNorIsHandedTheBucket() {
+        Ask unfit = new Ask(5, end("1@10"), 0, true, false);
+        Leader moving = lead(assignment("1", "0"));
+        moving.onAsk(member("1"), unfit, LOG, 0, 0);
+        assertThat(moving.decide(ALL_UP, 0)).isEmpty();
+
+        Leader standIn = lead(assignment("1 0", "0 1"));
+        standIn.onAsk(member("1"), unfit, LOG, 0, 0);
+        assertThat(standIn.stepDown(ALL_UP, 0)).isFalse();
+        assertThat(standIn.decide(ALL_UP, 0)).isEmpty();
+        ask(standIn, "1", "1@10", LOG, 0);
+        assertThat(standIn.decide(ALL_UP, 0).orElseThrow().value().leader()).contains(member("1"));
+    }
+
+    @Test
+    void aLeaderThatCannotWriteHandsOverThoughItIsPreferred() {
+        Leader leader = lead(assignment("0 1", "0 1"));
+        ask(leader, "1", "1@10", LOG, 0);
+
+        assertThat(leader.stepDown(ALL_UP, 0)).isTrue();
+        assertThat(leader.decide(ALL_UP, 0).orElseThrow().value().leader()).contains(member("1"));
+    }
+
     private static Leader lead(Assignment assignment) {
         return new Leader(new Assignment.Stored(assignment, 1), MAJORITY, 6, 10, 0);
     }
 
     private static void ask(
             Leader leader, String follower, String end, Epochs log, long nowMillis) {
-        leader.onAsk(member(follower), new Ask(5, end(end), 0, true), log, 0, nowMillis);
+        leader.onAsk(member(follower), new Ask(5, end(end), 0, true, true), log, 0, nowMillis);
     }
 }

@@ -35,7 +35,7 @@ final class Following {
         isAsking = true;
         askedAtMillis = world.now();
         Leading.Request request =
-                new Leading.Request(node.run, this, ++serial, follower.ask(log.epochs()));
+                new Leading.Request(node.run, this, ++serial, follower.ask(log.epochs(), true));
         node.send(
                 leader,
                 receiver -> {

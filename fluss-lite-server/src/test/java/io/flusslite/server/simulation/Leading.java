@@ -175,6 +175,7 @@ final class Leading {
                         ask.epoch(),
                         new LogEnd(log.read(end - 1, end).get(0).epoch(), end),
                         ask.highWatermark(),
-                        ask.reconciled());
+                        ask.reconciled(),
+                        ask.fitToLead());
     }
 }
