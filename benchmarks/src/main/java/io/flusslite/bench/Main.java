@@ -9,17 +9,22 @@ import io.flusslite.bench.data.LineItems;
 import io.flusslite.bench.data.RandomRows;
 import io.flusslite.bench.process.Machine;
 import io.flusslite.bench.process.Servers;
+import io.flusslite.bench.race.Drill;
+import io.flusslite.bench.race.Event;
 import io.flusslite.bench.race.Race;
 import io.flusslite.bench.race.Report;
 import io.flusslite.bench.race.Result;
 import io.flusslite.bench.race.Workload;
 import io.flusslite.bench.workload.Append;
+import io.flusslite.bench.workload.AppendReplicated;
 import io.flusslite.bench.workload.Disk;
+import io.flusslite.bench.workload.Failover;
 import io.flusslite.bench.workload.RemoteScan;
 import io.flusslite.bench.workload.Restart;
 import io.flusslite.bench.workload.Scan;
 import io.flusslite.bench.workload.SqlLog;
 import io.flusslite.bench.workload.SqlSnapshot;
+import io.flusslite.bench.workload.Takeover;
 import io.flusslite.bench.workload.Upsert;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -46,7 +51,7 @@ import picocli.CommandLine.ParameterException;
         sortOptions = false)
 public final class Main implements Callable<Integer> {
     /** In an order that restarts the servers as seldom as it can. */
-    private static final List<Workload> WORKLOADS =
+    private static final List<Event> WORKLOADS =
             List.of(
                     new Append(),
                     new Upsert(),
@@ -55,7 +60,10 @@ public final class Main implements Callable<Integer> {
                     new SqlLog(),
                     new SqlSnapshot(),
                     new Restart(),
-                    new RemoteScan());
+                    new RemoteScan(),
+                    new AppendReplicated(),
+                    new Failover(),
+                    new Takeover());
 
     private static final Path CHECKOUT = Path.of(System.getProperty("bench.checkout"));
     private static final Path SCRATCH = Path.of(System.getProperty("bench.scratch"));
@@ -104,7 +112,7 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Workload> workloads = WORKLOADS.stream().filter(w -> !chosen(w).isEmpty()).toList();
+        List<Event> workloads = WORKLOADS.stream().filter(w -> !chosen(w).isEmpty()).toList();
         require(
                 !workloads.isEmpty(),
                 "--only matches none of "
@@ -126,16 +134,19 @@ public final class Main implements Callable<Integer> {
         return report.failed().isEmpty() ? 0 : 1;
     }
 
-    private Report race(List<Workload> workloads, FlussTuning tuning) {
-        progress("making the rows");
-        int rows = (int) (DataSet.FULL_ROWS * scale);
-        List<DataSet> dataSets = List.of(RandomRows.generate(rows), LineItems.generate(rows));
+    private Report race(List<Event> workloads, FlussTuning tuning) {
+        List<DataSet> dataSets =
+                workloads.stream().anyMatch(Workload.class::isInstance) ? makeRows() : List.of();
         List<Result> results = new ArrayList<>();
         List<String> failed = new ArrayList<>();
         try (Race race = newRace(tuning)) {
-            for (Workload workload : workloads) {
+            for (Event workload : workloads) {
                 try {
-                    race.run(workload, dataSets).stream()
+                    List<Result> all =
+                            workload instanceof Drill drill
+                                    ? race.run(drill, scale)
+                                    : race.run((Workload) workload, dataSets);
+                    all.stream()
                             .filter(result -> chosen(workload).contains(result.name()))
                             .forEach(results::add);
                 } catch (RuntimeException e) {
@@ -158,7 +169,13 @@ public final class Main implements Callable<Integer> {
                 failed);
     }
 
-    private List<String> chosen(Workload workload) {
+    private List<DataSet> makeRows() {
+        progress("making the rows");
+        int rows = (int) (DataSet.FULL_ROWS * scale);
+        return List.of(RandomRows.generate(rows), LineItems.generate(rows));
+    }
+
+    private List<String> chosen(Event workload) {
         return workload.resultNames().stream().filter(only.asPredicate()).toList();
     }
 

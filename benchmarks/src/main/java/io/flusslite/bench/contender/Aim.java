@@ -1,6 +1,8 @@
 package io.flusslite.bench.contender;
 
+import java.time.Duration;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** What a workload is after. Fluss is tuned for it; fluss-lite gets only what the work needs. */
 public enum Aim {
@@ -17,18 +19,50 @@ public enum Aim {
     REMOTE,
 
     /** A quick stop and start, with many buckets. */
-    RESTARTS;
+    RESTARTS,
 
-    /** The buckets of every table. */
-    int buckets() {
-        return this == RESTARTS ? 64 : 4;
+    /** Rows per second into three replicas. */
+    REPLICATED,
+
+    /** Leaders that are soon replaced. Only fluss-lite runs this. */
+    FAILOVER,
+
+    /** Likewise for the coordinator. */
+    TAKEOVER;
+
+    /** The ZooKeeper session timeout of nodes that are going to be killed. */
+    public static final Duration SESSION_TIMEOUT = Duration.ofSeconds(5);
+
+    /** The buckets of every table, but for one whose drill counts them. */
+    public int buckets() {
+        return switch (this) {
+            case RESTARTS -> 64;
+            case FAILOVER -> 6;
+            default -> 4;
+        };
+    }
+
+    /** How many servers hold rows. Each has every bucket. */
+    int nodes() {
+        return this == REPLICATED || this == FAILOVER || this == TAKEOVER ? 3 : 1;
     }
 
     /** Server options that both systems get, and know by the same names. */
     Map<String, String> serverOptions() {
-        return this == REMOTE
-                ? Map.of("log.segment.file-size", "16mb", "remote.log.task-interval-duration", "1s")
-                : Map.of();
+        Map<String, String> options = new TreeMap<>();
+        if (this == REMOTE) {
+            options.put("log.segment.file-size", "16mb");
+            options.put("remote.log.task-interval-duration", "1s");
+        }
+        if (nodes() > 1) {
+            options.put("default.replication.factor", Integer.toString(nodes()));
+            // A majority, which is fluss-lite's default. Fluss's is 1.
+            options.put("log.replica.min-in-sync-replicas-number", "2");
+        }
+        if (this == FAILOVER || this == TAKEOVER) {
+            options.put("zookeeper.client.session-timeout", SESSION_TIMEOUT.toSeconds() + "s");
+        }
+        return options;
     }
 
     /** Likewise for tables. */

@@ -20,7 +20,7 @@ import org.apache.fluss.row.Decimal;
 import org.apache.fluss.row.GenericRow;
 import org.apache.fluss.row.TimestampLtz;
 
-/** Apache Fluss: a ZooKeeper, a coordinator and one tablet server. */
+/** Apache Fluss: a ZooKeeper, a coordinator and its tablet servers. */
 public final class Fluss implements Contender<GenericRow> {
     private final Path jars;
     private final Servers servers;
@@ -53,7 +53,7 @@ public final class Fluss implements Contender<GenericRow> {
 
     @Override
     public Child dataServer() {
-        return servers.child("TabletServer");
+        return servers.child("TabletServer0");
     }
 
     @Override
@@ -72,29 +72,40 @@ public final class Fluss implements Contender<GenericRow> {
                 kind,
                 aim.buckets(),
                 tuning.table(aim, kind),
-                localData());
+                localData(0));
     }
 
     private String start(Map<String, String> tuned) {
-        List<Integer> ports = Machine.freePorts(3);
+        List<Integer> ports = Machine.freePorts(2 + aim.nodes());
         int zooKeeperPort = ports.get(0);
         startZooKeeper(zooKeeperPort);
         Map<String, String> options = new TreeMap<>(tuned);
         options.put("zookeeper.address", Machine.LOOPBACK + ":" + zooKeeperPort);
-        options.put("data.dir", localData().toString());
+        options.put("data.dir", localData(0).toString());
         options.put("remote.data.dir", servers.storage().resolve("remote").toString());
-        options.put("tablet-server.id", "0");
-        Child coordinator = startServer("coordinator.CoordinatorServer", options, ports.get(1));
-        Child tabletServer = startServer("tablet.TabletServer", options, ports.get(2));
-        coordinator.awaitPort(ports.get(1));
-        tabletServer.awaitPort(ports.get(2));
+        List<Child> started = new ArrayList<>();
+        started.add(
+                startServer("Coordinator", "coordinator.CoordinatorServer", options, ports.get(1)));
+        for (int id = 0; id < aim.nodes(); id++) {
+            options.put("data.dir", localData(id).toString());
+            options.put("tablet-server.id", Integer.toString(id));
+            started.add(
+                    startServer(
+                            "TabletServer" + id,
+                            "tablet.TabletServer",
+                            options,
+                            ports.get(2 + id)));
+        }
+        for (int i = 0; i < started.size(); i++) {
+            started.get(i).awaitPort(ports.get(1 + i));
+        }
         String bootstrapServers = Machine.LOOPBACK + ":" + ports.get(1);
-        FlussTable.awaitCluster(bootstrapServers);
+        FlussTable.awaitCluster(bootstrapServers, aim.nodes());
         return bootstrapServers;
     }
 
-    private Path localData() {
-        return servers.storage().resolve("local");
+    private Path localData(int id) {
+        return servers.storage().resolve("local-" + id);
     }
 
     private void startZooKeeper(int port) {
@@ -115,10 +126,10 @@ public final class Fluss implements Contender<GenericRow> {
         servers.start("ZooKeeper", java(main, config.toString())).awaitPort(port);
     }
 
-    private Child startServer(String mainClass, Map<String, String> shared, int port) {
+    private Child startServer(String name, String mainClass, Map<String, String> shared, int port) {
         Map<String, String> options = new TreeMap<>(shared);
         options.put("bind.listeners", "FLUSS://" + Machine.LOOPBACK + ":" + port);
-        String name = mainClass.substring(mainClass.indexOf('.') + 1);
+
         Path folder = servers.subfolder(name);
         writeConfig(folder.resolve("server.yaml"), options);
         return servers.start(

@@ -23,6 +23,7 @@ import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.common.type.DataType;
+import io.flusslite.common.type.DataType.Kind;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -40,12 +41,18 @@ final class FlussLiteTable implements Table<Row> {
     private final ChangeKind writeKind;
     private final Path storage;
 
-    FlussLiteTable(Servers servers, String name, Layout layout, Kind kind, Aim aim) {
+    FlussLiteTable(
+            Servers servers,
+            String name,
+            Layout layout,
+            Kind kind,
+            int bucketCount,
+            Map<String, String> tableOptions) {
         bootstrapServers = servers.address();
         storage = servers.storage();
         client = FlussLiteClient.connect(bootstrapServers);
-        Map<String, String> options = new TreeMap<>(aim.tableOptions());
-        options.put("bucket.num", Integer.toString(aim.buckets()));
+        Map<String, String> options = new TreeMap<>(tableOptions);
+        options.put("bucket.num", Integer.toString(bucketCount));
         TableDefinition definition = TableDefinition.of(schema(layout, kind), options);
         table = client.admin().createTable(new TablePath(Contender.DATABASE, name), definition);
         buckets = table.buckets(Partition.WHOLE_TABLE.id());
@@ -55,10 +62,8 @@ final class FlussLiteTable implements Table<Row> {
 
     @Override
     public void write(List<List<Row>> passes) {
-        try (TableWriter writer = client.newWriter(table)) {
-            for (List<Row> rows : passes) {
-                rows.forEach(row -> writer.write(writeKind, row, FlussLiteTable::encode));
-            }
+        try (TableWriter writer = newWriter()) {
+            passes.forEach(rows -> write(writer, rows));
         }
     }
 
@@ -116,6 +121,22 @@ final class FlussLiteTable implements Table<Row> {
         try (client) {
             client.admin().dropTable(table.path());
         }
+    }
+
+    FlussLiteClient client() {
+        return client;
+    }
+
+    List<BucketId> buckets() {
+        return buckets;
+    }
+
+    TableWriter newWriter() {
+        return client.newWriter(table);
+    }
+
+    void write(TableWriter writer, List<Row> rows) {
+        rows.forEach(row -> writer.write(writeKind, row, FlussLiteTable::encode));
     }
 
     private void encodeKey(Row row, RowBatch into) {

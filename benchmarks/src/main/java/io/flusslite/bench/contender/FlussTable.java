@@ -5,6 +5,7 @@ import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.NumberType;
 import io.flusslite.bench.process.Patience;
 import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.type.DataType.Kind;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -78,10 +79,11 @@ final class FlussTable implements Table<GenericRow> {
         table = connection.getTable(path);
     }
 
-    /** Waits until the coordinator has its database and knows the tablet server. */
-    static void awaitCluster(String bootstrapServers) {
+    /** Waits until the coordinator has its database and knows the tablet servers. */
+    static void awaitCluster(String bootstrapServers, int tabletServers) {
         Patience.until(
-                "Fluss to start", () -> Patience.holdsYet(() -> isClusterUp(bootstrapServers)));
+                "Fluss to start",
+                () -> Patience.holdsYet(() -> isClusterUp(bootstrapServers, tabletServers)));
     }
 
     @Override
@@ -168,13 +170,15 @@ final class FlussTable implements Table<GenericRow> {
                 IntStream.range(0, layout.keyColumns()).mapToObj(row::getField).toArray());
     }
 
-    private static boolean isClusterUp(String bootstrapServers) {
+    private static boolean isClusterUp(String bootstrapServers, int tabletServers) {
         Connection probe = connect(bootstrapServers, Map.of());
         try {
             Admin admin = probe.getAdmin();
             return Patience.join(admin.databaseExists(Contender.DATABASE))
                     && Patience.join(admin.getServerNodes()).stream()
-                            .anyMatch(node -> node.serverType() == ServerType.TABLET_SERVER);
+                                    .filter(node -> node.serverType() == ServerType.TABLET_SERVER)
+                                    .count()
+                            == tabletServers;
         } finally {
             closeLater(probe);
         }

@@ -66,7 +66,7 @@ public final class Child {
         }
     }
 
-    /** Runs the same command again, after {@link #terminate}, and waits for the same port. */
+    /** Runs the same command again, after it has ended, and waits for the same port. */
     public void relaunch() {
         process = launch(name, command);
         terminated = false;
@@ -98,7 +98,12 @@ public final class Child {
         }
     }
 
+    /** Sends SIGKILL and waits for the end. */
     public void kill() {
+        if (!terminated) {
+            pastCpu = pastCpu.plus(process.info().totalCpuDuration().orElse(Duration.ZERO));
+        }
+        terminated = true;
         Patience.join(process.destroyForcibly().onExit());
     }
 

@@ -1,6 +1,7 @@
 package io.flusslite.bench.race;
 
 import io.flusslite.bench.contender.Contender;
+import io.flusslite.bench.contender.FlussLite;
 import io.flusslite.bench.data.DataSet;
 import io.flusslite.bench.process.Machine;
 import io.flusslite.bench.process.Patience;
@@ -10,8 +11,10 @@ import io.flusslite.bench.race.Result.Score;
 import io.flusslite.bench.race.Workload.Trial;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -28,7 +31,7 @@ public final class Race implements AutoCloseable {
     private static final Duration REST_CPU = Duration.ofMillis(20);
 
     private final Contender<?> ours;
-    private final Contender<?> oursDurable;
+    private final FlussLite oursDurable;
     private final Contender<?> theirs;
     private final List<Contender<?>> everyone;
     private final int rounds;
@@ -37,11 +40,11 @@ public final class Race implements AutoCloseable {
     /**
      * A race whose ratio compares {@code ours} with {@code theirs}.
      *
-     * @param oursDurable shown beside them where a workload waits for writes
+     * @param oursDurable shown beside them where a workload waits for writes, and alone in a drill
      */
     public Race(
             Contender<?> ours,
-            Contender<?> oursDurable,
+            FlussLite oursDurable,
             Contender<?> theirs,
             int rounds,
             Consumer<String> progress) {
@@ -75,6 +78,34 @@ public final class Race implements AutoCloseable {
         return results;
     }
 
+    /**
+     * One result for each of the drill's goals. Each size gets a new cluster, alone on the machine.
+     */
+    public List<Result> run(Drill drill, double scale) {
+        Map<String, List<List<Duration>>> turnsBySize = new LinkedHashMap<>();
+        for (int fullSize : drill.sizes()) {
+            int size = (int) (fullSize * scale);
+            String title = size + " " + drill.sizeUnit();
+            turnsBySize.put(title, turns(drill, size, drill.name() + ", " + title));
+        }
+        List<Result> results = new ArrayList<>();
+        for (Drill.Goal goal : drill.goals()) {
+            List<Heat> heats = new ArrayList<>();
+            turnsBySize.forEach(
+                    (title, turns) ->
+                            heats.add(
+                                    Heat.against(
+                                            goal.target(),
+                                            title,
+                                            oursDurable.name(),
+                                            turns.stream()
+                                                    .map(times -> times.get(results.size()))
+                                                    .toList())));
+            results.add(Result.of(goal.name(), Unit.SECONDS, heats));
+        }
+        return results;
+    }
+
     /** The ends of the running servers' logs, to explain a failure. */
     public String logTails() {
         return everyone.stream().map(c -> c.servers().logTails()).collect(Collectors.joining());
@@ -84,6 +115,28 @@ public final class Race implements AutoCloseable {
     @Override
     public void close() {
         everyone.forEach(contender -> contender.servers().stop());
+    }
+
+    private List<List<Duration>> turns(Drill drill, int size, String title) {
+        close();
+        progress.accept(title + ": starting servers");
+        oursDurable.serve(drill.aim());
+        progress.accept(title + ": preparing");
+        List<List<Duration>> turns = new ArrayList<>();
+        try (Drill.Trial trial = drill.prepare(oursDurable, size)) {
+            for (int round = 1; round <= rounds; round++) {
+                comeToRest();
+                List<Duration> times = trial.run();
+                turns.add(times);
+                progress.accept(
+                        "%s, round %d: %s ms"
+                                .formatted(
+                                        title,
+                                        round,
+                                        times.stream().map(Duration::toMillis).toList()));
+            }
+        }
+        return turns;
     }
 
     private List<Heat> heats(Workload workload, DataSet data, List<Contender<?>> field) {

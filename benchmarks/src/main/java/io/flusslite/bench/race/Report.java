@@ -1,11 +1,13 @@
 package io.flusslite.bench.race;
 
+import io.flusslite.bench.contender.Aim;
 import io.flusslite.bench.race.Result.Heat;
 import io.flusslite.bench.race.Result.Score;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The outcome of a run, in the shape of the JSON.
@@ -26,7 +28,7 @@ public record Report(
 
     public static final int VERSION = 1;
 
-    private static final String LINE = "%-14s %-9s %-18s %9s %19s %7s %7s %6s";
+    private static final String LINE = "%-17s %-13s %-18s %9s %19s %7s %7s %6s";
 
     /** The table for people. */
     public String text() {
@@ -50,6 +52,11 @@ public record Report(
         lines.add("");
         lines.add("Medians of %d turns on %d cores, Java %s.".formatted(rounds, cores, java));
         lines.add("Above 1, fluss-lite is better. A workload's ratio is the lower of its two.");
+        if (hasTargets()) {
+            lines.add(
+                    "Against a target, the ratio is that of the slowest turn. The session timeout is %d s."
+                            .formatted(Aim.SESSION_TIMEOUT.toSeconds()));
+        }
         if (scale != 1) {
             lines.add("Scale " + scale + ": only a run with all rows gives figures to quote.");
         }
@@ -79,13 +86,26 @@ public record Report(
                             lines.isEmpty() ? heat.name() : "",
                             score.name(),
                             figure(score.median()),
-                            figure(score.min()) + " to " + figure(score.max()),
-                            figure(score.clientCpuSeconds()),
-                            figure(score.serverCpuSeconds()),
+                            score.name().equals(Score.TARGET)
+                                    ? ""
+                                    : figure(score.min()) + " to " + figure(score.max()),
+                            cpu(score.clientCpuSeconds()),
+                            cpu(score.serverCpuSeconds()),
                             lines.isEmpty() ? ratio(heat.ratio()) : ""));
         }
         heat.notes().forEach(note -> lines.add(line("", "", "! " + note, "", "", "", "", "")));
         return lines;
+    }
+
+    private static String cpu(@Nullable Double seconds) {
+        return seconds == null ? "" : figure(seconds);
+    }
+
+    private boolean hasTargets() {
+        return results.stream()
+                .flatMap(result -> result.dataSets().stream())
+                .flatMap(heat -> heat.contenders().stream())
+                .anyMatch(score -> score.name().equals(Score.TARGET));
     }
 
     private static String ratio(double ratio) {

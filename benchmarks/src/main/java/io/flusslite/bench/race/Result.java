@@ -1,7 +1,9 @@
 package io.flusslite.bench.race;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a workload came to, in the shape of the JSON.
@@ -14,16 +16,32 @@ public record Result(String name, double ratio, String unit, List<Heat> dataSets
      *
      * @param notes the rules of the race that could not be kept
      */
-    public record Heat(String name, double ratio, List<Score> contenders, List<String> notes) {}
+    public record Heat(String name, double ratio, List<Score> contenders, List<String> notes) {
+        /** A drill meets its target only if its slowest turn does. */
+        static Heat against(Duration target, String name, String contender, List<Duration> times) {
+            Score ours = Score.ofTimes(contender, times);
+            Score goal = Score.ofTimes(Score.TARGET, List.of(target));
+            return new Heat(name, goal.max() / ours.max(), List.of(ours, goal), List.of());
+        }
+    }
 
-    /** One contender's timed turns. The CPU seconds are medians, for one turn. */
+    /** One contender's timed turns. The CPU seconds are medians, for one turn; a drill has none. */
     public record Score(
             String name,
             double median,
             double min,
             double max,
-            double clientCpuSeconds,
-            double serverCpuSeconds) {
+            @Nullable Double clientCpuSeconds,
+            @Nullable Double serverCpuSeconds) {
+
+        static final String TARGET = "target";
+
+        static Score ofTimes(String name, List<Duration> times) {
+            double[] seconds =
+                    times.stream().mapToDouble(time -> time.toNanos() / 1e9).sorted().toArray();
+            return new Score(
+                    name, middle(seconds), seconds[0], seconds[seconds.length - 1], null, null);
+        }
 
         static Score of(String name, List<Turn> turns) {
             double[] figures = sorted(turns, Turn::figure);

@@ -6,7 +6,7 @@ import io.flusslite.bench.data.DataSet;
 import java.util.List;
 
 /** One line of the results. It is written once, and {@link Race} runs it on every contender. */
-public interface Workload {
+public non-sealed interface Workload extends Event {
     /** A workload made ready for one contender and one data set. */
     interface Trial extends AutoCloseable {
         /**
@@ -21,8 +21,6 @@ public interface Workload {
         default void close() {}
     }
 
-    String name();
-
     /** Does what need not be repeated for each turn. None of it is timed. */
     <R> Trial prepare(Contender<R> contender, DataSet data);
 
@@ -30,6 +28,7 @@ public interface Workload {
      * One name for each time that a turn starts and stops the stopwatch. The last has the trial's
      * figure, and any before it have their seconds.
      */
+    @Override
     default List<String> resultNames() {
         return List.of(name());
     }
@@ -38,6 +37,7 @@ public interface Workload {
         return Unit.ROWS_PER_SECOND;
     }
 
+    @Override
     default Aim aim() {
         return Aim.THROUGHPUT;
     }

@@ -3,9 +3,10 @@ package io.flusslite.bench.workload;
 import io.flusslite.bench.contender.Contender;
 import io.flusslite.bench.data.DataSet;
 import io.flusslite.bench.race.Workload;
+import io.flusslite.bench.race.Workload.Trial;
 
 /** 5 million rows into a log table, from one thread, until the last is acknowledged. */
-public final class Append implements Workload {
+public sealed class Append implements Workload permits AppendReplicated {
     @Override
     public String name() {
         return "append";

@@ -95,7 +95,7 @@ record Load<R>(
         return new Loaded(table, layout, log);
     }
 
-    private static Checksum updates(List<Row> before, List<Row> after) {
+    static Checksum updates(List<Row> before, List<Row> after) {
         return Checksum.of(ChangeKind.UPDATE_BEFORE, before)
                 .plus(Checksum.of(ChangeKind.UPDATE_AFTER, after));
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.bench.race.Result.Heat;
 import io.flusslite.bench.race.Result.Score;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -40,6 +41,13 @@ class RulesTest {
                         new Heat("a", 3, List.of(), List.of()),
                         new Heat("b", 0.5, List.of(), List.of()));
         assertThat(Result.of("scan", Unit.ROWS_PER_SECOND, heats).ratio()).isEqualTo(0.5);
+    }
+
+    @Test
+    void aDrillIsJudgedByItsSlowestTurn() {
+        List<Duration> times = Stream.of(1, 4, 1).map(Duration::ofSeconds).toList();
+        assertThat(Heat.against(Duration.ofSeconds(2), "10 keys", "a", times).ratio())
+                .isEqualTo(0.5);
     }
 
     @Test
