@@ -69,7 +69,7 @@ final class ClusterReport {
                                     ? "-"
                                     : Integer.toString(bucket.leader()),
                             ids(bucket.replicas()),
-                            ids(bucket.inSync()),
+                            bucket.inSync().isEmpty() ? "-" : ids(bucket.inSync()),
                             waitsFor(bucket, status)));
         }
         return lines.format();

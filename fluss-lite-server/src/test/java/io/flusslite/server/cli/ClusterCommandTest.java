@@ -89,7 +89,7 @@ class ClusterCommandTest {
                                         "1 healthy, 0 moving, 2 under-replicated, 1 offline.",
                                         "Node 1 is down. Start it.")
                                 .containsPattern(
-                                        "fluss.lone +- +\\d +offline +- +1 +1 +node 1 to start"));
+                                        "fluss.lone +- +\\d +offline +- +1 +- +node 1 to start"));
         assertThat(run(3, "status", "fluss.words"))
                 .containsPattern("fluss.words +- +0 +under-replicated +0 .* node 1 to start");
         assertThat(run(1, "rebalance", "--stall-timeout", "0s"))
