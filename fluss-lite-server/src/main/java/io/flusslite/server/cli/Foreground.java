@@ -23,7 +23,7 @@ final class Foreground {
 
     /** Ends the process with a service's failure, after closing it as a signal would. */
     void fail(FlussLiteException failure) {
-        System.err.println(failure.getMessage());
+        System.err.println("fluss-lite: " + failure.getMessage());
         status = CommandLine.ExitCode.SOFTWARE;
         new Thread(() -> Runtime.getRuntime().exit(status), "exit").start();
     }

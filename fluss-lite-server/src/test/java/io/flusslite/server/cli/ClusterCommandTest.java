@@ -1,5 +1,7 @@
 package io.flusslite.server.cli;
 
+import io.flusslite.server.node.TestCluster;
+
 import static io.flusslite.server.node.TestNode.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,27 +38,22 @@ class ClusterCommandTest {
 
     @TempDir Path folder;
 
-    private final Map<Integer, Node> nodes = new TreeMap<>();
-    private ZooKeeperNode zooKeeper;
+    private TestCluster cluster;
     private FlussLiteClient client;
 
     /** Node 0 is first, so it is the coordinator. No test stops it. */
     @BeforeEach
     void startTwoNodes() {
-        zooKeeper =
-                ZooKeeperNode.start(
-                        folder.resolve("zookeeper"), new InetSocketAddress("127.0.0.1", 0));
-        start(0);
-        client = FlussLiteClient.connect(bootstrap());
+        cluster = new TestCluster(folder); cluster.start(0);
+        client = FlussLiteClient.connect(cluster.address(0));
         client.cluster().status();
-        start(1);
+        cluster.start(1);
     }
 
     @AfterEach
     void stopAll() {
         client.close();
-        nodes.values().forEach(Node::close);
-        zooKeeper.close();
+        cluster.close();
     }
 
     @Test
@@ -67,7 +64,7 @@ class ClusterCommandTest {
                         line -> assertThat(line).matches("NODE +ADDRESS +STATE +COPIES +LEADS"),
                         line ->
                                 assertThat(line)
-                                        .matches("0 +" + bootstrap() + " +up, coordinator +2 +1"),
+                                        .matches("0 +" + cluster.address(0) + " +up, coordinator +2 +1"),
                         line -> assertThat(line).matches("1 +\\S+ +up +2 +1"),
                         line -> assertThat(line).isEmpty(),
                         line ->
@@ -80,7 +77,7 @@ class ClusterCommandTest {
         assertThat(run(1, "status", "fluss.typo")).contains("fluss.typo").hasLineCount(1);
 
         create("lone", 2, 1);
-        nodes.remove(1).close();
+        cluster.stop(1);
         eventually(
                 () ->
                         assertThat(run(4, "status"))
@@ -98,7 +95,7 @@ class ClusterCommandTest {
                 .contains("The moves go on")
                 .doesNotContain("Waiting");
 
-        start(1);
+        cluster.start(1);
         eventually(() -> assertThat(run(0, "status")).contains("4 healthy"));
     }
 
@@ -110,7 +107,7 @@ class ClusterCommandTest {
                 .contains("no node 7. Its nodes are 0,1.")
                 .hasLineCount(1);
 
-        start(2);
+        cluster.start(2);
         assertThat(run(0, "rebalance", "--dry-run"))
                 .contains("Would move a copy of 4 buckets", "Nothing has moved");
         assertThat(copies()).containsExactly(6, 6, 0);
@@ -122,7 +119,7 @@ class ClusterCommandTest {
         assertThat(run(0, "decommission", "1"))
                 .contains("Moving 4 buckets off node 1.", "Node 1 has no buckets. Stop it");
         assertThat(copies()).containsExactly(6, 0, 6);
-        nodes.remove(1).close();
+        cluster.stop(1);
         eventually(() -> assertThat(copies()).containsExactly(6, 6));
         assertThat(
                         client.admin().offsets(words.buckets(0)).stream()
@@ -143,25 +140,6 @@ class ClusterCommandTest {
                 .containsPattern("fluss.days +monday +0 +healthy");
     }
 
-    private void start(int id) {
-        nodes.put(
-                id,
-                Node.start(
-                        Map.of(
-                                "data.dir", folder.resolve("node" + id).toString(),
-                                "remote.data.dir", folder.resolve("remote").toString(),
-                                "zookeeper.address", ServerOptions.format(zooKeeper.address()),
-                                "tablet-server.id", Integer.toString(id),
-                                "bind.listeners", "127.0.0.1:0",
-                                "http.listener", "127.0.0.1:0")));
-        if (id > 0) {
-            eventually(
-                    () ->
-                            assertThat(client.cluster().status().nodes())
-                                    .anyMatch(node -> node.id() == id && node.up()));
-        }
-    }
-
     private TableInfo create(String name, int buckets, int factor) {
         Map<String, String> options =
                 Map.of("bucket.num", "" + buckets, "table.replication.factor", "" + factor);
@@ -180,9 +158,7 @@ class ClusterCommandTest {
         return client.cluster().status().nodes().stream().map(NodeStatus::replicas).toList();
     }
 
-    private String bootstrap() {
-        return ServerOptions.format(nodes.get(0).address());
-    }
+    
 
     private <T> T json(Class<T> type, String... arguments) {
         return Json.read(run(0, arguments).getBytes(UTF_8), type, "output");
@@ -190,6 +166,6 @@ class ClusterCommandTest {
 
     private String run(int status, String... arguments) {
         List<String> command = Stream.concat(Stream.of("cluster"), Stream.of(arguments)).toList();
-        return Commands.run(status, command, List.of("--bootstrap", bootstrap()));
+        return Commands.run(status, command, List.of("--bootstrap", cluster.address(0)));
     }
 }
