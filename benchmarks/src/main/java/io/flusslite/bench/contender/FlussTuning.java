@@ -39,10 +39,10 @@ public record FlussTuning(Map<String, String> overrides) {
         if (aim == Aim.REPLICATED) {
             // A follower then takes several of the writer's batches in one round trip.
             options.put("log.replica.fetch.max-bytes-for-bucket", "8mb");
-// An append does not wake a follower's fetch, so each write can wait this long.
-options.put("log.replica.fetch.wait-max-time", "10ms");
-// A follower of a new table may ask before its leader is ready.
-options.put("log.replica.fetch.backoff-interval", "10ms");
+            // An append does not wake a follower's fetch, so each write can wait this long.
+            options.put("log.replica.fetch.wait-max-time", "10ms");
+            // A follower of a new table may ask before its leader is ready.
+            options.put("log.replica.fetch.backoff-interval", "10ms");
         }
         return overridden(options, key -> !key.startsWith(CLIENT) && !key.startsWith(TABLE));
     }

@@ -1,7 +1,5 @@
 package io.flusslite.server.cli;
 
-import io.flusslite.server.node.TestCluster;
-
 import static io.flusslite.server.node.TestNode.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,15 +15,11 @@ import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.server.WordTable;
-import io.flusslite.server.node.Node;
-import io.flusslite.server.node.ServerOptions;
-import io.flusslite.server.node.ZooKeeperNode;
-import java.net.InetSocketAddress;
+import io.flusslite.server.node.TestCluster;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -44,7 +38,8 @@ class ClusterCommandTest {
     /** Node 0 is first, so it is the coordinator. No test stops it. */
     @BeforeEach
     void startTwoNodes() {
-        cluster = new TestCluster(folder); cluster.start(0);
+        cluster = new TestCluster(folder);
+        cluster.start(0);
         client = FlussLiteClient.connect(cluster.address(0));
         client.cluster().status();
         cluster.start(1);
@@ -64,7 +59,10 @@ class ClusterCommandTest {
                         line -> assertThat(line).matches("NODE +ADDRESS +STATE +COPIES +LEADS"),
                         line ->
                                 assertThat(line)
-                                        .matches("0 +" + cluster.address(0) + " +up, coordinator +2 +1"),
+                                        .matches(
+                                                "0 +"
+                                                        + cluster.address(0)
+                                                        + " +up, coordinator +2 +1"),
                         line -> assertThat(line).matches("1 +\\S+ +up +2 +1"),
                         line -> assertThat(line).isEmpty(),
                         line ->
@@ -157,8 +155,6 @@ class ClusterCommandTest {
     private List<Integer> copies() {
         return client.cluster().status().nodes().stream().map(NodeStatus::replicas).toList();
     }
-
-    
 
     private <T> T json(Class<T> type, String... arguments) {
         return Json.read(run(0, arguments).getBytes(UTF_8), type, "output");
