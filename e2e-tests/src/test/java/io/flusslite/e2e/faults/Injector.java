@@ -30,7 +30,7 @@ final class Injector {
     static final Duration MAX_LAG = Duration.ofSeconds(2);
 
     /** So many rounds outlast {@link #MAX_LAG}. */
-    private static final long LONG_ROUNDS = MAX_LAG.dividedBy(Workload.ROUND);
+    private static final long LONG_ROUNDS = MAX_LAG.dividedBy(Pace.REST);
 
     private final ProxiedCluster cluster;
     private final Workload workload;
@@ -43,19 +43,21 @@ final class Injector {
     /** Returns when the cluster is healthy again. */
     void inject(Fault fault, int victim) {
         ServerProcess node = cluster.node(victim);
-        switch (fault) {
+List<BucketStatus> before = buckets().toList();
+workload.rush();
+switch (fault) {
             case KILL -> {
                 node.kill();
                 awaitReplaced(victim);
             }
-            case KILL_AND_RESTART -> endRun(victim, node::kill);
+            case KILL_AND_RESTART -> endRun(before, node::kill, List.of(victim));
             case TERMINATE -> {
                 assertThat(node.stop()).as("the exit status after SIGTERM").isZero();
                 awaitReplaced(victim);
             }
             case PAUSE -> pause(victim);
-            case RESET_PORT -> cutPort(victim, TcpProxy.Cut.RESET);
-            case SILENCE_PORT -> cutPort(victim, TcpProxy.Cut.SILENT);
+            case RESET_PORT -> cutPort(before, victim, TcpProxy.Cut.RESET);
+            case SILENCE_PORT -> cutPort(before, victim, TcpProxy.Cut.SILENT);
             case RESET_ZOOKEEPER_LINK ->
                     cutOff(victim, TcpProxy.Cut.RESET, cluster.zooKeeperLink(victim));
             case SILENCE_ZOOKEEPER_LINK ->
@@ -66,8 +68,8 @@ final class Injector {
                             TcpProxy.Cut.SILENT,
                             cluster.zooKeeperLink(victim),
                             cluster.port(victim));
-            case WIPE -> endRun(victim, node::wipe);
-            case KILL_ALL -> endRun(victim, this::killAll);
+            case WIPE -> endRun(before, node::wipe, List.of(victim));
+            case KILL_ALL -> endRun(before, this::killAll, ProxiedCluster.NODES);
             case RESTART_ZOOKEEPER -> {
                 cluster.processes().zooKeeper().kill();
                 workload.awaitRounds(workload.writtenBuckets(), 1);
@@ -86,12 +88,12 @@ final class Injector {
                 .allMatch(node -> node.handle().isAlive());
     }
 
-    /** The node starts again at once, and each of its buckets must get a new epoch. */
-    private void endRun(int victim, Runnable end) {
-        List<BucketStatus> led = buckets().filter(bucket -> bucket.leader() == victim).toList();
-        end.run();
+    /** The nodes start again at once, and each of their buckets must get a new epoch. */
+private void endRun(List<BucketStatus> buckets, Runnable end, List<Integer> victims) {
+List<BucketStatus> led = buckets.stream().filter(bucket -> victims.contains(bucket.leader())).toList();
+end.run();
         cluster.heal();
-        workload.eventually("the buckets of node " + victim + " have new epochs")
+        workload.eventually("the buckets of " + victims + " have new epochs")
                 .until(
                         () -> {
                             Map<BucketId, Integer> epochs =
@@ -123,9 +125,7 @@ final class Injector {
     }
 
     /** The node keeps its session, and so its buckets. Those of the others must go on. */
-    private void cutPort(int victim, TcpProxy.Cut how) {
-        List<BucketId> others =
-                buckets()
+    private void cutPort(List<BucketStatus> buckets, int victim, TcpProxy.Cut how) { List<BucketId> others = buckets.stream()
                         .filter(bucket -> bucket.leader() != victim)
                         .map(BucketStatus::bucket)
                         .filter(workload.writtenBuckets()::contains)

@@ -33,12 +33,10 @@ import org.awaitility.core.ConditionFactory;
  * client, and at each node.
  */
 final class Workload implements AutoCloseable {
-    /** The least time that a writer's round takes. */
-    static final Duration ROUND = Duration.ofMillis(50);
-
-    private static final int MAX_ROWS_FOR_ROUND = 8;
+    private static final int MAX_ROWS_FOR_ROUND = 24;
+private static final int ROUNDS_FOR_RUSH = 12;
     private static final int NOISE_BYTES = 32;
-    private static final Duration LOOKUP_REST = Duration.ofMillis(100);
+    private static final Duration LOOKUP_REST = Duration.ofMillis(200);
     private static final Duration POLL = Duration.ofMillis(500);
 
     /** All that a node may say in place of an answer. */
@@ -51,7 +49,7 @@ final class Workload implements AutoCloseable {
     private final CopyJob job;
     private final Loops writers = new Loops();
     private final Loops readers = new Loops();
-    private final Map<BucketId, AtomicLong> rounds = new TreeMap<>();
+    private final Map<BucketId, Pace> paces = new TreeMap<>();
     private final AtomicLong answeredProbes = new AtomicLong();
 
     /** The writers and readers use the cluster's client, and end with it. */
@@ -97,7 +95,7 @@ final class Workload implements AutoCloseable {
 
     /** The buckets that have a writer. */
     Set<BucketId> writtenBuckets() {
-        return rounds.keySet();
+        return paces.keySet();
     }
 
     long acknowledgedWrites() {
@@ -114,38 +112,27 @@ final class Workload implements AutoCloseable {
 
     /** A wait that ends at once if a check, a thread or the job fails. */
     ConditionFactory eventually(String what) {
-        return Testbed.eventually().alias(what).failFast(this::requireSound);
+        return Testbed.eventually().alias(what).pollInterval(Duration.ofMillis(25)).failFast(this::requireSound);
     }
 
-    /** Waits until so many rounds that begin after now are acknowledged in each bucket. */
-    void awaitRounds(Collection<BucketId> buckets, long count) {
-        Map<BucketId, Long> goals =
-                buckets.stream()
-                        .collect(
-                                Collectors.toMap(
-                                        bucket -> bucket,
-                                        bucket -> rounds.get(bucket).get() + 1 + count));
-        eventually("writes go on")
-                .untilAsserted(
-                        () ->
-                                assertThat(
-                                                buckets.stream()
-                                                        .filter(
-                                                                bucket ->
-                                                                        rounds.get(bucket).get()
-                                                                                < goals.get(
-                                                                                        bucket)))
-                                        .as("stalled buckets")
-                                        .isEmpty());
-    }
+    /** Returns when each writer is some way into a run of rounds with no rest between them. */
+void rush() {
+  paces.values().forEach(pace -> pace.hurryUntil(pace.rounds() + ROUNDS_FOR_RUSH));
+  awaitRounds(writtenBuckets(), 1);
+}
 
-    /**
-     * Waits until new writes have reached every bucket, the Flink job's copies, and all readers.
-     */
-    void awaitProgress() {
-        awaitRounds(writtenBuckets(), 1);
-        awaitReaders();
-    }
+/** Waits until so many rounds that begin after now are acknowledged in each bucket. */
+void awaitRounds(Collection<BucketId> buckets, long count) {
+  Map<BucketId, Long> goals = buckets.stream().collect(Collectors.toMap(bucket -> bucket, bucket -> paces.get(bucket).rounds() + 1 + count));
+  eventually("writes go on").untilAsserted(() -> assertThat(buckets.stream().filter(bucket -> paces.get(bucket).rounds() < goals.get(bucket))).as("stalled buckets").isEmpty());
+}
+
+/** Waits until new writes have reached every bucket, the Flink job's copies, and all readers. */
+void awaitProgress() {
+  paces.values().forEach(pace -> pace.hurryUntil(pace.rounds() + 2));
+  awaitRounds(writtenBuckets(), 1);
+  awaitReaders();
+}
 
     /**
      * Looks up every key at one node, now. Completes with the node's refusals, when each bucket has
@@ -189,7 +176,7 @@ final class Workload implements AutoCloseable {
         Writes writes = table.writes();
         List<Integer> keys = table.keysOf(bucket);
         AtomicLong serial = new AtomicLong();
-        AtomicLong done = rounds.computeIfAbsent(bucket, first -> new AtomicLong());
+        Pace pace = paces.computeIfAbsent(bucket, first -> new Pace());
         Runnable round =
                 () -> {
                     for (int rows = random.nextInt(MAX_ROWS_FOR_ROUND); rows >= 0; rows--) {
@@ -205,17 +192,14 @@ final class Workload implements AutoCloseable {
                     }
                     writer.flush();
                     keys.forEach(writes::acknowledge);
-                    done.incrementAndGet();
+                    pace.endRound();
                 };
-        writers.start("writer of " + bucket.describe(table.info().path()), ROUND, round);
+        writers.start("writer of " + bucket.describe(table.info().path()), Duration.ZERO, round);
     }
 
     private void awaitReaders() {
-        for (CheckedTable table : tables) {
-            long[] acknowledged = table.writes().acknowledged();
-            eventually("the reader of " + table.info().path() + " catches up")
-                    .until(() -> table.history().hasReadLive(acknowledged));
-        }
+        Map<CheckedTable, long[]> goals = tables.stream().collect(Collectors.toMap(table -> table, table -> table.writes().acknowledged()));
+eventually("the readers catch up").untilAsserted(() -> assertThat(tables.stream().filter(table -> !table.history().hasReadLive(goals.get(table))).map(table -> table.info().path())).as("tables whose reader is behind").isEmpty());
     }
 
     private Optional<ErrorCode> refusal(Throwable failure) {
