@@ -29,8 +29,7 @@ final class Injector {
     /** Below the session timeout, so that a silent follower is first dropped for lagging. */
     static final Duration MAX_LAG = Duration.ofSeconds(2);
 
-    /** So many rounds outlast {@link #MAX_LAG}. */
-    private static final long LONG_ROUNDS = MAX_LAG.dividedBy(Pace.REST);
+    
 
     private final ProxiedCluster cluster;
     private final Workload workload;
@@ -134,7 +133,7 @@ end.run();
         long before = port.obstructions();
         port.cut(how);
         workload.eventually("the cut stops some traffic").until(() -> port.obstructions() > before);
-        workload.awaitRounds(others, LONG_ROUNDS);
+        workload.awaitWritesFor(others, MAX_LAG);
     }
 
     /** The node cannot learn that it is deposed, and is asked for keys that have changed since. */

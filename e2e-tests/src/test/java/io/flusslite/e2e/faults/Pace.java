@@ -23,7 +23,11 @@ final class Pace {
         notifyAll();
     }
 
-    /** Counts a round, and returns when the next is due. */
+    synchronized void calmDown() {
+  hurryUntil = 0;
+}
+
+/** Counts a round, and returns when the next is due. */
     synchronized void endRound() {
         rounds++;
         if (rounds >= hurryUntil) {

@@ -121,6 +121,12 @@ void rush() {
   awaitRounds(writtenBuckets(), 1);
 }
 
+/** Waits until each bucket has taken writes for some time, as measured by its writer's rests. */
+void awaitWritesFor(Collection<BucketId> buckets, Duration time) {
+  paces.values().forEach(Pace::calmDown);
+  awaitRounds(buckets, time.dividedBy(Pace.REST));
+}
+
 /** Waits until so many rounds that begin after now are acknowledged in each bucket. */
 void awaitRounds(Collection<BucketId> buckets, long count) {
   Map<BucketId, Long> goals = buckets.stream().collect(Collectors.toMap(bucket -> bucket, bucket -> paces.get(bucket).rounds() + 1 + count));
