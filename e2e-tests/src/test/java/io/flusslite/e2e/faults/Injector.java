@@ -29,8 +29,6 @@ final class Injector {
     /** Below the session timeout, so that a silent follower is first dropped for lagging. */
     static final Duration MAX_LAG = Duration.ofSeconds(2);
 
-    
-
     private final ProxiedCluster cluster;
     private final Workload workload;
 
@@ -42,9 +40,9 @@ final class Injector {
     /** Returns when the cluster is healthy again. */
     void inject(Fault fault, int victim) {
         ServerProcess node = cluster.node(victim);
-List<BucketStatus> before = buckets().toList();
-workload.rush();
-switch (fault) {
+        List<BucketStatus> before = buckets().toList();
+        workload.rush();
+        switch (fault) {
             case KILL -> {
                 node.kill();
                 awaitReplaced(victim);
@@ -88,9 +86,10 @@ switch (fault) {
     }
 
     /** The nodes start again at once, and each of their buckets must get a new epoch. */
-private void endRun(List<BucketStatus> buckets, Runnable end, List<Integer> victims) {
-List<BucketStatus> led = buckets.stream().filter(bucket -> victims.contains(bucket.leader())).toList();
-end.run();
+    private void endRun(List<BucketStatus> buckets, Runnable end, List<Integer> victims) {
+        List<BucketStatus> led =
+                buckets.stream().filter(bucket -> victims.contains(bucket.leader())).toList();
+        end.run();
         cluster.heal();
         workload.eventually("the buckets of " + victims + " have new epochs")
                 .until(
@@ -124,7 +123,9 @@ end.run();
     }
 
     /** The node keeps its session, and so its buckets. Those of the others must go on. */
-    private void cutPort(List<BucketStatus> buckets, int victim, TcpProxy.Cut how) { List<BucketId> others = buckets.stream()
+    private void cutPort(List<BucketStatus> buckets, int victim, TcpProxy.Cut how) {
+        List<BucketId> others =
+                buckets.stream()
                         .filter(bucket -> bucket.leader() != victim)
                         .map(BucketStatus::bucket)
                         .filter(workload.writtenBuckets()::contains)

@@ -1,7 +1,7 @@
 package io.flusslite.e2e.faults;
 
-import java.time.Duration;
 import io.flusslite.client.transport.Futures;
+import java.time.Duration;
 
 /**
  * The rate of one writer. It rests between rounds, which leaves the processors to nodes that are
@@ -24,10 +24,10 @@ final class Pace {
     }
 
     synchronized void calmDown() {
-  hurryUntil = 0;
-}
+        hurryUntil = 0;
+    }
 
-/** Counts a round, and returns when the next is due. */
+    /** Counts a round, and returns when the next is due. */
     synchronized void endRound() {
         rounds++;
         if (rounds >= hurryUntil) {

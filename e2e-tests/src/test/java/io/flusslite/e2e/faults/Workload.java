@@ -34,7 +34,7 @@ import org.awaitility.core.ConditionFactory;
  */
 final class Workload implements AutoCloseable {
     private static final int MAX_ROWS_FOR_ROUND = 24;
-private static final int ROUNDS_FOR_RUSH = 12;
+    private static final int ROUNDS_FOR_RUSH = 12;
     private static final int NOISE_BYTES = 32;
     private static final Duration LOOKUP_REST = Duration.ofMillis(200);
     private static final Duration POLL = Duration.ofMillis(500);
@@ -112,33 +112,56 @@ private static final int ROUNDS_FOR_RUSH = 12;
 
     /** A wait that ends at once if a check, a thread or the job fails. */
     ConditionFactory eventually(String what) {
-        return Testbed.eventually().alias(what).pollInterval(Duration.ofMillis(25)).failFast(this::requireSound);
+        return Testbed.eventually()
+                .alias(what)
+                .pollInterval(Duration.ofMillis(25))
+                .failFast(this::requireSound);
     }
 
     /** Returns when each writer is some way into a run of rounds with no rest between them. */
-void rush() {
-  paces.values().forEach(pace -> pace.hurryUntil(pace.rounds() + ROUNDS_FOR_RUSH));
-  awaitRounds(writtenBuckets(), 1);
-}
+    void rush() {
+        paces.values().forEach(pace -> pace.hurryUntil(pace.rounds() + ROUNDS_FOR_RUSH));
+        awaitRounds(writtenBuckets(), 1);
+    }
 
-/** Waits until each bucket has taken writes for some time, as measured by its writer's rests. */
-void awaitWritesFor(Collection<BucketId> buckets, Duration time) {
-  paces.values().forEach(Pace::calmDown);
-  awaitRounds(buckets, time.dividedBy(Pace.REST));
-}
+    /**
+     * Waits until each bucket has taken writes for some time, as measured by its writer's rests.
+     */
+    void awaitWritesFor(Collection<BucketId> buckets, Duration time) {
+        paces.values().forEach(Pace::calmDown);
+        awaitRounds(buckets, time.dividedBy(Pace.REST));
+    }
 
-/** Waits until so many rounds that begin after now are acknowledged in each bucket. */
-void awaitRounds(Collection<BucketId> buckets, long count) {
-  Map<BucketId, Long> goals = buckets.stream().collect(Collectors.toMap(bucket -> bucket, bucket -> paces.get(bucket).rounds() + 1 + count));
-  eventually("writes go on").untilAsserted(() -> assertThat(buckets.stream().filter(bucket -> paces.get(bucket).rounds() < goals.get(bucket))).as("stalled buckets").isEmpty());
-}
+    /** Waits until so many rounds that begin after now are acknowledged in each bucket. */
+    void awaitRounds(Collection<BucketId> buckets, long count) {
+        Map<BucketId, Long> goals =
+                buckets.stream()
+                        .collect(
+                                Collectors.toMap(
+                                        bucket -> bucket,
+                                        bucket -> paces.get(bucket).rounds() + 1 + count));
+        eventually("writes go on")
+                .untilAsserted(
+                        () ->
+                                assertThat(
+                                                buckets.stream()
+                                                        .filter(
+                                                                bucket ->
+                                                                        paces.get(bucket).rounds()
+                                                                                < goals.get(
+                                                                                        bucket)))
+                                        .as("stalled buckets")
+                                        .isEmpty());
+    }
 
-/** Waits until new writes have reached every bucket, the Flink job's copies, and all readers. */
-void awaitProgress() {
-  paces.values().forEach(pace -> pace.hurryUntil(pace.rounds() + 2));
-  awaitRounds(writtenBuckets(), 1);
-  awaitReaders();
-}
+    /**
+     * Waits until new writes have reached every bucket, the Flink job's copies, and all readers.
+     */
+    void awaitProgress() {
+        paces.values().forEach(pace -> pace.hurryUntil(pace.rounds() + 2));
+        awaitRounds(writtenBuckets(), 1);
+        awaitReaders();
+    }
 
     /**
      * Looks up every key at one node, now. Completes with the node's refusals, when each bucket has
@@ -204,8 +227,25 @@ void awaitProgress() {
     }
 
     private void awaitReaders() {
-        Map<CheckedTable, long[]> goals = tables.stream().collect(Collectors.toMap(table -> table, table -> table.writes().acknowledged()));
-eventually("the readers catch up").untilAsserted(() -> assertThat(tables.stream().filter(table -> !table.history().hasReadLive(goals.get(table))).map(table -> table.info().path())).as("tables whose reader is behind").isEmpty());
+        Map<CheckedTable, long[]> goals =
+                tables.stream()
+                        .collect(
+                                Collectors.toMap(
+                                        table -> table, table -> table.writes().acknowledged()));
+        eventually("the readers catch up")
+                .untilAsserted(
+                        () ->
+                                assertThat(
+                                                tables.stream()
+                                                        .filter(
+                                                                table ->
+                                                                        !table.history()
+                                                                                .hasReadLive(
+                                                                                        goals.get(
+                                                                                                table)))
+                                                        .map(table -> table.info().path()))
+                                        .as("tables whose reader is behind")
+                                        .isEmpty());
     }
 
     private Optional<ErrorCode> refusal(Throwable failure) {
