@@ -134,11 +134,7 @@ final class ClusterCommand {
                     out.println(
                             "The buckets are already assigned evenly to the nodes that are up.");
                 } else {
-                    out.printf(
-                            "%s a copy of %s, and only the leader of %d more.%n",
-                            dryRun ? "Would move" : "Moving",
-                            ClusterReport.count(plan.copied(), "bucket"),
-                            plan.handedOver());
+                    out.println((dryRun ? "Would move " : "Moving ") + describe(plan) + ".");
                 }
                 if (!dryRun) {
                     watch.follow(cluster, status -> true, out)
@@ -148,11 +144,14 @@ final class ClusterCommand {
                                                     "The cluster is balanced.%n%n%s%n",
                                                     ClusterReport.nodes(status)));
                 } else if (!even) {
-                    out.println("Nothing has moved. Run this without --dry-run to begin.");
-                }
-            }
-            return CommandLine.ExitCode.OK;
-        }
+                    out.println("Nothing has moved. Run this without --dry-run to begin."); } } return CommandLine.ExitCode.OK; }
+
+private static String describe(Rebalanced plan) {
+ String copies = "a copy of " + ClusterReport.count(plan.copied(), "bucket");
+ String leads = "the lead of " + ClusterReport.count(plan.handedOver(), "bucket");
+ if (plan.copied() == 0) { return leads; }
+ return plan.handedOver() == 0 ? copies : copies + " and " + leads;
+}
     }
 
     @Command(
