@@ -144,14 +144,20 @@ final class ClusterCommand {
                                                     "The cluster is balanced.%n%n%s%n",
                                                     ClusterReport.nodes(status)));
                 } else if (!even) {
-                    out.println("Nothing has moved. Run this without --dry-run to begin."); } } return CommandLine.ExitCode.OK; }
+                    out.println("Nothing has moved. Run this without --dry-run to begin.");
+                }
+            }
+            return CommandLine.ExitCode.OK;
+        }
 
-private static String describe(Rebalanced plan) {
- String copies = "a copy of " + ClusterReport.count(plan.copied(), "bucket");
- String leads = "the lead of " + ClusterReport.count(plan.handedOver(), "bucket");
- if (plan.copied() == 0) { return leads; }
- return plan.handedOver() == 0 ? copies : copies + " and " + leads;
-}
+        private static String describe(Rebalanced plan) {
+            String copies = "a copy of " + ClusterReport.count(plan.copied(), "bucket");
+            String leads = "the lead of " + ClusterReport.count(plan.handedOver(), "bucket");
+            if (plan.copied() == 0) {
+                return leads;
+            }
+            return plan.handedOver() == 0 ? copies : copies + " and " + leads;
+        }
     }
 
     @Command(
