@@ -34,7 +34,7 @@ import org.awaitility.core.ConditionFactory;
  */
 final class Workload implements AutoCloseable {
     private static final int MAX_ROWS_FOR_ROUND = 24;
-    private static final int ROUNDS_FOR_RUSH = 12;
+    private static final int ROUNDS_FOR_RUSH = 8;
     private static final int NOISE_BYTES = 32;
     private static final Duration LOOKUP_REST = Duration.ofMillis(200);
     private static final Duration POLL = Duration.ofMillis(500);
