@@ -33,6 +33,7 @@ public final class LocalLog implements Closeable {
     private @Nullable FileChannel channel;
     private long activeBytes;
     private long checkpointedBytes;
+private boolean hasUnsynced;
 
     /** Set when it is unknown what the disk holds. Only recovery can find that out. */
     private @Nullable IOException failure;
@@ -88,7 +89,8 @@ public final class LocalLog implements Closeable {
             roll();
         }
         FileChannel file = channel();
-        try {
+hasUnsynced = true;
+try {
             Disk.write(file, batch.bytes(), activeBytes);
         } catch (IOException full) {
             try {
@@ -107,9 +109,7 @@ public final class LocalLog implements Closeable {
     public void sync() throws IOException {
         requireSound();
         try {
-            if (channel != null) {
-                channel.force(false);
-            }
+            if (channel != null && hasUnsynced) { channel.force(false); hasUnsynced = false; }
         } catch (IOException e) {
             failure = e;
             throw e;
