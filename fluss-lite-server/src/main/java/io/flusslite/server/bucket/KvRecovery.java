@@ -1,5 +1,7 @@
 package io.flusslite.server.bucket;
 
+import java.util.function.Supplier;
+
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -35,18 +37,21 @@ record KvRecovery(
         Path folder,
         TieredLog log,
         BucketState state,
-        BucketHistory history) {
+        Supplier<BucketHistory> histories) {
     private static final Logger LOG = LoggerFactory.getLogger(KvRecovery.class);
     private static final int READ_BYTES = 1 << 20;
+private static final int MAX_RESTORES = 5;
 
     /** A store from which {@link #replay} can go on. */
     KvStore open() throws IOException {
         KvStore store = openLocal();
-        if (store == null) {
-            replaceLocal();
-            store = openFolder();
-        }
-        return store;
+        for (int attempt = 0; store == null; attempt++) {
+  if (attempt == MAX_RESTORES) {
+    throw FlussLiteException.of(ErrorCode.UNAVAILABLE, "Snapshots of %s are retired faster than they are downloaded. Raise kv.snapshot.interval or kv.snapshot.num-retained.", table.path());
+  }
+  store = replaceLocal(histories.get()) ? openFolder() : null;
+}
+return store;
     }
 
     static long appliedOffset(KvStore store) {
@@ -89,8 +94,8 @@ record KvRecovery(
                 && state.contains(applied.offset(), applied.epoch());
     }
 
-    /** The local store is removed only when its replacement is in hand. */
-    private void replaceLocal() throws IOException {
+    /** The local store is removed only when its replacement is in hand. Returns false if the snapshot was retired meanwhile. */
+private boolean replaceLocal(BucketHistory history) throws IOException {
         Path restored = folder.resolveSibling(folder.getFileName() + ".restoring");
         List<String> failures = new ArrayList<>();
         for (int i = history.snapshots().size() - 1; i >= 0; i--) {
@@ -102,8 +107,8 @@ record KvRecovery(
             try {
                 context.snapshots().restore(snapshot, restored);
             } catch (FlussLiteException e) {
-                LOG.warn(
-                        "Passing over snapshot {} of {}. {}",
+if (histories.get().find(snapshot.id()).isEmpty()) { return false; }
+LOG.warn("Passing over snapshot {} of {}. {}",
                         snapshot.id(),
                         folder,
                         e.getMessage());
@@ -112,8 +117,7 @@ record KvRecovery(
             }
             new Lineage(snapshot.id()).write(restored);
             discardLocal();
-            Disk.move(restored, folder);
-            return;
+            Disk.move(restored, folder); return true;
         }
         Disk.deleteTree(restored);
         if (log.startOffset() > 0) {
@@ -124,9 +128,7 @@ record KvRecovery(
                     table.path(),
                     folder,
                     log.startOffset(),
-                    String.join(" ", failures));
-        }
-        discardLocal();
+                    String.join(" ", failures)); } discardLocal(); return true;
     }
 
     /** By way of a rename, so that a crash cannot leave half a store that looks whole. */

@@ -195,7 +195,7 @@ public final class Coordinator {
             state.drops().onNodesChanged();
             steered.complete(true);
         } catch (RuntimeException e) {
-            FlussLiteException failure = FlussLiteException.from(e);
+            FlussLiteException failure = Async.explain(e);
             if (!failure.code().isRetriable() && !steered.completeExceptionally(failure)) {
                 LOG.error(
                         "The coordinator cannot do its work. {}",

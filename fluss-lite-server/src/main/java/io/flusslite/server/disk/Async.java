@@ -1,5 +1,8 @@
 package io.flusslite.server.disk;
 
+import io.flusslite.common.error.ErrorCode;
+import java.util.concurrent.RejectedExecutionException;
+
 import io.flusslite.common.error.FlussLiteException;
 import java.util.Collection;
 import java.util.List;
@@ -40,8 +43,14 @@ public final class Async {
                 .whenComplete(
                         (nothing, failure) -> {
                             if (failure != null) {
-                                onFailure.accept(FlussLiteException.from(failure));
+                                onFailure.accept(explain(failure));
                             }
                         });
     }
+
+/** A future's failure. A pool refuses work only when the server is stopping. */
+public static FlussLiteException explain(Throwable thrown) {
+  FlussLiteException failure = FlussLiteException.from(thrown);
+  return failure.getCause() instanceof RejectedExecutionException ? new FlussLiteException(ErrorCode.UNAVAILABLE, "The server is stopping.") : failure;
+}
 }

@@ -1,5 +1,7 @@
 package io.flusslite.server.rpc;
 
+import io.flusslite.server.disk.Async;
+
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.Failure;
@@ -93,11 +95,7 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
     }
 
     private static Failure describe(Throwable thrown) {
-        if (thrown instanceof RejectedExecutionException
-                || thrown.getCause() instanceof RejectedExecutionException) {
-            return new Failure(ErrorCode.UNAVAILABLE, "The server is stopping.");
-        }
-        Failure failure = Failure.of(thrown);
+        Failure failure = Failure.of(Async.explain(thrown));
         if (failure.code() == ErrorCode.INTERNAL) {
             LOG.error("A request failed unexpectedly.", thrown);
         }

@@ -111,7 +111,7 @@ public final class Upkeep {
 
     private static boolean log(Bucket bucket, @Nullable Throwable thrown) {
         if (thrown != null) {
-            FlussLiteException e = FlussLiteException.from(thrown);
+            FlussLiteException e = Async.explain(thrown);
             if (bucket.isOutOfService() || e.code().isRetriable()) {
                 LOG.debug("{}", e.getMessage());
             } else if (e.code() == ErrorCode.INTERNAL) {

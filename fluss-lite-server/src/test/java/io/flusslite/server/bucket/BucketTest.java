@@ -1,5 +1,8 @@
 package io.flusslite.server.bucket;
 
+import java.util.Iterator;
+import io.flusslite.server.log.LocalLog;
+
 import static io.flusslite.server.WordTable.batch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -142,7 +145,24 @@ class BucketTest {
     }
 
     @Test
-    void aSharedFileThatHasGoneMissingIsUploadedAgain() throws IOException {
+void aSnapshotThatIsRetiredDuringItsDownloadGivesWayToTheNewest() throws IOException {
+  write("1=a");
+  snapshot();
+  BucketHistory retired = ledger.history(id);
+  write("2=b");
+  snapshot();
+  bucket.close(CLOSED).join();
+  Disk.deleteTree(bucket.storeFolder());
+  open();
+  Iterator<BucketHistory> heard = List.of(retired).iterator();
+
+  try (KvStore store = new KvRecovery(context, table, bucket.storeFolder(), bucket.log(), LocalLog.open(folder.resolve("none"), 1).state(),
+      () -> heard.hasNext() ? heard.next() : ledger.history(id)).open()) {
+    assertThat(KvRecovery.appliedOffset(store)).isEqualTo(2);
+  }
+}
+
+@Test void aSharedFileThatHasGoneMissingIsUploadedAgain() throws IOException {
         write("1=a");
         snapshot();
         world.store.delete(
