@@ -1,7 +1,5 @@
 package io.flusslite.server.bucket;
 
-import java.util.function.Supplier;
-
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -22,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,18 +39,21 @@ record KvRecovery(
         Supplier<BucketHistory> histories) {
     private static final Logger LOG = LoggerFactory.getLogger(KvRecovery.class);
     private static final int READ_BYTES = 1 << 20;
-private static final int MAX_RESTORES = 5;
+    private static final int MAX_RESTORES = 5;
 
     /** A store from which {@link #replay} can go on. */
     KvStore open() throws IOException {
         KvStore store = openLocal();
         for (int attempt = 0; store == null; attempt++) {
-  if (attempt == MAX_RESTORES) {
-    throw FlussLiteException.of(ErrorCode.UNAVAILABLE, "Snapshots of %s are retired faster than they are downloaded. Raise kv.snapshot.interval or kv.snapshot.num-retained.", table.path());
-  }
-  store = replaceLocal(histories.get()) ? openFolder() : null;
-}
-return store;
+            if (attempt == MAX_RESTORES) {
+                throw FlussLiteException.of(
+                        ErrorCode.UNAVAILABLE,
+                        "Snapshots of %s are retired faster than they are downloaded. Raise kv.snapshot.interval or kv.snapshot.num-retained.",
+                        table.path());
+            }
+            store = replaceLocal(histories.get()) ? openFolder() : null;
+        }
+        return store;
     }
 
     static long appliedOffset(KvStore store) {
@@ -94,8 +96,11 @@ return store;
                 && state.contains(applied.offset(), applied.epoch());
     }
 
-    /** The local store is removed only when its replacement is in hand. Returns false if the snapshot was retired meanwhile. */
-private boolean replaceLocal(BucketHistory history) throws IOException {
+    /**
+     * The local store is removed only when its replacement is in hand. Returns false if the
+     * snapshot was retired meanwhile.
+     */
+    private boolean replaceLocal(BucketHistory history) throws IOException {
         Path restored = folder.resolveSibling(folder.getFileName() + ".restoring");
         List<String> failures = new ArrayList<>();
         for (int i = history.snapshots().size() - 1; i >= 0; i--) {
@@ -107,8 +112,11 @@ private boolean replaceLocal(BucketHistory history) throws IOException {
             try {
                 context.snapshots().restore(snapshot, restored);
             } catch (FlussLiteException e) {
-if (histories.get().find(snapshot.id()).isEmpty()) { return false; }
-LOG.warn("Passing over snapshot {} of {}. {}",
+                if (histories.get().find(snapshot.id()).isEmpty()) {
+                    return false;
+                }
+                LOG.warn(
+                        "Passing over snapshot {} of {}. {}",
                         snapshot.id(),
                         folder,
                         e.getMessage());
@@ -117,7 +125,8 @@ LOG.warn("Passing over snapshot {} of {}. {}",
             }
             new Lineage(snapshot.id()).write(restored);
             discardLocal();
-            Disk.move(restored, folder); return true;
+            Disk.move(restored, folder);
+            return true;
         }
         Disk.deleteTree(restored);
         if (log.startOffset() > 0) {
@@ -128,7 +137,10 @@ LOG.warn("Passing over snapshot {} of {}. {}",
                     table.path(),
                     folder,
                     log.startOffset(),
-                    String.join(" ", failures)); } discardLocal(); return true;
+                    String.join(" ", failures));
+        }
+        discardLocal();
+        return true;
     }
 
     /** By way of a rename, so that a crash cannot leave half a store that looks whole. */

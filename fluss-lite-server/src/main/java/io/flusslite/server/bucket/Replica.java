@@ -225,7 +225,8 @@ final class Replica {
                                 table,
                                 store.folder(),
                                 readable(),
-                                log().state(), history));
+                                log().state(),
+                                history));
     }
 
     /** Takes up the table's new options. The store needs a new writer afterwards. */

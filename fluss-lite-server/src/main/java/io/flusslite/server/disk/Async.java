@@ -1,12 +1,11 @@
 package io.flusslite.server.disk;
 
 import io.flusslite.common.error.ErrorCode;
-import java.util.concurrent.RejectedExecutionException;
-
 import io.flusslite.common.error.FlussLiteException;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 
 /** The server's ways to combine futures. */
@@ -48,9 +47,11 @@ public final class Async {
                         });
     }
 
-/** A future's failure. A pool refuses work only when the server is stopping. */
-public static FlussLiteException explain(Throwable thrown) {
-  FlussLiteException failure = FlussLiteException.from(thrown);
-  return failure.getCause() instanceof RejectedExecutionException ? new FlussLiteException(ErrorCode.UNAVAILABLE, "The server is stopping.") : failure;
-}
+    /** A future's failure. A pool refuses work only when the server is stopping. */
+    public static FlussLiteException explain(Throwable thrown) {
+        FlussLiteException failure = FlussLiteException.from(thrown);
+        return failure.getCause() instanceof RejectedExecutionException
+                ? new FlussLiteException(ErrorCode.UNAVAILABLE, "The server is stopping.")
+                : failure;
+    }
 }

@@ -33,7 +33,7 @@ public final class LocalLog implements Closeable {
     private @Nullable FileChannel channel;
     private long activeBytes;
     private long checkpointedBytes;
-private boolean hasUnsynced;
+    private boolean hasUnsynced;
 
     /** Set when it is unknown what the disk holds. Only recovery can find that out. */
     private @Nullable IOException failure;
@@ -89,8 +89,8 @@ private boolean hasUnsynced;
             roll();
         }
         FileChannel file = channel();
-hasUnsynced = true;
-try {
+        hasUnsynced = true;
+        try {
             Disk.write(file, batch.bytes(), activeBytes);
         } catch (IOException full) {
             try {
@@ -109,7 +109,10 @@ try {
     public void sync() throws IOException {
         requireSound();
         try {
-            if (channel != null && hasUnsynced) { channel.force(false); hasUnsynced = false; }
+            if (channel != null && hasUnsynced) {
+                channel.force(false);
+                hasUnsynced = false;
+            }
         } catch (IOException e) {
             failure = e;
             throw e;

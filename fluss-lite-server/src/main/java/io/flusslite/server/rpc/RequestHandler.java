@@ -1,11 +1,10 @@
 package io.flusslite.server.rpc;
 
-import io.flusslite.server.disk.Async;
-
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.Failure;
 import io.flusslite.common.protocol.Wire;
+import io.flusslite.server.disk.Async;
 import io.flusslite.server.response.Response;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -15,7 +14,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

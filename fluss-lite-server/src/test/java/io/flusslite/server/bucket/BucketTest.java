@@ -1,8 +1,5 @@
 package io.flusslite.server.bucket;
 
-import java.util.Iterator;
-import io.flusslite.server.log.LocalLog;
-
 import static io.flusslite.server.WordTable.batch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,6 +17,7 @@ import io.flusslite.server.disk.DiskSpace;
 import io.flusslite.server.kv.KvEngine;
 import io.flusslite.server.kv.KvReads;
 import io.flusslite.server.kv.KvStore;
+import io.flusslite.server.log.LocalLog;
 import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.retention.Ledger;
 import io.flusslite.server.retention.RetentionRules;
@@ -30,6 +28,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -145,24 +144,32 @@ class BucketTest {
     }
 
     @Test
-void aSnapshotThatIsRetiredDuringItsDownloadGivesWayToTheNewest() throws IOException {
-  write("1=a");
-  snapshot();
-  BucketHistory retired = ledger.history(id);
-  write("2=b");
-  snapshot();
-  bucket.close(CLOSED).join();
-  Disk.deleteTree(bucket.storeFolder());
-  open();
-  Iterator<BucketHistory> heard = List.of(retired).iterator();
+    void aSnapshotThatIsRetiredDuringItsDownloadGivesWayToTheNewest() throws IOException {
+        write("1=a");
+        snapshot();
+        BucketHistory retired = ledger.history(id);
+        write("2=b");
+        snapshot();
+        bucket.close(CLOSED).join();
+        Disk.deleteTree(bucket.storeFolder());
+        open();
+        Iterator<BucketHistory> heard = List.of(retired).iterator();
 
-  try (KvStore store = new KvRecovery(context, table, bucket.storeFolder(), bucket.log(), LocalLog.open(folder.resolve("none"), 1).state(),
-      () -> heard.hasNext() ? heard.next() : ledger.history(id)).open()) {
-    assertThat(KvRecovery.appliedOffset(store)).isEqualTo(2);
-  }
-}
+        try (KvStore store =
+                new KvRecovery(
+                                context,
+                                table,
+                                bucket.storeFolder(),
+                                bucket.log(),
+                                LocalLog.open(folder.resolve("none"), 1).state(),
+                                () -> heard.hasNext() ? heard.next() : ledger.history(id))
+                        .open()) {
+            assertThat(KvRecovery.appliedOffset(store)).isEqualTo(2);
+        }
+    }
 
-@Test void aSharedFileThatHasGoneMissingIsUploadedAgain() throws IOException {
+    @Test
+    void aSharedFileThatHasGoneMissingIsUploadedAgain() throws IOException {
         write("1=a");
         snapshot();
         world.store.delete(
