@@ -44,10 +44,15 @@ public final class Disk {
 
     /** Replaces a small file, durably. A crash leaves the old content or the new. */
     public static void replace(Path file, byte[] content) throws IOException {
-        Path partial = file.resolveSibling(file.getFileName() + ".partial");
+        Path partial = partial(file);
         Files.write(partial, content);
         sync(partial);
         move(partial, file);
+    }
+
+    /** Replaces a small file. A kill leaves the old content or the new, a power cut anything. */
+    public static void replaceUnsynced(Path file, byte[] content) throws IOException {
+        Files.move(Files.write(partial(file), content), file, StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** Renames a file or folder in one step, durably. */
@@ -101,6 +106,10 @@ public final class Disk {
             done += read;
         }
         return done;
+    }
+
+    private static Path partial(Path file) {
+        return file.resolveSibling(file.getFileName() + ".partial");
     }
 
     private static ByteBuffer part(ByteBuffer bytes, int done) {

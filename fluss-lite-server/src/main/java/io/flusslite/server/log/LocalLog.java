@@ -187,10 +187,11 @@ public final class LocalLog implements Closeable {
         }
     }
 
+    /** It need not be durable, as it is checksummed and can be rebuilt. That keeps a stop quick. */
     static void writeCheckpoint(Segment segment, long bytes, BucketState state) throws IOException {
         Segment.Checkpoint checkpoint =
                 new Segment.Checkpoint(bytes, segment.index().save(), state.save());
-        Disk.replace(segment.indexFile(), SealedJson.write(checkpoint, Segment.VERSION));
+        Disk.replaceUnsynced(segment.indexFile(), SealedJson.write(checkpoint, Segment.VERSION));
     }
 
     private void checkpoint() throws IOException {
