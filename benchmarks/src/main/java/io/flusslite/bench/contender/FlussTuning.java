@@ -63,6 +63,8 @@ public record FlussTuning(Map<String, String> overrides) {
             options.put("client.scanner.remote-log.prefetch-num", "8");
         }
         if (aim == Aim.RESTARTS) {
+            // A batch for each of 64 buckets must fit the writer's buffer.
+            options.put("client.writer.batch-size", "256kb");
             options.put("client.lookup.batch-timeout", "10ms");
             // The harness retries, with pauses that leave the cores to the starting server.
             options.put("client.lookup.max-retries", "0");
