@@ -124,10 +124,19 @@ public final class Leader {
         durableOffset = endOffset;
     }
 
-    /** The leader cannot take writes. Returns whether another member can, and is to take over. */
+    /**
+     * The leader cannot take writes. Returns whether another member is to take over, or has yet to
+     * say if it can.
+     */
     public boolean stepDown(Nodes nodes, long nowMillis) {
         wantsOut = successors(nodes, nowMillis).stream().anyMatch(m -> progress(m).isFitToLead());
-        return wantsOut;
+        return wantsOut
+                || members()
+                        .anyMatch(
+                                m ->
+                                        !m.equals(self)
+                                                && !progress(m).hasAsked()
+                                                && isHealthy(m, nodes, nowMillis));
     }
 
     /** {@code log} is the leader's, and has its records from {@code startOffset} on disk. */

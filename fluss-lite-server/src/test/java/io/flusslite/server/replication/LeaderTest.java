@@ -190,6 +190,8 @@ class LeaderTest {
     @Test
     void aLeaderThatCannotWriteHandsOverThoughItIsPreferred() {
         Leader leader = lead(assignment("0 1", "0 1"));
+        assertThat(leader.stepDown(ALL_UP, 0)).as("the other has not been heard yet").isTrue();
+        assertThat(leader.decide(ALL_UP, 0)).isEmpty();
         ask(leader, "1", "1@10", LOG, 0);
 
         assertThat(leader.stepDown(ALL_UP, 0)).isTrue();
