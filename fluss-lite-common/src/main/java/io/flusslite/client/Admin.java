@@ -152,16 +152,31 @@ public final class Admin {
     /** Returns once every write that was acknowledged before the call is in a snapshot. */
     public void snapshot(TableInfo table) {
         FlussLiteClient.requirePrimaryKey(table, "snapshots");
-        List<BucketId> buckets =
-                partitions(table).stream().flatMap(p -> table.buckets(p.id()).stream()).toList();
-        List<DataMessages.BucketOffset> ends =
-                offsets(buckets).stream()
-                        .map(log -> new DataMessages.BucketOffset(log.bucket(), log.endOffset()))
-                        .toList();
+        TierMessages.TakeSnapshots request = new TierMessages.TakeSnapshots(logEnds(table));
         TierMessages.SnapshotsTaken answer;
         do {
-            answer = call(Api.TAKE_SNAPSHOTS, new TierMessages.TakeSnapshots(ends));
+            answer = call(Api.TAKE_SNAPSHOTS, request);
         } while (!answer.done());
+    }
+
+    /**
+     * Returns once every write that was acknowledged before the call is in the remote tier, or has
+     * expired. It ends each bucket's active segment, so frequent calls make small ones.
+     */
+    public void tier(TableInfo table) {
+        TierMessages.TierLogs request = new TierMessages.TierLogs(logEnds(table));
+        TierMessages.LogsTiered answer;
+        do {
+            answer = call(Api.TIER_LOGS, request);
+        } while (!answer.done());
+    }
+
+    private List<DataMessages.BucketOffset> logEnds(TableInfo table) {
+        List<BucketId> buckets =
+                partitions(table).stream().flatMap(p -> table.buckets(p.id()).stream()).toList();
+        return offsets(buckets).stream()
+                .map(log -> new DataMessages.BucketOffset(log.bucket(), log.endOffset()))
+                .toList();
     }
 
     private List<LogBounds> offsets(DataMessages.ListOffsets request) {

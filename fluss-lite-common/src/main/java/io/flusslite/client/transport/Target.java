@@ -37,6 +37,7 @@ sealed interface Target {
         } else if (request instanceof BucketId ofManifest) {
             return new PreferLeader(ofManifest);
         } else if (request instanceof TierMessages.TakeSnapshots
+                || request instanceof TierMessages.TierLogs
                 || request instanceof ClusterMessages.FindLeaders) {
             return new AnyNode();
         }

@@ -82,6 +82,9 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
     public static final Api<TierMessages.Sweep, TierMessages.Swept> SWEEP =
             new Api<>(62, TierMessages.Sweep.class, TierMessages.Swept.class);
 
+    public static final Api<TierMessages.TierLogs, TierMessages.LogsTiered> TIER_LOGS =
+            new Api<>(63, TierMessages.TierLogs.class, TierMessages.LogsTiered.class);
+
     public static final Api<ClusterMessages.FindLeaders, ClusterMessages.Leaders> FIND_LEADERS =
             new Api<>(80, ClusterMessages.FindLeaders.class, ClusterMessages.Leaders.class);
     public static final Api<Empty, ClusterMessages.Status> CLUSTER_STATUS =

@@ -17,6 +17,15 @@ public final class TierMessages {
     public record SnapshotsTaken(boolean done) {}
 
     /**
+     * Asks that each bucket's log below its offset be in the remote tier, unless it has expired.
+     * The active segment is ended if it has any of that.
+     */
+    public record TierLogs(List<DataMessages.BucketOffset> buckets) {}
+
+    /** Like {@link SnapshotsTaken}. */
+    public record LogsTiered(boolean done) {}
+
+    /**
      * Looks for orphans among the next page of remote objects.
      *
      * @param afterKey empty for the first page

@@ -238,6 +238,11 @@ public final class Bucket {
                                         : CompletableFuture.completedFuture(true));
     }
 
+    /** Completes when all below an offset is in sealed segments, which {@link #tier} copies. */
+    public CompletableFuture<?> seal(long offset) {
+        return owner.submit(() -> leading().seal(offset)).thenCompose(commit -> commit);
+    }
+
     /** Blocks while it copies to the remote tier. Returns whether there may be more to copy. */
     public boolean tier() throws IOException {
         int epoch = leading().epoch();

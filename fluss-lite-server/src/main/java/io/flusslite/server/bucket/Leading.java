@@ -141,6 +141,13 @@ final class Leading implements Role {
         return committed;
     }
 
+    /** Ends the active segment if it begins below an offset. It is sealed once it is committed. */
+    CompletableFuture<?> seal(long offset) throws IOException {
+        replica.log().rollIfBeginsBelow(offset);
+        replica.show(replica.committed().endOffset());
+        return awaitCommit();
+    }
+
     /** Makes the store take writes and lookups. While it does not, nothing is appended. */
     KvStore serveStore() throws IOException {
         Optional<KvStore> serving = replica.store().ifServing();

@@ -133,6 +133,14 @@ public final class LocalLog implements Closeable {
         }
     }
 
+    /** Ends the active segment if it has a record below an offset. */
+    public void rollIfBeginsBelow(long offset) throws IOException {
+        requireSound();
+        if (activeBytes > 0 && active().baseOffset() < offset) {
+            roll();
+        }
+    }
+
     /** Deletes the sealed segments that lie wholly below an offset. */
     public void deleteBelow(long offset) throws IOException {
         int deleted = 0;

@@ -81,6 +81,7 @@ final class Routing {
                         threads.readers);
         routes.add(Api.FIND_LEADERS, routing::findLeaders);
         routes.add(Api.TAKE_SNAPSHOTS, routing::takeSnapshots);
+        routes.add(Api.TIER_LOGS, routing::tierLogs);
 
         PeerDesk peers = services.peerDesk();
         routes.addWithPayload(PeerApi.REPLICATE, (poll, none) -> peers.replicate(poll));
@@ -88,6 +89,7 @@ final class Routing {
         routes.add(PeerApi.SUMMARIZE_LOGS, peers::summarize);
         routes.add(PeerApi.FINISH_DROP, peers::finishDrop);
         routes.add(PeerApi.MAKE_SNAPSHOTS, peers::makeSnapshots);
+        routes.add(PeerApi.COPY_LOGS, peers::copyLogs);
         routes.add(PeerApi.COMMIT_SNAPSHOT, coordinator::commit);
     }
 

@@ -103,7 +103,11 @@ record Services(
                         threads.recoverers,
                         clock);
         Upkeep upkeep =
-                new Upkeep(new SnapshotTaker(context, uplink), threads.snapshots, threads.tiering);
+                new Upkeep(
+                        new SnapshotTaker(context, uplink),
+                        threads.snapshots,
+                        threads.tiering,
+                        !ServerOptions.TIERING_INTERVAL.get(options).isZero());
         Tablet tablet =
                 new Tablet(
                         folder.buckets(),

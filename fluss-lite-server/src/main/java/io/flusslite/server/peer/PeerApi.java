@@ -2,6 +2,7 @@ package io.flusslite.server.peer;
 
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.TierMessages;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.retention.SnapshotUpload;
 
@@ -29,6 +30,10 @@ public final class PeerApi {
      */
     public static final Api<SnapshotUpload, PeerMessages.Committed> COMMIT_SNAPSHOT =
             new Api<>(105, SnapshotUpload.class, PeerMessages.Committed.class);
+
+    /** To a leader. Answered when the logs are in the remote tier. */
+    public static final Api<TierMessages.TierLogs, Empty> COPY_LOGS =
+            new Api<>(106, TierMessages.TierLogs.class, Empty.class);
 
     private PeerApi() {}
 }

@@ -32,7 +32,7 @@ public final class Peers implements Closeable {
     private enum Lane {
         COPYING(Duration.ofSeconds(10)),
         CONTROL(Duration.ofSeconds(30)),
-        SNAPSHOTS(Duration.ofHours(1));
+        UPLOADS(Duration.ofHours(1));
 
         private final long timeoutMillis;
 
@@ -44,7 +44,9 @@ public final class Peers implements Closeable {
             if (api.equals(PeerApi.REPLICATE)) {
                 return COPYING;
             }
-            return api.equals(PeerApi.MAKE_SNAPSHOTS) ? SNAPSHOTS : CONTROL;
+            return api.equals(PeerApi.MAKE_SNAPSHOTS) || api.equals(PeerApi.COPY_LOGS)
+                    ? UPLOADS
+                    : CONTROL;
         }
     }
 

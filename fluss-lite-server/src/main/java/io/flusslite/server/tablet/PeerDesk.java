@@ -3,6 +3,7 @@ package io.flusslite.server.tablet;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.TierMessages.TierLogs;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TableOptions;
@@ -35,6 +36,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -122,46 +125,46 @@ public final class PeerDesk {
     }
 
     public CompletableFuture<Empty> makeSnapshots(MakeSnapshots call) {
-        return tablet.knowing(
-                call.buckets().stream().map(BucketOffset::bucket),
-                () ->
-                        Async.allOf(
-                                        call.buckets().stream()
-                                                .map(
-                                                        at ->
-                                                                reached(at)
-                                                                        .thenCompose(
-                                                                                bucket ->
-                                                                                        call.once()
-                                                                                                ? upkeep.take(
-                                                                                                                bucket)
-                                                                                                        .thenApply(
-                                                                                                                taken ->
-                                                                                                                        true)
-                                                                                                : upkeep.snapshot(
-                                                                                                                bucket,
-                                                                                                                at
-                                                                                                                        .offset())
-                                                                                                        .thenApply(
-                                                                                                                taken ->
-                                                                                                                        true)))
-                                                .toList())
-                                .thenApply(taken -> new Empty()));
+        return onEach(
+                call.buckets(),
+                (bucket, offset) -> {
+                    if (!bucket.table().schema().hasPrimaryKey()) {
+                        throw Catalog.noSnapshots(bucket.table());
+                    }
+                    return call.once() ? upkeep.take(bucket) : upkeep.snapshot(bucket, offset);
+                });
+    }
+
+    public CompletableFuture<Empty> copyLogs(TierLogs call) {
+        return onEach(call.buckets(), upkeep::tierUpTo);
     }
 
     public CompletableFuture<Empty> finishDrop(Scope scope) {
         return tablet.finishDrop(scope).thenApply(finished -> new Empty());
     }
 
-    /** A primary-key bucket, if its log has come so far. */
+    /** Does the work on each bucket, if its log has come as far as the offset. */
+    private CompletableFuture<Empty> onEach(
+            List<BucketOffset> buckets, BiFunction<Bucket, Long, CompletableFuture<?>> work) {
+        Function<BucketOffset, CompletableFuture<?>> start =
+                at ->
+                        reached(at)
+                                .thenCompose(
+                                        bucket ->
+                                                work.apply(bucket, at.offset())
+                                                        .thenApply(done -> true));
+        return tablet.knowing(
+                buckets.stream().map(BucketOffset::bucket),
+                () ->
+                        Async.allOf(buckets.stream().map(start).toList())
+                                .thenApply(done -> new Empty()));
+    }
+
     private CompletableFuture<Bucket> reached(BucketOffset at) {
         Bucket bucket = tablet.bucket(at.bucket());
         return bucket.settled()
                 .thenApply(
                         settled -> {
-                            if (!bucket.table().schema().hasPrimaryKey()) {
-                                throw Catalog.noSnapshots(bucket.table());
-                            }
                             if (at.offset() > bucket.log().endOffset()) {
                                 LogFetcher.logAround(bucket, at.offset());
                             }

@@ -1,12 +1,17 @@
 package io.flusslite.server.tablet;
 
+import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.ClusterMessages;
 import io.flusslite.common.protocol.ClusterMessages.FindLeaders;
 import io.flusslite.common.protocol.ClusterMessages.Leaders;
 import io.flusslite.common.protocol.ClusterMessages.NodeAddress;
 import io.flusslite.common.protocol.ClusterMessages.PartitionLeaders;
+import io.flusslite.common.protocol.DataMessages.BucketOffset;
+import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.TierMessages.LogsTiered;
 import io.flusslite.common.protocol.TierMessages.SnapshotsTaken;
 import io.flusslite.common.protocol.TierMessages.TakeSnapshots;
+import io.flusslite.common.protocol.TierMessages.TierLogs;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.bucket.Bucket;
@@ -23,17 +28,19 @@ import io.flusslite.server.replication.Nodes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What any node can do for a client, from what its mirror says of who leads. */
 public final class RoutingDesk {
-    private static final Duration SNAPSHOT_WAIT = Duration.ofSeconds(5);
+    private static final Duration UPLOAD_WAIT = Duration.ofSeconds(5);
 
     private final Member self;
     private final Mirror mirror;
@@ -73,30 +80,41 @@ public final class RoutingDesk {
                 readers);
     }
 
-    /** Asks each bucket's leader. */
     public CompletableFuture<SnapshotsTaken> takeSnapshots(TakeSnapshots call) {
+        return askLeaders(
+                        call.buckets(),
+                        PeerApi.MAKE_SNAPSHOTS,
+                        led -> new MakeSnapshots(led, /* once= */ false))
+                .thenApply(SnapshotsTaken::new);
+    }
+
+    public CompletableFuture<LogsTiered> tierLogs(TierLogs call) {
+        return askLeaders(call.buckets(), PeerApi.COPY_LOGS, TierLogs::new)
+                .thenApply(LogsTiered::new);
+    }
+
+    /** Gives each leader its share. False if they are still at it after a while. */
+    private <Q> CompletableFuture<Boolean> askLeaders(
+            List<BucketOffset> buckets,
+            Api<Q, Empty> api,
+            Function<List<BucketOffset>, Q> request) {
         return mirror.catchUp()
                 .thenCompose(
-                        heard ->
-                                Async.allOf(
-                                        call.buckets().stream()
-                                                .collect(
-                                                        Collectors.groupingBy(
-                                                                at -> leader(at.bucket())))
-                                                .entrySet()
-                                                .stream()
-                                                .map(
-                                                        led ->
-                                                                peers.call(
-                                                                        led.getKey(),
-                                                                        PeerApi.MAKE_SNAPSHOTS,
-                                                                        new MakeSnapshots(
-                                                                                led.getValue(),
-                                                                                /* once= */ false)))
-                                                .toList()))
-                .thenApply(taken -> new SnapshotsTaken(true))
-                .completeOnTimeout(
-                        new SnapshotsTaken(false), SNAPSHOT_WAIT.toSeconds(), TimeUnit.SECONDS);
+                        heard -> {
+                            List<CompletableFuture<Empty>> calls = new ArrayList<>();
+                            buckets.stream()
+                                    .collect(Collectors.groupingBy(at -> leader(at.bucket())))
+                                    .forEach(
+                                            (leader, led) ->
+                                                    calls.add(
+                                                            peers.call(
+                                                                    leader,
+                                                                    api,
+                                                                    request.apply(led))));
+                            return Async.allOf(calls);
+                        })
+                .thenApply(done -> true)
+                .completeOnTimeout(false, UPLOAD_WAIT.toSeconds(), TimeUnit.SECONDS);
     }
 
     private Member leader(BucketId bucket) {

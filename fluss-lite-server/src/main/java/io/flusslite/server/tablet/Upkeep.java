@@ -8,6 +8,8 @@ import io.flusslite.server.bucket.OneAtATime;
 import io.flusslite.server.bucket.SnapshotTaker;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.retention.StoredSnapshot;
+import io.flusslite.server.tiering.TieredLog;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -24,9 +26,15 @@ public final class Upkeep {
     private final SnapshotTaker snapshotTaker;
     private final OneAtATime snapshots;
     private final OneAtATime tiering;
+    private final boolean tiersLog;
 
     /** The two pools are separate, so that a backlog of log does not hold up a snapshot. */
-    public Upkeep(SnapshotTaker snapshotTaker, Executor snapshotThreads, Executor tieringThreads) {
+    public Upkeep(
+            SnapshotTaker snapshotTaker,
+            Executor snapshotThreads,
+            Executor tieringThreads,
+            boolean tiersLog) {
+        this.tiersLog = tiersLog;
         this.snapshotTaker = snapshotTaker;
         snapshots = new OneAtATime(snapshotThreads);
         tiering = new OneAtATime(tieringThreads);
@@ -78,6 +86,38 @@ public final class Upkeep {
         return covered >= offset
                 ? CompletableFuture.completedFuture(true)
                 : take(bucket).thenCompose(taken -> snapshot(bucket, offset));
+    }
+
+    /** Completes when an offset that the log has reached has nothing but remote log before it. */
+    CompletableFuture<?> tierUpTo(Bucket bucket, long offset) {
+        if (!tiersLog) {
+            throw FlussLiteException.invalid(
+                    "Cannot tier %s: remote.log.task-interval-duration is 0, which turns tiering off. Set it to an interval.",
+                    bucket.table().path());
+        }
+        if (isTiered(bucket, offset)) {
+            return Async.done();
+        }
+        // The run that this joins may have begun before the segment was sealed, so it looks again.
+        return bucket.seal(offset)
+                .thenCompose(ended -> tiering.start(bucket, "tier", () -> copyUpTo(bucket, offset)))
+                .thenCompose(ran -> tierUpTo(bucket, offset));
+    }
+
+    private void copyUpTo(Bucket bucket, long offset) throws IOException {
+        while (!isTiered(bucket, offset)) {
+            if (!bucket.tier() && !isTiered(bucket, offset)) {
+                throw FlussLiteException.of(
+                        ErrorCode.UNAVAILABLE,
+                        "Its remote log takes no more for now. See the server's log.");
+            }
+            tidy(List.of(bucket));
+        }
+    }
+
+    private static boolean isTiered(Bucket bucket, long offset) {
+        TieredLog log = bucket.log();
+        return Math.max(log.remote().copiedEnd(), log.startOffset()) >= offset;
     }
 
     /** Starts a snapshot unless one is under way, which may be of an earlier offset. */

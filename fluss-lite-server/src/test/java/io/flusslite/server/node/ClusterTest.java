@@ -113,6 +113,20 @@ class ClusterTest {
     }
 
     @Test
+    void everyLeaderTiersOnRequestAlsoAfterATakeover() {
+        create(WordTable.KEYED, 3, "bucket.num=3");
+        write(0, 100, "oak");
+        client.admin().tier(table);
+        assertThat(tieredRecords()).isEqualTo(100);
+
+        // The new leader has not ended its segment where the old one did.
+        cluster.stop(1);
+        write(100, 200, "elm");
+        client.admin().tier(table);
+        assertThat(tieredRecords()).isEqualTo(200);
+    }
+
+    @Test
     void withoutAStandbyAFollowerHasNoStoreUntilItLeads() {
         create(WordTable.KEYED, 3, "table.kv.standby-replica.enabled=false");
         write(0, 10, "oak");
@@ -326,6 +340,12 @@ class ClusterTest {
                     .mapToObj(id -> lookuper.lookup(id).join().orElseThrow().values().get(1))
                     .toList();
         }
+    }
+
+    private long tieredRecords() {
+        return table.buckets(0).stream()
+                .mapToLong(bucket -> client.admin().manifest(bucket).endOffset().orElseThrow())
+                .sum();
     }
 
     private BucketStatus bucket() {

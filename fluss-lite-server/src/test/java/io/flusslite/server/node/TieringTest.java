@@ -13,6 +13,7 @@ import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Renew;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.server.WordTable;
 import io.flusslite.server.disk.Disk;
@@ -66,6 +67,36 @@ class TieringTest {
                                 .get(0)
                                 .offsetAtTimestamp())
                 .hasValue(500);
+    }
+
+    @Test
+    void theLogIsTieredOnRequestOrTheCallSaysWhyNot() throws IOException {
+        node = new TestNode(folder);
+        node.create(WordTable.PLAIN, "table.log.tiered.local-segments=1");
+        node.client().admin().tier(node.table());
+        assertThat(node.manifest().segments()).isEmpty();
+
+        node.write(0, 10, "oak");
+        node.client().admin().tier(node.table());
+        node.client().admin().tier(node.table());
+        assertThat(node.manifest().endOffset()).hasValue(10);
+        assertThat(node.manifest().segments()).hasSize(1);
+
+        node.write(10, 20, "elm");
+        node.remote().goDown();
+        assertThatThrownBy(() -> node.client().admin().tier(node.table()))
+                .hasMessageContainingAll("Cannot tier", "the store is down");
+        node.remote().recover();
+        node.client().admin().tier(node.table());
+        assertThat(node.manifest().endOffset()).hasValue(20);
+        awaitLocalSegments(1);
+        assertThat(node.scan(0, "id")).isEqualTo(ids(0, 20));
+
+        TableInfo table = node.table();
+        node.close();
+        node = new TestNode(folder, "remote.log.task-interval-duration=0s");
+        assertThatThrownBy(() -> node.client().admin().tier(table))
+                .hasMessageContaining("remote.log.task-interval-duration is 0");
     }
 
     @Test
