@@ -2,6 +2,7 @@ package io.flusslite.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.flusslite.testkit.flink.Failures;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -17,6 +18,7 @@ public final class Main {
         int status =
                 new CommandLine(new Main())
                         .addSubcommand(new SqlCommand(messages))
+                        .addSubcommand(new DrillCommand(messages))
                         .setErr(messages)
                         .setExpandAtFiles(false)
                         .setExecutionExceptionHandler(

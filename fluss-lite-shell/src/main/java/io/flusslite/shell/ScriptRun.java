@@ -6,6 +6,8 @@ import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.shell.script.Script;
 import io.flusslite.shell.script.Statement;
+import io.flusslite.testkit.flink.Failures;
+import io.flusslite.testkit.flink.LocalFlink;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -38,7 +40,7 @@ final class ScriptRun {
     private final SqlSession session;
     private final LocalFlink flink;
     private final PrintWriter messages;
-    private final CompletableFuture<Integer> outcome;
+    private final Outcome outcome;
 
     /** The first failure, of a statement or of a job that it left running, goes to the outcome. */
     ScriptRun(
@@ -46,7 +48,7 @@ final class ScriptRun {
             SqlSession session,
             LocalFlink flink,
             PrintWriter messages,
-            CompletableFuture<Integer> outcome) {
+            Outcome outcome) {
         this.script = script;
         this.session = session;
         this.flink = flink;
@@ -64,7 +66,7 @@ final class ScriptRun {
                         new FileOutputStream(FileDescriptor.out),
                         UTF_8)) {
             for (Statement statement : script.statements()) {
-                if (outcome.isDone() || QUIT.matcher(statement.sql()).matches()) {
+                if (outcome.isKnown() || QUIT.matcher(statement.sql()).matches()) {
                     break;
                 }
                 messages.println(("\n" + statement.comments()).stripTrailing());
@@ -78,7 +80,7 @@ final class ScriptRun {
             }
         }
         // A job that has just failed must be heard before the script counts as a success.
-        background.keySet().removeAll(flink.runningJobs());
+        flink.runningJobs().forEach(job -> background.remove(job.id()));
         background.values().forEach(CompletableFuture::join);
     }
 
@@ -105,13 +107,14 @@ final class ScriptRun {
 
     private CompletableFuture<?> watch(Statement statement, JobID job) {
         String place = "The job started at " + script.placeOf(statement) + " failed";
-        return flink.ending(job)
+        return flink.job(job)
+                .ending()
                 .thenAccept(failure -> failure.ifPresent(cause -> fail(place, cause)))
                 .exceptionally(runsOnAnotherCluster -> null);
     }
 
     private void fail(String place, Throwable cause) {
-        outcome.completeExceptionally(
+        outcome.fail(
                 new FlussLiteException(
                         ErrorCode.INVALID_ARGUMENT,
                         place + ": " + Failures.describe(cause),

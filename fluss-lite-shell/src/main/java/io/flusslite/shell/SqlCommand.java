@@ -3,6 +3,7 @@ package io.flusslite.shell;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.shell.script.Script;
 import io.flusslite.testkit.ServerProcess;
+import io.flusslite.testkit.flink.LocalFlink;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -10,33 +11,25 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import org.apache.flink.table.client.cli.CliClient;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
-import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/**
- * {@code fluss-lite sql}. The main thread opens everything, waits for the outcome and closes
- * everything. The statements run on another, so a signal or a failed job ends any of them the same
- * orderly way.
- */
+/** {@code fluss-lite sql}. */
 @Command(
         name = "sql",
         description = "Runs Flink SQL on a local Flink, with a server's tables as the catalog.",
         sortOptions = false,
         sortSynopsis = false)
 final class SqlCommand implements Callable<Integer> {
-    private static final Map<String, Integer> SIGNALS = Map.of("HUP", 1, "INT", 2, "TERM", 15);
-    private static final int SIGNALLED = 128;
 
     private final PrintWriter messages;
-    private final CompletableFuture<Integer> outcome = new CompletableFuture<>();
+    private final Outcome outcome = new Outcome();
 
     @Option(
             names = {"-f", "--file"},
@@ -78,9 +71,7 @@ final class SqlCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         Optional<Script> script = readScript();
-        SIGNALS.forEach(
-                (name, number) ->
-                        Signals.register(name, () -> outcome.complete(SIGNALLED + number)));
+        outcome.listenToSignals();
         try (Workspace workspace = Workspace.open()) {
             messages.println("Logs are in " + workspace.logs());
             try {
@@ -143,8 +134,8 @@ final class SqlCommand implements Callable<Integer> {
 
     private int run(Optional<Script> script, Workspace workspace, String address, Path savepoints)
             throws Exception {
-        try (LocalFlink flink = new LocalFlink()) {
-            Map<String, String> options = new HashMap<>(flink.target());
+        try (LocalFlink flink = LocalFlink.start()) {
+            Map<String, String> options = new HashMap<>(flink.restTarget());
             options.put("execution.checkpointing.interval", "1s");
             // Flink would take the %20 of a proper URI for part of the name.
             options.put(
@@ -158,7 +149,7 @@ final class SqlCommand implements Callable<Integer> {
             try (SqlSession session = new SqlSession(options)) {
                 session.useServer(address);
                 int status =
-                        await(
+                        outcome.await(
                                 () -> {
                                     if (script.isPresent()) {
                                         new ScriptRun(
@@ -178,28 +169,11 @@ final class SqlCommand implements Callable<Integer> {
                                 job ->
                                         messages.println(
                                                 "Cancelling job "
-                                                        + job
+                                                        + job.id()
                                                         + ", as the shell is ending."));
                 return status;
             }
         }
-    }
-
-    private int await(Callable<Integer> work) {
-        Thread worker =
-                new Thread(
-                        () -> {
-                            try {
-                                outcome.complete(work.call());
-                            } catch (Throwable e) {
-                                outcome.completeExceptionally(e);
-                            }
-                        },
-                        "sql");
-        if (!outcome.isDone()) {
-            worker.start();
-        }
-        return outcome.join();
     }
 
     /** Here Ctrl-C ends a query or clears the line, and between those does nothing. */

@@ -1,5 +1,6 @@
 package io.flusslite.shell;
 
+import io.flusslite.testkit.flink.Failures;
 import java.net.URI;
 import java.util.Iterator;
 import java.util.List;

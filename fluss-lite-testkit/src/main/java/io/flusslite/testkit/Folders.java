@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 public final class Folders {
     private Folders() {}
 
-    static Path createTemporary(String prefix) {
+    public static Path createTemporary(String prefix) {
         try {
             return Files.createTempDirectory(prefix).toAbsolutePath();
         } catch (IOException e) {

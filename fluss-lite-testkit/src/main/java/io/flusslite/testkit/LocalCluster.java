@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
  *
  * <p>Nodes are numbered from 0. No process outlives this JVM.
  */
-public final class LocalCluster implements AutoCloseable {
+public final class LocalCluster implements Deployment {
     private final Path folder;
     private final boolean temporary;
     private final Map<String, String> options;
@@ -119,6 +119,7 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     /** The value for {@code bootstrap.servers}, which names every node. */
+    @Override
     public String bootstrapServers() {
         return nodes.stream().map(ServerProcess::bootstrapServers).collect(Collectors.joining(","));
     }
@@ -127,7 +128,7 @@ public final class LocalCluster implements AutoCloseable {
         return zooKeeper;
     }
 
-    /** All nodes, running or not, in the order of their ids. */
+    @Override
     public List<ServerProcess> nodes() {
         return List.copyOf(nodes);
     }

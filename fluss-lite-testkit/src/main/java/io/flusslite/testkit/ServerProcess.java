@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  *
  * <p>The server never outlives this JVM, however that ends, and even if the server is paused.
  */
-public final class ServerProcess implements AutoCloseable {
+public final class ServerProcess implements Deployment {
     private static final Pattern READY =
             Pattern.compile("fluss-lite is ready on (\\S+):(\\d+) \\(HTTP on (\\S+):(\\d+)\\)");
 
@@ -108,7 +108,12 @@ public final class ServerProcess implements AutoCloseable {
         return new Builder();
     }
 
-    /** The value for {@code bootstrap.servers}. */
+    @Override
+    public List<ServerProcess> nodes() {
+        return List.of(this);
+    }
+
+    @Override
     public String bootstrapServers() {
         return addresses.host() + ":" + addresses.port();
     }

@@ -1,6 +1,7 @@
 package io.flusslite.flink.sink;
 
 import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.table.TableInfo;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,11 @@ public final class FlussLiteSink<T> implements Sink<T>, SupportsPreWriteTopology
 
     public static <T> FlussLiteSinkBuilder<T> builder() {
         return new FlussLiteSinkBuilder<>();
+    }
+
+    /** The table, as it was when the sink was built. */
+    public TableInfo table() {
+        return target.table();
     }
 
     @Override

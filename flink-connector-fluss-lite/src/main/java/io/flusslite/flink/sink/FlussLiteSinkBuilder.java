@@ -2,6 +2,7 @@ package io.flusslite.flink.sink;
 
 import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.config.Option;
 import io.flusslite.common.config.OptionSet;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
@@ -66,10 +67,12 @@ public final class FlussLiteSinkBuilder<T> {
                     table == null ? "setTable" : "setSerializationSchema");
         }
         OPTIONS.validate(options);
-        if (options.containsKey(SinkOptions.PARALLELISM.key())) {
-            throw FlussLiteException.invalid(
-                    "Option '%s' is for SQL. Call setParallelism on what sinkTo returns.",
-                    SinkOptions.PARALLELISM.key());
+        for (Option<?> option : SinkOptions.SQL_ONLY) {
+            if (options.containsKey(option.key())) {
+                throw FlussLiteException.invalid(
+                        "Option '%s' is for SQL. Call setParallelism or uid on what sinkTo returns.",
+                        option.key());
+            }
         }
         TableInfo info;
         try (FlussLiteClient client = FlussLiteClient.connect(options)) {

@@ -54,6 +54,15 @@ public final class SinkOptions {
                     Parsers.intBetween(1, Short.MAX_VALUE + 1),
                     "The number of writers in SQL. By default the parallelism of their input.");
 
+    public static final Option<String> UID =
+            Option.withoutDefault(
+                    "sink.uid",
+                    Parsers::text,
+                    "Begins the uids of the sink's operators in SQL, by which a changed query finds their state.");
+
+    /** Applied by the planner, which the DataStream API does not have. */
+    public static final List<Option<?>> SQL_ONLY = List.of(PARALLELISM, UID);
+
     public static final Option<Duration> UPDATE_BEFORE_TIMEOUT =
             Option.of(
                     "sink.update-before.timeout",
@@ -69,6 +78,7 @@ public final class SinkOptions {
                             IGNORE_DELETE,
                             DISTRIBUTION_MODE,
                             PARALLELISM,
+                            UID,
                             UPDATE_BEFORE_TIMEOUT),
                     OptionSet.Foreign.all("sink.producer-id"),
                     List.of(

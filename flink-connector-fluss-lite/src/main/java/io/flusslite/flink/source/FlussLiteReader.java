@@ -6,6 +6,7 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.source.SourceEvents.NothingToReadEvent;
 import io.flusslite.flink.source.SourceEvents.SnapshotReplacedEvent;
+import io.flusslite.flink.source.reader.ReaderState;
 import io.flusslite.flink.source.state.Report;
 import io.flusslite.flink.source.state.Split;
 import java.util.ArrayList;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * way; positions are the state's, which also keeps splits that have finished.
  */
 final class FlussLiteReader<T>
-        extends SingleThreadMultiplexSourceReaderBase<RowData, T, FlussLiteSplit, BucketId> {
+        extends SingleThreadMultiplexSourceReaderBase<RowData, T, FlussLiteSplit, BucketId>
+        implements SplitPositions {
     private static final String NO_SPLIT = "none";
 
     private final ChunkEmitter<T> emitter;
@@ -98,8 +100,13 @@ final class FlussLiteReader<T>
     }
 
     @Override
+    public List<Split> positions() {
+        return emitter.state().positions();
+    }
+
+    @Override
     public List<FlussLiteSplit> snapshotState(long checkpointId) {
-        List<Split> positions = emitter.state().positions();
+        List<Split> positions = positions();
         emitter.report(Report.atCheckpoint(checkpointId, positions));
         return FlussLiteSplit.wrap(positions);
     }

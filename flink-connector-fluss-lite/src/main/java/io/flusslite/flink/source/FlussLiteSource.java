@@ -1,5 +1,6 @@
 package io.flusslite.flink.source;
 
+import io.flusslite.common.table.TableInfo;
 import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -39,6 +40,11 @@ public final class FlussLiteSource<T>
 
     public static <T> FlussLiteSourceBuilder<T> builder() {
         return new FlussLiteSourceBuilder<>();
+    }
+
+    /** The table, as it was when the source was built. */
+    public TableInfo table() {
+        return config.table();
     }
 
     @Override

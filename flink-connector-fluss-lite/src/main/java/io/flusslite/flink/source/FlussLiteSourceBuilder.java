@@ -111,7 +111,7 @@ public final class FlussLiteSourceBuilder<T> {
     public FlussLiteSourceBuilder<T> setOption(String key, String value) {
         if (SourceOptions.SQL_ONLY.stream().anyMatch(option -> option.key().equals(key))) {
             throw FlussLiteException.invalid(
-                    "Option '%s' is for SQL. Set the parallelism on the stream, and watermarks"
+                    "Option '%s' is for SQL. Set the parallelism and uid on the stream, and watermarks"
                             + " with a WatermarkStrategy.",
                     key);
         }

@@ -72,10 +72,17 @@ public final class SourceOptions {
                     Parsers.intBetween(1, Short.MAX_VALUE + 1),
                     "The source's parallelism in SQL. By default the job's.");
 
+    public static final Option<String> UID =
+            Option.withoutDefault(
+                    "scan.uid",
+                    Parsers::text,
+                    "The source operator's uid in SQL, by which a changed query finds its state.");
+
     /** Applied by the planner, which the DataStream API does not have. */
     static final List<Option<?>> SQL_ONLY =
             List.of(
                     PARALLELISM,
+                    UID,
                     ofFlink("scan.watermark.emit.strategy"),
                     ofFlink("scan.watermark.idle-timeout"),
                     ofFlink("scan.watermark.alignment.group"),

@@ -1,5 +1,6 @@
 package io.flusslite.flink.table;
 
+import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.table.TablePath;
 import java.util.Map;
@@ -46,6 +47,14 @@ public final class FlussLiteTableFactory
 
     private static DeclaredTable resolve(Context context) {
         Map<String, String> options = ConnectorOptions.of(context.getCatalogTable());
+        // A compiled plan runs where its catalog now is, and with the catalog's client options.
+        context.getEnrichmentOptions()
+                .forEach(
+                        (key, value) -> {
+                            if (ClientOptions.ALL.prefixes().stream().anyMatch(key::startsWith)) {
+                                options.put(key, value);
+                            }
+                        });
         ObjectIdentifier name = context.getObjectIdentifier();
         TablePath path =
                 new TablePath(

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -79,13 +80,20 @@ final class FlussLiteTableSink
             @Override
             public DataStreamSink<?> consumeDataStream(
                     ProviderContext provider, DataStream<RowData> rows) {
+                Function<String, Optional<String>> uids =
+                        operator ->
+                                SinkOptions.UID
+                                        .find(table.options())
+                                        .map(uid -> uid + "-" + operator)
+                                        .or(() -> provider.generateUid(operator));
                 DataStream<RowData> ordered =
                         table.hasPrimaryKey() && !takesUpserts()
-                                ? input.inKeyOrder(rows, kinds, table.stored(), provider)
+                                ? input.inKeyOrder(
+                                        rows, kinds, table.stored(), uids.apply("key-order"))
                                 : rows;
                 DataStreamSink<RowData> sink =
                         ordered.sinkTo(buildSink(kinds)).name(table.stored().path().toString());
-                provider.generateUid("sink").ifPresent(sink::uid);
+                uids.apply("sink").ifPresent(sink::uid);
                 sink.getTransformation()
                         .setParallelism(
                                 getParallelism().orElse(rows.getParallelism()),
@@ -163,7 +171,7 @@ final class FlussLiteTableSink
 
     private FlussLiteSink<RowData> buildSink(Set<RowKind> kinds) {
         Map<String, String> options = ConnectorOptions.select(table.options(), SinkOptions.ALL);
-        options.remove(SinkOptions.PARALLELISM.key());
+        SinkOptions.SQL_ONLY.forEach(option -> options.remove(option.key()));
         if (SinkInput.isInsertOnly(kinds)) {
             options.put(SinkOptions.UPDATE_BEFORE_TIMEOUT.key(), "0"); // Saves an operator.
         }

@@ -72,7 +72,10 @@ final class FlussLiteTableSource
                     ProviderContext provider, StreamExecutionEnvironment env) {
                 DataStreamSource<RowData> rows =
                         env.fromSource(buildSource(), watermarks, table.stored().path().toString());
-                provider.generateUid("source").ifPresent(rows::uid);
+                SourceOptions.UID
+                        .find(table.options())
+                        .or(() -> provider.generateUid("source"))
+                        .ifPresent(rows::uid);
                 return rows;
             }
 

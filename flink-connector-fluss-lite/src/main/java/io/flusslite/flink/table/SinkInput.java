@@ -3,6 +3,7 @@ package io.flusslite.flink.table;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.row.FlinkTypes;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.dag.Transformation;
@@ -12,7 +13,6 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.api.config.ExecutionConfigOptions.UpsertMaterialize;
-import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
@@ -45,7 +45,7 @@ final class SinkInput {
             DataStream<RowData> planned,
             Set<RowKind> kinds,
             TableInfo table,
-            ProviderContext provider) {
+            Optional<String> uid) {
         DataStream<RowData> rows =
                 new DataStream<>(
                         planned.getExecutionEnvironment(),
@@ -61,7 +61,7 @@ final class SinkInput {
                                 rows.getType())
                         .name("Order by key");
         ordered.getTransformation().setParallelism(planned.getParallelism(), false);
-        provider.generateUid("key-order").ifPresent(ordered::uid);
+        uid.ifPresent(ordered::uid);
         return ordered;
     }
 

@@ -1,4 +1,4 @@
-package io.flusslite.shell;
+package io.flusslite.testkit.flink;
 
 import io.flusslite.common.error.FlussLiteException;
 import java.util.List;
@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds, in Flink's long chains of causes, the part that a user can act on. */
-final class Failures {
+public final class Failures {
     private static final int MAX_CAUSES = 100;
 
     /** What follows the useful part: a stack trace sent as text, or the parser's every choice. */
@@ -20,7 +20,7 @@ final class Failures {
     private Failures() {}
 
     /** One message with no stack trace: our own if there is one, or else the root cause's. */
-    static String describe(Throwable failure) {
+    public static String describe(Throwable failure) {
         List<Throwable> chain =
                 Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                         .limit(MAX_CAUSES)
