@@ -115,12 +115,22 @@ class ServerProcessIT {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "org.rocksdb.RocksDB",
                 "org.apache.zookeeper.ZooKeeper",
+                "org.apache.curator.framework.CuratorFramework",
                 "io.netty.channel.Channel",
+                "software.amazon.awssdk.services.s3.S3Client",
+                "picocli.CommandLine",
                 "io.flusslite.server.cli.Main"
             })
     void nothingOfTheServerIsOnTheClasspath(String name) {
         assertThatThrownBy(() -> Class.forName(name)).isInstanceOf(ClassNotFoundException.class);
+    }
+
+    @Test
+    void theOnlyRocksDbOnTheClasspathIsFlinks() {
+        assertThat(getClass().getClassLoader().resources("org/rocksdb/RocksDB.class"))
+                .singleElement()
+                .asString()
+                .contains("frocksdbjni");
     }
 }
