@@ -206,8 +206,8 @@ final class Fetches {
         }
 
         @Override
-        public DataMessages.Fetch message(List<BucketId> buckets) {
-            return requests.apply(plan.only(buckets).offsets());
+        public Part<DataMessages.Fetch> part(List<BucketId> buckets) {
+            return Part.of(requests.apply(plan.only(buckets).offsets()));
         }
 
         @Override

@@ -174,14 +174,9 @@ final class Outbox {
         }
 
         @Override
-        public DataMessages.Write message(List<BucketId> buckets) {
-            return request.only(buckets).message();
-        }
-
-        @Override
-        public List<byte[]> payload(List<BucketId> buckets) {
-            return request.only(buckets).payload();
-        }
+        public Part<DataMessages.Write> part(List<BucketId> buckets) {
+SendQueue.Send part = request.only(buckets);
+return new Part<>(part.message(), part.payload()); }
 
         @Override
         public void onAnswer(List<BucketId> buckets, Reply<DataMessages.Written> reply) {

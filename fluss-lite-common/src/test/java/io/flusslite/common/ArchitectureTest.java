@@ -25,7 +25,7 @@ class ArchitectureTest {
     private static final List<String> LAYERS =
             Stream.of(
                             "common.error",
-                            "common.json",
+                            "common.time", "common.json",
                             "common.config",
                             "common.type",
                             "common.column",

@@ -1,5 +1,6 @@
 package io.flusslite.flink.source;
 
+import io.flusslite.common.time.Monotonic;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
@@ -112,7 +113,7 @@ final class FlussLiteEnumerator
     @Override
     public void handleSourceEvent(int subtask, int attempt, SourceEvent event) {
         if (event instanceof SplitFinishedEvent finished) {
-            handle(enumerator -> enumerator.onReport(subtask, finished.report(), nowMillis()));
+            handle(enumerator -> enumerator.onReport(subtask, finished.report(), Monotonic.nowMillis()));
         } else if (event instanceof SnapshotLostEvent lost) {
             Effect.Attempt reader = new Effect.Attempt(subtask, attempt);
             handle(enumerator -> enumerator.onSnapshotLost(reader, lost.lost()));
@@ -121,7 +122,7 @@ final class FlussLiteEnumerator
 
     @Override
     public synchronized EnumeratorCheckpoint snapshotState(long checkpointId) {
-        return EnumeratorCheckpoint.of(core().snapshot(checkpointId, nowMillis()));
+        return EnumeratorCheckpoint.of(core().snapshot(checkpointId, Monotonic.nowMillis()));
     }
 
     @Override
@@ -137,7 +138,7 @@ final class FlussLiteEnumerator
     /** Leaves the lease as a restore needs it, or drops it. If that fails, the lease expires. */
     @Override
     public void close() {
-        long deadlineMillis = nowMillis() + CLOSE_TIMEOUT_MILLIS;
+        long deadlineMillis = Monotonic.nowMillis() + CLOSE_TIMEOUT_MILLIS;
         try (client) {
             awaitQuietly(stopCalling(), deadlineMillis);
             if (coordinatorThread != null && !Thread.currentThread().equals(coordinatorThread)) {
@@ -158,7 +159,7 @@ final class FlussLiteEnumerator
     }
 
     private synchronized List<Effect.Call<?, ?>> lastCalls() {
-        return core == null ? List.of() : core.close(nowMillis());
+        return core == null ? List.of() : core.close(Monotonic.nowMillis());
     }
 
     /** Passes an event on, and does what follows from it. */
@@ -168,7 +169,7 @@ final class FlussLiteEnumerator
             event.accept(enumerator);
             if (!closing) {
                 Set<Integer> registered = context.registeredReadersOfAttempts().keySet();
-                enumerator.decide(registered, nowMillis()).forEach(this::perform);
+                enumerator.decide(registered, Monotonic.nowMillis()).forEach(this::perform);
                 unassignedSplits = enumerator.unassignedCount();
             }
         } catch (FlussLiteException e) {
@@ -184,7 +185,7 @@ final class FlussLiteEnumerator
             try {
                 Optional<EnumeratorState> state = restored.map(EnumeratorCheckpoint::decode);
                 int parallelism = context.currentParallelism();
-                core = new Enumerator(config.scan(), terms(state), parallelism, state, nowMillis());
+                core = new Enumerator(config.scan(), terms(state), parallelism, state, Monotonic.nowMillis());
             } catch (FlussLiteException e) {
                 throw JobFailures.forGood(e);
             }
@@ -244,7 +245,7 @@ final class FlussLiteEnumerator
 
     private <R> void onOutcome(Effect.Call<?, R> call, R answer, @Nullable Throwable thrown) {
         if (thrown == null) {
-            handle(enumerator -> enumerator.onAnswer(call, answer, nowMillis()));
+            handle(enumerator -> enumerator.onAnswer(call, answer, Monotonic.nowMillis()));
             return;
         }
         FlussLiteException failure = FlussLiteException.from(thrown);
@@ -252,7 +253,7 @@ final class FlussLiteEnumerator
             failedLeaseCalls.inc();
         }
         LOG.warn("{} failed: {}", call.api().request().getSimpleName(), failure.getMessage());
-        handle(enumerator -> enumerator.onFailure(call, failure, nowMillis()));
+        handle(enumerator -> enumerator.onFailure(call, failure, Monotonic.nowMillis()));
     }
 
     private <Q, R> CompletableFuture<R> send(Effect.Call<Q, R> call) {
@@ -278,15 +279,11 @@ final class FlussLiteEnumerator
 
     private static void awaitQuietly(Future<?> step, long deadlineMillis) {
         try {
-            step.get(Math.max(0, deadlineMillis - nowMillis()), TimeUnit.MILLISECONDS);
+            step.get(Math.max(0, deadlineMillis - Monotonic.nowMillis()), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException e) {
             LOG.warn("A lease may stay as it is until it expires: {}", e.toString());
         }
-    }
-
-    private static long nowMillis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 }

@@ -72,8 +72,8 @@ sealed interface Call {
             implements Call {
         @Override
         public Frame frame(List<Target> share) {
-            List<BucketId> buckets = share.stream().map(Call::bucketOf).toList();
-            return Frame.of(api, request.message(buckets), request.payload(buckets));
+            Divisible.Part<Q> part = request.part(share.stream().map(Call::bucketOf).toList());
+return Frame.of(api, part.message(), part.payload());
         }
 
         @Override

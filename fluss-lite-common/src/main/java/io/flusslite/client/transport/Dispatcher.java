@@ -2,6 +2,7 @@ package io.flusslite.client.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.time.Monotonic;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
@@ -54,7 +55,7 @@ final class Dispatcher implements AutoCloseable {
     /** A call that is under way. Equal only to itself. */
     private static final class Trip {
         final Call call;
-        final long startMillis = nowMillis();
+        final long startMillis = Monotonic.nowMillis();
         final Set<Leg> legs = new LinkedHashSet<>();
 
         Trip(Call call) {
@@ -92,7 +93,7 @@ final class Dispatcher implements AutoCloseable {
     private final int bootstrapCount;
     private final Connections connections = new Connections(Caller.CLIENT, this::onTick);
     private final Routes routes;
-    private final Inquiry inquiry = new Inquiry(nowMillis());
+    private final Inquiry inquiry = new Inquiry(Monotonic.nowMillis());
     private final Set<Trip> trips = new LinkedHashSet<>();
     private boolean hasReachedServer;
     private boolean isQuestionPlanned;
@@ -180,7 +181,7 @@ final class Dispatcher implements AutoCloseable {
         CompletableFuture<Reply<byte[]>> answer = connection.send(frame, timeouts.request());
         synchronized (this) {
             leg.pending = answer;
-            leg.doubtAtMillis = nowMillis() + frame.waitMillis() + DOUBT_MILLIS;
+            leg.doubtAtMillis = Monotonic.nowMillis() + frame.waitMillis() + DOUBT_MILLIS;
             if (!leg.trip.legs.contains(leg)) {
                 answer.cancel(false); // Nothing is chained to it yet.
             }
@@ -235,7 +236,7 @@ final class Dispatcher implements AutoCloseable {
                     planQuestion();
                 }
                 Duration limit = patience(ending.code());
-                if (nowMillis() - failed.trip.startMillis < limit.toMillis()) {
+                if (Monotonic.nowMillis() - failed.trip.startMillis < limit.toMillis()) {
                     rest(failed, refusal);
                     return;
                 }
@@ -249,7 +250,7 @@ final class Dispatcher implements AutoCloseable {
         long next = Math.min(2 * failed.backoffMillis, MAX_BACKOFF_MILLIS);
         Leg leg = new Leg(failed.trip, refusal.targets(), failed.address, next);
         if (refusal.reason().code() != ErrorCode.BUSY) {
-            leg.doubtAtMillis = nowMillis();
+            leg.doubtAtMillis = Monotonic.nowMillis();
         }
         leg.pending =
                 schedule(
@@ -276,7 +277,7 @@ final class Dispatcher implements AutoCloseable {
         List<Runnable> steps = new ArrayList<>();
         synchronized (this) {
             // Past this a call has its last attempt, however the routes go on changing.
-            long oldest = nowMillis() - timeouts.retry().plus(timeouts.request()).toMillis();
+            long oldest = Monotonic.nowMillis() - timeouts.retry().plus(timeouts.request()).toMillis();
             for (Leg leg : legs()) {
                 Map<Boolean, List<Target>> byMoved =
                         leg.targets.stream()
@@ -302,7 +303,7 @@ final class Dispatcher implements AutoCloseable {
         boolean foundSilence = false;
         List<ServerConnection> unused;
         synchronized (this) {
-            long now = nowMillis();
+            long now = Monotonic.nowMillis();
             Set<ServerAddress> needed = new HashSet<>();
             for (Leg leg : legs()) {
                 needed.add(leg.address);
@@ -334,13 +335,13 @@ final class Dispatcher implements AutoCloseable {
             isQuestionPlanned = true;
             schedule(
                     () -> nextQuestion().ifPresent(Runnable::run),
-                    Duration.ofMillis(inquiry.delayMillis(nowMillis())));
+                    Duration.ofMillis(inquiry.delayMillis(Monotonic.nowMillis())));
         }
     }
 
     private synchronized Optional<Runnable> nextQuestion() {
         isQuestionPlanned = false;
-        long now = nowMillis();
+        long now = Monotonic.nowMillis();
         Set<ServerAddress> late = new LinkedHashSet<>();
         for (Leg leg : legs()) {
             if (leg.inFlight && now >= leg.doubtAtMillis) {
@@ -355,7 +356,7 @@ final class Dispatcher implements AutoCloseable {
     /** Counts the question as asked, and returns the asking that is to be done without the lock. */
     private Runnable question(ServerAddress address) {
         ServerConnection connection = connect(address);
-        inquiry.onAsked(address, nowMillis());
+        inquiry.onAsked(address, Monotonic.nowMillis());
         List<Long> tableIds =
                 trips.stream()
                         .flatMap(trip -> trip.call.targets().stream())
@@ -409,7 +410,7 @@ final class Dispatcher implements AutoCloseable {
     private void onHeard(ServerAddress address) {
         hasReachedServer = true;
         routes.onAnswer(address);
-        inquiry.onHeard(address, nowMillis());
+        inquiry.onHeard(address, Monotonic.nowMillis());
     }
 
     /**
@@ -445,9 +446,5 @@ final class Dispatcher implements AutoCloseable {
                 "Cannot reach a fluss-lite server: %s Start one with 'bin/fluss-lite server', or correct 'bootstrap.servers'. (Tried for %d ms, as set by 'client.connect-timeout'.)",
                 routes.describeFailures(),
                 limit.toMillis());
-    }
-
-    private static long nowMillis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 }

@@ -22,8 +22,7 @@ final class OffsetsQuery implements Divisible<ListOffsets, Offsets> {
     }
 
     @Override
-    public ListOffsets message(List<BucketId> buckets) {
-        return new ListOffsets(buckets, request.timestampMillis());
+    public Part<ListOffsets> part(List<BucketId> buckets) { return Part.of(new ListOffsets(buckets, request.timestampMillis()));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.flusslite.server.bucket;
 
+import io.flusslite.common.time.Monotonic;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -71,7 +72,7 @@ final class Leading implements Role {
                         cluster.rules(),
                         replica.committed().endOffset(),
                         endOffset(),
-                        Owner.nowMillis());
+                        Monotonic.nowMillis());
         appender = new Appender(replica, context, epoch);
         asks = new StandingAsks(replica);
     }
@@ -90,7 +91,7 @@ final class Leading implements Role {
 
     @Override
     public void onNews(Assignment.Stored assignment) {
-        leader.onStored(assignment, Owner.nowMillis());
+        leader.onStored(assignment, Monotonic.nowMillis());
         step();
     }
 
@@ -112,7 +113,7 @@ final class Leading implements Role {
             FlussLiteException failure = FlussLiteException.from(e);
             if (failure.code() == ErrorCode.STORAGE
                     && replica.failure().isEmpty()
-                    && leader.stepDown(cluster.nodes(), Owner.nowMillis())) {
+                    && leader.stepDown(cluster.nodes(), Monotonic.nowMillis())) {
                 step();
                 throw replica.forClients(failure);
             }
@@ -127,7 +128,7 @@ final class Leading implements Role {
                         ask,
                         replica.log().state().epochs(),
                         replica.appended().startOffset(),
-                        Owner.nowMillis());
+                        Monotonic.nowMillis());
         CompletableFuture<Feed.Pending> answer = asks.answer(follower.node(), ask, verdict);
         asks.sendRecords();
         step();
@@ -136,7 +137,7 @@ final class Leading implements Role {
 
     /** Completes when all that is appended by now is committed. */
     CompletableFuture<?> awaitCommit() {
-        CompletableFuture<?> committed = writes.add(endOffset(), Owner.nowMillis());
+        CompletableFuture<?> committed = writes.add(endOffset(), Monotonic.nowMillis());
         step();
         return committed;
     }
@@ -171,7 +172,7 @@ final class Leading implements Role {
         BucketState.Saved state = replica.log().state().save();
         CompletableFuture<BucketState.Saved> linked =
                 checkpoints
-                        .add(state.endOffset(), Owner.nowMillis())
+                        .add(state.endOffset(), Monotonic.nowMillis())
                         .thenApply(
                                 committed -> {
                                     replica.store()
@@ -230,7 +231,7 @@ final class Leading implements Role {
     }
 
     private void onAppended() {
-        leader.onAppended(endOffset(), Owner.nowMillis());
+        leader.onAppended(endOffset(), Monotonic.nowMillis());
         replica.show(replica.committed().endOffset());
         asks.sendRecords();
         if (!syncIsQueued) {
@@ -252,7 +253,7 @@ final class Leading implements Role {
     }
 
     private void step() {
-        long now = Owner.nowMillis();
+        long now = Monotonic.nowMillis();
         Optional<Assignment.Stored> proposal = leader.decide(cluster.nodes(), now);
         commitUpTo(leader.highWatermark());
         // Before the proposal is sent, as it may end the certainty.
@@ -345,7 +346,7 @@ final class Leading implements Role {
     }
 
     private boolean lacksMembers() {
-        return leader.healthyMembers(cluster.nodes(), Owner.nowMillis()) < leader.requiredMembers();
+        return leader.healthyMembers(cluster.nodes(), Monotonic.nowMillis()) < leader.requiredMembers();
     }
 
     private FlussLiteException tooFewMembers() {
@@ -353,7 +354,7 @@ final class Leading implements Role {
                 ErrorCode.NOT_ENOUGH_REPLICAS,
                 "Too few replicas of %s are in sync: it has %d, and a write needs %d (log.replica.min-in-sync-replicas-number). Start the nodes that `fluss-lite cluster status` shows as down.",
                 replica.name(),
-                leader.healthyMembers(cluster.nodes(), Owner.nowMillis()),
+                leader.healthyMembers(cluster.nodes(), Monotonic.nowMillis()),
                 leader.requiredMembers());
     }
 

@@ -42,11 +42,6 @@ final class Owner {
         void run() throws IOException;
     }
 
-    /** For waits: it never jumps, whatever the clock does. */
-    static long nowMillis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
-    }
-
     CompletableFuture<?> run(Task task) {
         return run(task, pool);
     }

@@ -1,5 +1,7 @@
 package io.flusslite.server.disk;
 
+import io.flusslite.client.transport.Futures;
+
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.util.Collection;
@@ -32,20 +34,9 @@ public final class Async {
                                         .toList());
     }
 
-    /** Hands on the value. A failure, of the future or of {@code onValue}, goes to the other. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The stage has nothing left to report.
-    public static <T> void onDone(
-            CompletableFuture<T> future,
-            Consumer<T> onValue,
-            Consumer<FlussLiteException> onFailure) {
-        future.thenAccept(onValue)
-                .whenComplete(
-                        (nothing, failure) -> {
-                            if (failure != null) {
-                                onFailure.accept(explain(failure));
-                            }
-                        });
-    }
+    /** {@link Futures#handle}, with the failure as {@link #explain} gives it. */
+public static <T> void onDone(CompletableFuture<T> future, Consumer<T> onValue, Consumer<FlussLiteException> onFailure) {
+Futures.handle(future, onValue, failure -> onFailure.accept(explain(failure))); }
 
     /** A future's failure. A pool refuses work only when the server is stopping. */
     public static FlussLiteException explain(Throwable thrown) {
