@@ -26,7 +26,7 @@ class ArchitectureTest {
                 .ensureAllClassesAreContainedInArchitecture()
                 .layer("catalog")
                 .definedBy(ROOT + ".catalog")
-                .layer("table")
+                .layer("savepoint").definedBy(ROOT + ".savepoint").layer("table")
                 .definedBy(ROOT + ".table")
                 .layer("source")
                 .definedBy(ROOT + ".source..")
@@ -37,7 +37,7 @@ class ArchitectureTest {
                 .layer("row")
                 .definedBy(ROOT + ".row")
                 .whereLayer("catalog")
-                .mayOnlyAccessLayers("table", "row")
+                .mayOnlyAccessLayers("table", "savepoint", "row").whereLayer("savepoint").mayOnlyAccessLayers("source")
                 .whereLayer("table")
                 .mayOnlyAccessLayers("source", "sink", "row", "job")
                 .whereLayer("source")
@@ -56,7 +56,7 @@ class ArchitectureTest {
     void theSourceDecidesWithoutFlinkOrIo() {
         noClasses()
                 .that()
-                .resideInAnyPackage(SOURCE_CORE)
+                .resideInAnyPackage(SOURCE_CORE).or().haveNameMatching(".*\\.savepoint\\.(Verdicts|Finding|ServerFacts|SavedSource.*)")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(

@@ -15,6 +15,7 @@ import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.protocol.TierMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
@@ -135,6 +136,15 @@ public final class Admin {
     /** Likewise, with the first offset that was committed at or after a time. */
     public List<LogBounds> offsets(List<BucketId> buckets, long timestampMillis) {
         return offsets(new DataMessages.ListOffsets(buckets, OptionalLong.of(timestampMillis)));
+    }
+
+    /** When the record at one offset of each bucket was committed. Dropped buckets are left out. */
+    public List<SavepointMessages.CommitTime> commitTimes(
+            List<DataMessages.BucketOffset> positions) {
+        CommitTimeQuery query = new CommitTimeQuery(positions);
+        List<BucketId> buckets = positions.stream().map(DataMessages.BucketOffset::bucket).toList();
+        Futures.await(transport.divide(Api.FIND_COMMIT_TIMES, buckets, query));
+        return query.answer();
     }
 
     /** A bucket's snapshots, oldest first. Only a lease keeps one from being retired. */

@@ -4,6 +4,7 @@ import io.flusslite.client.transport.Transport;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.protocol.SavepointMessages;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -43,5 +44,14 @@ public final class Leases {
 
     public CompletableFuture<LeaseMessages.Listing> list() {
         return transport.call(Api.LIST_LEASES, new Empty());
+    }
+
+    public CompletableFuture<SavepointMessages.Retention> retention(
+            SavepointMessages.DescribeRetention request) {
+        return transport.call(Api.DESCRIBE_RETENTION, request);
+    }
+
+    public CompletableFuture<SavepointMessages.Pinned> pin(SavepointMessages.Pin request) {
+        return transport.call(Api.PIN, request);
     }
 }

@@ -175,8 +175,9 @@ final class Outbox {
 
         @Override
         public Part<DataMessages.Write> part(List<BucketId> buckets) {
-SendQueue.Send part = request.only(buckets);
-return new Part<>(part.message(), part.payload()); }
+            SendQueue.Send part = request.only(buckets);
+            return new Part<>(part.message(), part.payload());
+        }
 
         @Override
         public void onAnswer(List<BucketId> buckets, Reply<DataMessages.Written> reply) {

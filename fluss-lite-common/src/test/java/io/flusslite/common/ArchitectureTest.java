@@ -25,7 +25,8 @@ class ArchitectureTest {
     private static final List<String> LAYERS =
             Stream.of(
                             "common.error",
-                            "common.time", "common.json",
+                            "common.time",
+                            "common.json",
                             "common.config",
                             "common.type",
                             "common.column",

@@ -19,6 +19,7 @@ public final class Main {
                 new CommandLine(new Main())
                         .addSubcommand(new SqlCommand(messages))
                         .addSubcommand(new DrillCommand(messages))
+                        .addSubcommand(new SavepointCommand())
                         .setErr(messages)
                         .setExpandAtFiles(false)
                         .setExecutionExceptionHandler(

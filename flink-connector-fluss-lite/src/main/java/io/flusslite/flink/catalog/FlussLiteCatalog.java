@@ -1,5 +1,7 @@
 package io.flusslite.flink.catalog;
 
+import io.flusslite.flink.savepoint.Savepoints;
+
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.ErrorCode;
@@ -293,6 +295,7 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
     private Map<String, Procedure> procedures() {
         Map<String, Procedure> all = new TreeMap<>(LeaseProcedures.byName(client().leases()));
         all.put("snapshot", new SnapshotProcedure(admin()));
+all.putAll(SavepointProcedures.byName(new Savepoints(client())));
         return all;
     }
 

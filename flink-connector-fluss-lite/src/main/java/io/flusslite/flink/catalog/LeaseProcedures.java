@@ -57,7 +57,7 @@ public final class LeaseProcedures {
                     lease.id().name(),
                     lease.id().run(),
                     lease.owner(),
-                    lease.closed() ? "stopped" : "open",
+                    lease.state(),
                     tables.stream().map(held -> held.table().toString()).toArray(String[]::new),
                     Instant.ofEpochMilli(lease.expiresAtMillis()),
                     tables.stream()

@@ -5,6 +5,7 @@ import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.DataMessages.BucketFailure;
 import io.flusslite.common.protocol.Failure;
+import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.table.BucketId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -73,7 +74,7 @@ sealed interface Call {
         @Override
         public Frame frame(List<Target> share) {
             Divisible.Part<Q> part = request.part(share.stream().map(Call::bucketOf).toList());
-return Frame.of(api, part.message(), part.payload());
+            return Frame.of(api, part.message(), part.payload());
         }
 
         @Override
@@ -123,6 +124,9 @@ return Frame.of(api, part.message(), part.payload());
         }
         if (message instanceof DataMessages.Fetched fetched) {
             return fetched.failures();
+        }
+        if (message instanceof SavepointMessages.CommitTimes times) {
+            return times.failures();
         }
         return message instanceof DataMessages.Offsets offsets ? offsets.failures() : List.of();
     }

@@ -2,13 +2,13 @@ package io.flusslite.client.transport;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flusslite.common.time.Monotonic;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.ClusterMessages;
 import io.flusslite.common.protocol.ClusterMessages.Leaders;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.time.Monotonic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -277,7 +276,8 @@ final class Dispatcher implements AutoCloseable {
         List<Runnable> steps = new ArrayList<>();
         synchronized (this) {
             // Past this a call has its last attempt, however the routes go on changing.
-            long oldest = Monotonic.nowMillis() - timeouts.retry().plus(timeouts.request()).toMillis();
+            long oldest =
+                    Monotonic.nowMillis() - timeouts.retry().plus(timeouts.request()).toMillis();
             for (Leg leg : legs()) {
                 Map<Boolean, List<Target>> byMoved =
                         leg.targets.stream()

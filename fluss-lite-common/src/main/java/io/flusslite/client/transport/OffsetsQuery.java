@@ -22,7 +22,8 @@ final class OffsetsQuery implements Divisible<ListOffsets, Offsets> {
     }
 
     @Override
-    public Part<ListOffsets> part(List<BucketId> buckets) { return Part.of(new ListOffsets(buckets, request.timestampMillis()));
+    public Part<ListOffsets> part(List<BucketId> buckets) {
+        return Part.of(new ListOffsets(buckets, request.timestampMillis()));
     }
 
     @Override

@@ -125,6 +125,17 @@ public final class Parsers {
         return (bytes >> (10 * unit)) + List.of("b", "kb", "mb", "gb", "tb").get(unit);
     }
 
+    /** The shortest exact form that {@link #duration} reads. */
+    public static String formatMillis(long millis) {
+        long[] sizes = {86_400_000, 3_600_000, 60_000, 1_000};
+        for (int unit = 0; unit < sizes.length; unit++) {
+            if (millis % sizes[unit] == 0) {
+                return millis / sizes[unit] + List.of("d", "h", "min", "s").get(unit);
+            }
+        }
+        return millis + "ms";
+    }
+
     private static Matcher amount(String text, String expected) {
         Matcher amount = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
         if (!amount.matches()) {

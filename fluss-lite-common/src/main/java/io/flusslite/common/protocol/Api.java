@@ -67,6 +67,20 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
             new Api<>(46, Empty.class, LeaseMessages.Listing.class);
     public static final Api<LeaseMessages.ListSnapshots, LeaseMessages.Snapshots> LIST_SNAPSHOTS =
             new Api<>(47, LeaseMessages.ListSnapshots.class, LeaseMessages.Snapshots.class);
+    public static final Api<SavepointMessages.DescribeRetention, SavepointMessages.Retention>
+            DESCRIBE_RETENTION =
+                    new Api<>(
+                            48,
+                            SavepointMessages.DescribeRetention.class,
+                            SavepointMessages.Retention.class);
+    public static final Api<SavepointMessages.FindCommitTimes, SavepointMessages.CommitTimes>
+            FIND_COMMIT_TIMES =
+                    new Api<>(
+                            49,
+                            SavepointMessages.FindCommitTimes.class,
+                            SavepointMessages.CommitTimes.class);
+    public static final Api<SavepointMessages.Pin, SavepointMessages.Pinned> PIN =
+            new Api<>(50, SavepointMessages.Pin.class, SavepointMessages.Pinned.class);
 
     public static final Api<TierMessages.TakeSnapshots, TierMessages.SnapshotsTaken>
             TAKE_SNAPSHOTS =

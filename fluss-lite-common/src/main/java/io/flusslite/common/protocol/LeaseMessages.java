@@ -160,14 +160,27 @@ public final class LeaseMessages {
     /** Every lease, oldest first. */
     public record Listing(List<LeaseInfo> leases) {}
 
-    /** A lease, for an operator. Times are the server's. */
+    /**
+     * A lease, for an operator. Times are the server's.
+     *
+     * @param pin whether it pins a savepoint, which its owner then names
+     */
     public record LeaseInfo(
             LeaseId id,
             String owner,
             long createdAtMillis,
             long expiresAtMillis,
             boolean closed,
-            List<HeldTable> tables) {}
+            boolean pin,
+            List<HeldTable> tables) {
+        /** The word for it in listings. */
+        public String state() {
+            if (pin) {
+                return "pin";
+            }
+            return closed ? "stopped" : "open";
+        }
+    }
 
     /**
      * What a lease holds of one table.

@@ -1,9 +1,9 @@
 package io.flusslite.server.bucket;
 
-import io.flusslite.common.time.Monotonic;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.time.Monotonic;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.kv.KvStore;
 import io.flusslite.server.log.BucketState;
@@ -346,7 +346,8 @@ final class Leading implements Role {
     }
 
     private boolean lacksMembers() {
-        return leader.healthyMembers(cluster.nodes(), Monotonic.nowMillis()) < leader.requiredMembers();
+        return leader.healthyMembers(cluster.nodes(), Monotonic.nowMillis())
+                < leader.requiredMembers();
     }
 
     private FlussLiteException tooFewMembers() {

@@ -43,7 +43,7 @@ final class LeaseTable {
         List<String> cells = new ArrayList<>();
         cells.add(lease.id().name());
         cells.add(lease.id().run());
-        cells.add(lease.closed() ? "stopped" : "open");
+        cells.add(lease.state());
         cells.add(
                 Instant.ofEpochMilli(lease.expiresAtMillis())
                         .truncatedTo(ChronoUnit.SECONDS)

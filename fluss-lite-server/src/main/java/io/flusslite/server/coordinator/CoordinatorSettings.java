@@ -10,4 +10,5 @@ public record CoordinatorSettings(
         InSyncRules inSyncRules,
         int retainedSnapshots,
         Duration defaultLeaseDuration,
-        Duration maxLogHold) {}
+        Duration maxLogHold,
+        Duration maxPinDuration) {}

@@ -17,6 +17,7 @@ import io.flusslite.common.protocol.LeaseMessages.Renew;
 import io.flusslite.common.protocol.LeaseMessages.Renewed;
 import io.flusslite.common.protocol.LeaseMessages.Snapshots;
 import io.flusslite.common.protocol.LeaseMessages.Want;
+import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.control.Catalog;
@@ -25,6 +26,8 @@ import io.flusslite.server.disk.Async;
 import io.flusslite.server.peer.PeerMessages.LogSummary;
 import io.flusslite.server.retention.Change;
 import io.flusslite.server.retention.LeaseRules;
+import io.flusslite.server.retention.Outlook;
+import io.flusslite.server.retention.PinRules;
 import io.flusslite.server.retention.StoredSnapshot;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,6 +49,8 @@ public final class LeaseDesk {
     private final Catalog catalog;
     private final Bookkeeper books;
     private final LeaseRules rules;
+    private final PinRules pins;
+    private final Duration maxLogHold;
     private final Tablets tablets;
     private final InstantSource clock;
 
@@ -60,13 +65,15 @@ public final class LeaseDesk {
             Catalog catalog,
             Bookkeeper books,
             Tablets tablets,
-            Duration defaultDuration,
+            CoordinatorSettings settings,
             InstantSource clock) {
         this.catalog = catalog;
         this.books = books;
         this.tablets = tablets;
         this.clock = clock;
-        rules = new LeaseRules(books.ledger(), defaultDuration);
+        rules = new LeaseRules(books.ledger(), settings.defaultLeaseDuration());
+        pins = new PinRules(books.ledger(), settings.maxPinDuration());
+        maxLogHold = settings.maxLogHold();
     }
 
     /** Fails if a snapshot that it waits for cannot be taken, so that no caller polls for ever. */
@@ -101,6 +108,21 @@ public final class LeaseDesk {
 
     public Dropped drop(Drop call) {
         return decide(rules.drop(call));
+    }
+
+    public SavepointMessages.Pinned pin(SavepointMessages.Pin call) {
+        return decide(pins.pin(call, catalog::contains, clock.millis()));
+    }
+
+    public SavepointMessages.Retention retention(SavepointMessages.DescribeRetention call) {
+        Outlook outlook = new Outlook(books.ledger(), call.leaseName());
+        return new SavepointMessages.Retention(
+                clock.millis(),
+                maxLogHold.toMillis(),
+                call.needs().stream()
+                        .filter(need -> catalog.contains(need.bucket()))
+                        .map(outlook::of)
+                        .toList());
     }
 
     public Snapshots snapshots(ListSnapshots call) {

@@ -116,7 +116,8 @@ public final class LeaseReport {
                                                 "(unreadable: drop it)",
                                                 0,
                                                 0,
-                                                false,
+                                                /* closed= */ false,
+                                                /* pin= */ false,
                                                 List.of()));
         return new Listing(
                 Stream.concat(unreadable, books.ledger().leases().stream().map(this::describe))
@@ -171,6 +172,7 @@ public final class LeaseReport {
                 lease.createdAtMillis(),
                 lease.expiresAtMillis(),
                 lease.closedAt().isPresent(),
+                lease.pin(),
                 tables);
     }
 

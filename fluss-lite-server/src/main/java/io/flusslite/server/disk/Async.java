@@ -1,7 +1,6 @@
 package io.flusslite.server.disk;
 
 import io.flusslite.client.transport.Futures;
-
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.util.Collection;
@@ -35,8 +34,12 @@ public final class Async {
     }
 
     /** {@link Futures#handle}, with the failure as {@link #explain} gives it. */
-public static <T> void onDone(CompletableFuture<T> future, Consumer<T> onValue, Consumer<FlussLiteException> onFailure) {
-Futures.handle(future, onValue, failure -> onFailure.accept(explain(failure))); }
+    public static <T> void onDone(
+            CompletableFuture<T> future,
+            Consumer<T> onValue,
+            Consumer<FlussLiteException> onFailure) {
+        Futures.handle(future, onValue, failure -> onFailure.accept(explain(failure)));
+    }
 
     /** A future's failure. A pool refuses work only when the server is stopping. */
     public static FlussLiteException explain(Throwable thrown) {

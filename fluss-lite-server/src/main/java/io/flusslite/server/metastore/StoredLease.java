@@ -13,6 +13,7 @@ import java.util.OptionalLong;
 /** A {@link Lease} as its znode holds it. Its id is the znode's name. */
 record StoredLease(
         String owner,
+        boolean pin,
         long createdAtMillis,
         long durationMillis,
         long expiresAtMillis,
@@ -28,6 +29,7 @@ record StoredLease(
                                 holds.add(new Hold(bucket, hold.logOffset(), hold.snapshotId())));
         return new StoredLease(
                 lease.owner(),
+                lease.pin(),
                 lease.createdAtMillis(),
                 lease.durationMillis(),
                 lease.expiresAtMillis(),
@@ -43,6 +45,13 @@ record StoredLease(
                                 hold.bucket(),
                                 new Lease.Hold(hold.logOffset(), hold.snapshotId())));
         return new Lease(
-                id, owner, createdAtMillis, durationMillis, expiresAtMillis, closedAt, byBucket);
+                id,
+                owner,
+                pin,
+                createdAtMillis,
+                durationMillis,
+                expiresAtMillis,
+                closedAt,
+                byBucket);
     }
 }

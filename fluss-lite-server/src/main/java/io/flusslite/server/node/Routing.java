@@ -47,6 +47,8 @@ final class Routing {
         to.leases(Api.DROP_LEASE, LeaseDesk::drop);
         routes.add(Api.LIST_LEASES, none -> coordinator.withReport(LeaseReport::listing));
         to.leases(Api.LIST_SNAPSHOTS, LeaseDesk::snapshots);
+        to.leases(Api.DESCRIBE_RETENTION, LeaseDesk::retention);
+        to.leases(Api.PIN, LeaseDesk::pin);
 
         to.cluster(Api.CLUSTER_STATUS, ClusterDesk::status);
         to.cluster(Api.DESCRIBE_BUCKETS, ClusterDesk::buckets);
@@ -67,6 +69,7 @@ final class Routing {
         routes.addWithPayload(Api.WRITE, data::write);
         routes.addWithPayload(Api.FETCH, (request, none) -> data.fetch(request));
         routes.add(Api.LIST_OFFSETS, data::offsets);
+        routes.add(Api.FIND_COMMIT_TIMES, data::commitTimes);
         routes.addWithPayload(Api.READ_SNAPSHOT, (request, none) -> data.readSnapshot(request));
         routes.addWithPayload(Api.LOOKUP, data::lookup);
 

@@ -224,6 +224,13 @@ public final class ServerOptions {
                     "7d",
                     "How long past table.log.ttl a lease can keep log. With 0 it keeps none.");
 
+    public static final Option<Duration> LEASE_PIN_MAX_DURATION =
+            Option.of(
+                    "lease.pin.max-duration",
+                    Parsers.durationOfAtLeast(Duration.ZERO),
+                    "90d",
+                    "The longest that one call can pin a savepoint for. With 0 every pin is refused.");
+
     public static final Option<Long> KV_MEMORY_BUDGET =
             Option.of(
                     "kv.memory-budget",
@@ -265,6 +272,7 @@ public final class ServerOptions {
                                             LEASE_CHECK_INTERVAL,
                                             LEASE_DEFAULT_DURATION,
                                             LEASE_LOG_MAX_HOLD,
+                                            LEASE_PIN_MAX_DURATION,
                                             KV_MEMORY_BUDGET),
                                     RemoteStores.OPTIONS.stream())
                             .toList(),

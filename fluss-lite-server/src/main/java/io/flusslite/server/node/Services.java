@@ -261,6 +261,7 @@ record Services(
                 inSyncRules(options),
                 ServerOptions.RETAINED_SNAPSHOTS.get(options),
                 ServerOptions.LEASE_DEFAULT_DURATION.get(options),
-                ServerOptions.LEASE_LOG_MAX_HOLD.get(options));
+                ServerOptions.LEASE_LOG_MAX_HOLD.get(options),
+                ServerOptions.LEASE_PIN_MAX_DURATION.get(options));
     }
 }

@@ -10,12 +10,14 @@ import java.util.OptionalLong;
 /**
  * One holder's claim on snapshots and log.
  *
+ * @param pin whether it is a savepoint's, which no call of a job changes
  * @param closedAt present once the holder has ended
  * @param holds in the order in which they were first acquired
  */
 public record Lease(
         LeaseId id,
         String owner,
+        boolean pin,
         long createdAtMillis,
         long durationMillis,
         long expiresAtMillis,
@@ -35,18 +37,25 @@ public record Lease(
     /** The expiry never moves back, whatever the clock does. */
     Lease renewed(long nowMillis) {
         long expiry = Math.max(expiresAtMillis, nowMillis + durationMillis);
-        return new Lease(id, owner, createdAtMillis, durationMillis, expiry, closedAt, holds);
+        return new Lease(id, owner, pin, createdAtMillis, durationMillis, expiry, closedAt, holds);
     }
 
     Lease holding(Map<BucketId, Hold> newHolds) {
         return new Lease(
-                id, owner, createdAtMillis, durationMillis, expiresAtMillis, closedAt, newHolds);
+                id,
+                owner,
+                pin,
+                createdAtMillis,
+                durationMillis,
+                expiresAtMillis,
+                closedAt,
+                newHolds);
     }
 
     Lease closed(OptionalLong lastCompletedCheckpoint) {
         Optional<Closed> closed = Optional.of(new Closed(lastCompletedCheckpoint));
         return new Lease(
-                id, owner, createdAtMillis, durationMillis, expiresAtMillis, closed, holds);
+                id, owner, pin, createdAtMillis, durationMillis, expiresAtMillis, closed, holds);
     }
 
     /** Whether the holder has ended, and completed no checkpoint after this one. */

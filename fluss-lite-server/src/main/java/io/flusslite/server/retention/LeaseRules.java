@@ -3,6 +3,7 @@ package io.flusslite.server.retention;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
+import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
 import io.flusslite.common.protocol.LeaseMessages.Choice;
@@ -52,6 +53,10 @@ public final class LeaseRules {
     /** The caller asks each PENDING bucket for a snapshot. */
     public Decision<Grants> acquire(Acquire call, Predicate<BucketId> exists, long nowMillis) {
         Lease lease = ledger.lease(call.lease()).orElseGet(() -> create(call, nowMillis));
+        if (lease.pin()) {
+            throw FlussLiteException.invalid(
+                    "Lease %s is a pin, so no job can acquire it. Use another name.", lease.id());
+        }
         Map<BucketId, Lease.Hold> holds = new LinkedHashMap<>(lease.holds());
         List<Grant> grants = new ArrayList<>();
         for (Want want : call.wants()) {
@@ -60,14 +65,7 @@ public final class LeaseRules {
                             ? grant(want, holds)
                             : new Grant(want.bucket(), Outcome.BUCKET_GONE, Optional.empty(), 0));
         }
-        if (holds.size() > Limits.MAX_BUCKETS) {
-            throw FlussLiteException.of(
-                    ErrorCode.LIMIT_EXCEEDED,
-                    "Lease %s would hold %d buckets; the limit is %d. Use several leases.",
-                    lease.id(),
-                    holds.size(),
-                    Limits.MAX_BUCKETS);
-        }
+        requireSize(lease.id(), holds.size());
         // Callers poll with this, and a large lease is costly to store.
         boolean repeat = ledger.lease(lease.id()).isPresent() && holds.equals(lease.holds());
         return new Decision<>(
@@ -76,7 +74,7 @@ public final class LeaseRules {
     }
 
     public Decision<Renewed> renew(Renew call, long nowMillis) {
-        Lease lease = ledger.lease(call.lease()).orElse(null);
+        Lease lease = ofJob(call.lease()).orElse(null);
         if (lease == null) {
             return new Decision<>(new Renewed(false, defaultDuration.toMillis()), List.of());
         }
@@ -95,7 +93,7 @@ public final class LeaseRules {
     }
 
     public List<Change> release(Release call) {
-        Lease lease = ledger.lease(call.lease()).orElse(null);
+        Lease lease = ofJob(call.lease()).orElse(null);
         if (lease == null) {
             return List.of();
         }
@@ -111,7 +109,7 @@ public final class LeaseRules {
     }
 
     public List<Change> close(Close call) {
-        return ledger.lease(call.lease())
+        return ofJob(call.lease())
                 .map(lease -> put(lease.closed(call.lastCompletedCheckpoint())))
                 .orElse(List.of());
     }
@@ -156,6 +154,32 @@ public final class LeaseRules {
         return changes;
     }
 
+    static void requireRoom(Ledger ledger, long newLeases) {
+        if (ledger.leases().size() + newLeases > MAX_LEASES) {
+            throw FlussLiteException.of(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "There are %d leases already, and the limit is %d. Find those of jobs that are"
+                            + " gone with `fluss-lite lease list`, and drop them.",
+                    ledger.leases().size(),
+                    MAX_LEASES);
+        }
+    }
+
+    static void requireSize(LeaseId lease, int buckets) {
+        if (buckets > Limits.MAX_BUCKETS) {
+            throw FlussLiteException.of(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "Lease %s would hold %d buckets; the limit is %d. Use several leases.",
+                    lease,
+                    buckets,
+                    Limits.MAX_BUCKETS);
+        }
+    }
+
+    private Optional<Lease> ofJob(LeaseId id) {
+        return ledger.lease(id).filter(lease -> !lease.pin());
+    }
+
     private Lease create(Acquire call, long nowMillis) {
         long duration = call.durationMillis().orElse(defaultDuration.toMillis());
         if (duration < MIN_DURATION.toMillis() || duration > MAX_DURATION.toMillis()) {
@@ -163,16 +187,17 @@ public final class LeaseRules {
                     "A lease cannot last %d ms. Give it from %d ms to %d days.",
                     duration, MIN_DURATION.toMillis(), MAX_DURATION.toDays());
         }
-        if (ledger.leases().size() >= MAX_LEASES) {
-            throw FlussLiteException.of(
-                    ErrorCode.LIMIT_EXCEEDED,
-                    "There are %d leases already, which is the limit. Find those of jobs that are"
-                            + " gone with `fluss-lite lease list`, and drop them.",
-                    MAX_LEASES);
-        }
+        requireRoom(ledger, 1);
         String owner = call.owner().substring(0, Math.min(call.owner().length(), MAX_OWNER_CHARS));
         return new Lease(
-                call.lease(), owner, nowMillis, duration, nowMillis, Optional.empty(), Map.of());
+                call.lease(),
+                owner,
+                /* pin= */ false,
+                nowMillis,
+                duration,
+                nowMillis,
+                Optional.empty(),
+                Map.of());
     }
 
     /** Meets one want, and records it in {@code holds}. */

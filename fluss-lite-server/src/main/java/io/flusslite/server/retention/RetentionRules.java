@@ -14,7 +14,7 @@ import java.util.function.Predicate;
  * <ul>
  *   <li>The newest few snapshots stay, and so does each that is leased.
  *   <li>The log's start moves up to what is within its TTL, but not past a lease's offset, until
- *       that is past the limit on holding too.
+ *       that is past the limit on holding too. A pin has no such limit.
  *   <li>In a primary-key bucket it never passes the newest snapshot, and with none it stays.
  *   <li>An older snapshot that nothing holds goes with the log that follows it.
  * </ul>
@@ -75,7 +75,8 @@ public final class RetentionRules {
             Lease.Hold hold = lease.holds().get(bucket);
             if (hold != null && counts.test(lease)) {
                 hold.snapshotId().ifPresent(leased::add);
-                start = Math.min(start, Math.max(hold.logOffset(), age.pastHoldBelow()));
+                long tooOldBelow = lease.pin() ? 0 : age.pastHoldBelow();
+                start = Math.min(start, Math.max(hold.logOffset(), tooOldBelow));
             }
         }
         if (age.keyed()) {

@@ -19,11 +19,15 @@ import io.flusslite.common.protocol.DataMessages.Write;
 import io.flusslite.common.protocol.DataMessages.Written;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.Failure;
+import io.flusslite.common.protocol.SavepointMessages.CommitTime;
+import io.flusslite.common.protocol.SavepointMessages.CommitTimes;
+import io.flusslite.common.protocol.SavepointMessages.FindCommitTimes;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.disk.Async;
+import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.kv.KvReads;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.tiering.TieredLog;
@@ -110,6 +114,21 @@ public final class DataDesk {
                                         List.copyOf(failures)));
     }
 
+    public CompletableFuture<CommitTimes> commitTimes(FindCommitTimes request) {
+        Queue<BucketFailure> failures = new ConcurrentLinkedQueue<>();
+        Queue<CommitTime> found = new ConcurrentLinkedQueue<>();
+        List<CompletableFuture<?>> reads = new ArrayList<>();
+        for (BucketOffset at : request.buckets()) {
+            reads.add(
+                    onBucket(
+                            at.bucket(),
+                            failures,
+                            bucket -> commitTime(bucket, at.offset()).thenAccept(found::add)));
+        }
+        return Async.allOf(reads)
+                .thenApply(done -> new CommitTimes(List.copyOf(found), List.copyOf(failures)));
+    }
+
     public CompletableFuture<Response<SnapshotPage>> readSnapshot(ReadSnapshot request) {
         return tablet.readSnapshot(request);
     }
@@ -156,6 +175,31 @@ public final class DataDesk {
                             failures.add(new BucketFailure(id, Failure.of(e)));
                             return null;
                         });
+    }
+
+    private CompletableFuture<CommitTime> commitTime(Bucket bucket, long offset) {
+        return bucket.settled()
+                .thenCompose(
+                        opened ->
+                                Blocking.supply(
+                                        () -> readCommitTime(bucket, offset),
+                                        bucket.log().isRemote(offset) ? remoteReaders : readers));
+    }
+
+    private static CommitTime readCommitTime(Bucket bucket, long offset) throws IOException {
+        bucket.requireCurrent();
+        TieredLog log = bucket.log();
+        try {
+            return new CommitTime(
+                    bucket.id(), log.startOffset(), log.endOffset(), log.commitTimeAt(offset));
+        } catch (IOException e) {
+            TieredLog now = bucket.log();
+            if (now.local().startOffset() > log.local().startOffset()
+                    || now.startOffset() > log.startOffset()) {
+                return readCommitTime(bucket, offset); // A segment has just gone.
+            }
+            throw e;
+        }
     }
 
     private Executor poolFor(TieredLog log, OptionalLong timestampMillis) {

@@ -1,5 +1,6 @@
 package io.flusslite.server.tiering;
 
+import io.flusslite.common.batch.Batch;
 import io.flusslite.common.manifest.RemoteSegment;
 import io.flusslite.common.protocol.DataMessages.RemoteBucket;
 import io.flusslite.common.segment.LogSlice;
@@ -7,6 +8,7 @@ import io.flusslite.server.log.LogView;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /**
@@ -80,6 +82,18 @@ public final class TieredLog {
         }
         return Math.max(
                 startOffset, Math.min(localHit, remote.offsetAt(timeMillis).orElse(localHit)));
+    }
+
+    /** When the record at an offset was committed, if it is within the log. */
+    public OptionalLong commitTimeAt(long offset) throws IOException {
+        if (offset < startOffset || offset >= endOffset()) {
+            return OptionalLong.empty();
+        }
+        return read(offset, Optional.of(Set.of()), 1).batches().stream()
+                .map(Batch::header)
+                .filter(header -> header.endOffset() > offset)
+                .mapToLong(Batch::commitTimeMillis)
+                .findFirst();
     }
 
     /** Like {@link #offsetAt}, or lower, by whole remote segments. It reads only the local disk. */

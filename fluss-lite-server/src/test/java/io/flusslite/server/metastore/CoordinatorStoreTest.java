@@ -221,6 +221,7 @@ class CoordinatorStoreTest {
         return new Lease(
                 id,
                 "owner",
+                true,
                 1,
                 2,
                 3,

@@ -1,5 +1,7 @@
 package io.flusslite.server.node;
 
+import java.util.OptionalLong;
+
 import static io.flusslite.server.node.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -100,7 +102,21 @@ class TieringTest {
     }
 
     @Test
-    void aQuietBucketIsRolledAndTieredUnlessThatIsTurnedOff() throws IOException {
+void aCommitTimeIsFoundInEitherTier() throws IOException {
+start(WordTable.PLAIN);
+writeSegments(0, 5);
+long between = nextMillisecond();
+writeSegments(5, 20);
+awaitLocalSegments(2);
+long end = nextMillisecond();
+
+assertThat(commitTimeAt(499).orElseThrow()).isBetween(node.table().createdAtMillis(), between - 1);
+assertThat(commitTimeAt(500).orElseThrow()).isBetween(between, end);
+assertThat(commitTimeAt(1_999).orElseThrow()).isBetween(between, end);
+assertThat(commitTimeAt(2_000)).isEmpty();
+}
+
+@Test void aQuietBucketIsRolledAndTieredUnlessThatIsTurnedOff() throws IOException {
         start(
                 WordTable.PLAIN,
                 "log.segment.roll-age=10ms",
@@ -375,4 +391,6 @@ class TieringTest {
     private static List<String> ids(int from, int to) {
         return IntStream.range(from, to).mapToObj(id -> "+I[" + id + "]").toList();
     }
+
+private OptionalLong commitTimeAt(long offset) { return node.client().admin().commitTimes(List.of(new BucketOffset(node.bucket(), offset))).get(0).commitTimeMillis(); }
 }

@@ -32,7 +32,7 @@ public final class StateFormat {
     public static <T extends Record> T read(int version, byte[] bytes, Class<T> type) {
         int length = bytes.length - Integer.BYTES;
         // The checksum comes first, since another connector's version number means nothing here.
-        if (length <= 0 || ByteBuffer.wrap(bytes).getInt(length) != checksum(bytes, length)) {
+        if (!isIntact(bytes)) {
             throw FlussLiteException.of(
                     ErrorCode.CORRUPT,
                     "%s is corrupt, or another connector wrote it: its checksum does not match."
@@ -43,7 +43,11 @@ public final class StateFormat {
         return Json.readVersioned(Arrays.copyOf(bytes, length), type, VERSION, WHAT);
     }
 
-    /** Throws unless state that was saved for {@code savedTableId} belongs to {@code table}. */
+    /** Whether the bytes end in their checksum, whatever their version. */
+public static boolean isIntact(byte[] bytes) { int length = bytes.length - Integer.BYTES;
+return length > 0 && ByteBuffer.wrap(bytes).getInt(length) == checksum(bytes, length); }
+
+/** Throws unless state that was saved for {@code savedTableId} belongs to {@code table}. */
     public static void requireTable(long savedTableId, TableInfo table) {
         if (savedTableId != table.id()) {
             throw FlussLiteException.invalid(
