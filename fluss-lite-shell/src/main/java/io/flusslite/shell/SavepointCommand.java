@@ -1,22 +1,21 @@
 package io.flusslite.shell;
 
-import java.util.function.BiFunction;
-import java.util.concurrent.Callable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.flusslite.client.ClientOptions;
-import io.flusslite.common.error.ErrorCode;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
-import java.util.Map;
+import io.flusslite.common.protocol.Wire;
 import io.flusslite.flink.savepoint.ReportText;
 import io.flusslite.flink.savepoint.Savepoint;
 import io.flusslite.flink.savepoint.SavepointReport;
 import io.flusslite.flink.savepoint.Savepoints;
 import io.flusslite.flink.savepoint.Verdict;
-import io.flusslite.common.protocol.Wire;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.core.fs.FileSystem;
@@ -26,8 +25,12 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code fluss-lite savepoint}. It starts no Flink cluster, and only reads the savepoint's files. */
-@Command(name = "savepoint", description = "Checks whether a savepoint will restore, or pins it.",
+/**
+ * {@code fluss-lite savepoint}. It starts no Flink cluster, and only reads the savepoint's files.
+ */
+@Command(
+        name = "savepoint",
+        description = "Checks whether a savepoint will restore, or pins it.",
         subcommands = {SavepointCommand.Check.class, SavepointCommand.Pin.class})
 final class SavepointCommand {
     /** As for any other failure, so that nothing unforeseen reads as a verdict. */
@@ -38,12 +41,23 @@ final class SavepointCommand {
 
     private static final String TIMEOUT = "30s";
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = picocli.CommandLine.ScopeType.INHERIT, description = "Show this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = picocli.CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
     boolean help;
 
-    @Command(name = "check", description = "Says for each fluss-lite source and bucket whether it restores, and until when.",
+    @Command(
+            name = "check",
+            description =
+                    "Says for each fluss-lite source and bucket whether it restores, and until when.",
             exitCodeListHeading = "Exit status:%n",
-            exitCodeList = {"0:It restores, as it is or by re-basing.", "1:Could not tell.", "4:It cannot restore."})
+            exitCodeList = {
+                "0:It restores, as it is or by re-basing.",
+                "1:Could not tell.",
+                "4:It cannot restore."
+            })
     static final class Check implements Callable<Integer> {
         @Mixin Inquiry inquiry = new Inquiry();
 
@@ -53,24 +67,36 @@ final class SavepointCommand {
         }
     }
 
-    @Command(name = "pin", description = "Holds the snapshots and log that a savepoint needs, as a lease.",
+    @Command(
+            name = "pin",
+            description = "Holds the snapshots and log that a savepoint needs, as a lease.",
             exitCodeListHeading = "Exit status:%n",
-            exitCodeList = {"0:It is pinned.", "1:The pin was refused, or has failed.", "4:It cannot restore, and is not pinned."})
+            exitCodeList = {
+                "0:It is pinned.",
+                "1:The pin was refused, or has failed.",
+                "4:It cannot restore, and is not pinned."
+            })
     static final class Pin implements Callable<Integer> {
         @Mixin Inquiry inquiry = new Inquiry();
 
-        @Option(names = "--for", required = true, paramLabel = "DURATION", description = "How long from now, such as 12h or 30d.")
+        @Option(
+                names = "--for",
+                required = true,
+                paramLabel = "DURATION",
+                description = "How long from now, such as 12h or 30d.")
         String duration = "";
 
         @Override
         public Integer call() {
-            return inquiry.run((savepoints, savepoint) -> {
-                SavepointReport report = savepoints.pin(savepoint, Savepoints.parseDuration(duration));
-                if (report.pin().isEmpty()) {
-                    say("The savepoint cannot restore, so it was not pinned.");
-                }
-                return report;
-            });
+            return inquiry.run(
+                    (savepoints, savepoint) -> {
+                        SavepointReport report =
+                                savepoints.pin(savepoint, Savepoints.parseDuration(duration));
+                        if (report.pin().isEmpty()) {
+                            say("The savepoint cannot restore, so it was not pinned.");
+                        }
+                        return report;
+                    });
         }
     }
 
@@ -81,10 +107,17 @@ final class SavepointCommand {
 
     /** What both commands take and print. */
     static final class Inquiry {
-        @Parameters(paramLabel = "PATH", description = "A savepoint or retained checkpoint: its folder or its _metadata, as a path or URI.")
+        @Parameters(
+                paramLabel = "PATH",
+                description =
+                        "A savepoint or retained checkpoint: its folder or its _metadata, as a path or URI.")
         String path = "";
 
-        @Option(names = "--bootstrap", paramLabel = "HOST:PORT", description = "The server, or any nodes of the cluster, with commas. Default: ${DEFAULT-VALUE}")
+        @Option(
+                names = "--bootstrap",
+                paramLabel = "HOST:PORT",
+                description =
+                        "The server, or any nodes of the cluster, with commas. Default: ${DEFAULT-VALUE}")
         String bootstrap = "127.0.0.1:" + Wire.DEFAULT_PORT;
 
         @Option(names = "--all", description = "List every bucket, not the first few of each kind.")
@@ -101,8 +134,15 @@ final class SavepointCommand {
             } catch (FlussLiteException e) {
                 return fail(e, e.code() == ErrorCode.CORRUPT ? CANNOT : COULD_NOT_TELL);
             }
-            try (FlussLiteClient client = FlussLiteClient.connect(Map.of(ClientOptions.BOOTSTRAP_SERVERS.key(), bootstrap,
-                    ClientOptions.REQUEST_TIMEOUT.key(), TIMEOUT, ClientOptions.RETRY_TIMEOUT.key(), TIMEOUT))) {
+            try (FlussLiteClient client =
+                    FlussLiteClient.connect(
+                            Map.of(
+                                    ClientOptions.BOOTSTRAP_SERVERS.key(),
+                                    bootstrap,
+                                    ClientOptions.REQUEST_TIMEOUT.key(),
+                                    TIMEOUT,
+                                    ClientOptions.RETRY_TIMEOUT.key(),
+                                    TIMEOUT))) {
                 SavepointReport report = action.apply(new Savepoints(client), savepoint);
                 if (json) {
                     printJson(report);
@@ -116,10 +156,14 @@ final class SavepointCommand {
         }
 
         private int fail(FlussLiteException failure, int status) {
-            String message = Failures.describe(failure);
+            String message = String.valueOf(failure.getMessage());
             say(message);
             if (json) {
-                printJson(new NoReport(new NoReport.Outcome(status == CANNOT ? Verdict.CANNOT.name() : "UNKNOWN"), message));
+                printJson(
+                        new NoReport(
+                                new NoReport.Outcome(
+                                        status == CANNOT ? Verdict.CANNOT.name() : "UNKNOWN"),
+                                message));
             }
             return status;
         }

@@ -1,31 +1,30 @@
 package io.flusslite.e2e.savepoint;
 
-import io.flusslite.flink.source.FlussLiteDeserializationSchema;
-import io.flusslite.flink.source.FlussLiteSource;
-import io.flusslite.flink.source.FlussLiteSourceBuilder;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import io.flusslite.common.protocol.LeaseMessages;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import io.flusslite.flink.savepoint.SavepointReport;
-import io.flusslite.flink.savepoint.Savepoints;
-import io.flusslite.common.table.TableDefinition;
-import io.flusslite.common.table.TableInfo;
-
 import static io.flusslite.e2e.Testbed.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.common.table.Schema;
-import io.flusslite.common.type.DataType;
 import io.flusslite.client.Admin;
 import io.flusslite.client.TableWriter;
+import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.type.DataType;
 import io.flusslite.e2e.Recording;
 import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.savepoint.Reason;
 import io.flusslite.flink.savepoint.Savepoint;
+import io.flusslite.flink.savepoint.SavepointReport;
+import io.flusslite.flink.savepoint.Savepoints;
+import io.flusslite.flink.source.FlussLiteDeserializationSchema;
+import io.flusslite.flink.source.FlussLiteSource;
+import io.flusslite.flink.source.FlussLiteSourceBuilder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -44,7 +43,11 @@ abstract class SavepointFixture {
     record Reading(RunningJob job, Recording<Row> output) {
         /** Waits until the output is a valid changelog that leaves every key with this word. */
         Reading awaitAll(String word) {
-            job.awaitThat(() -> assertThat(fold(output.rows()).values()).hasSize(KEYS).containsOnly(word));
+            job.awaitThat(
+                    () ->
+                            assertThat(fold(output.rows()).values())
+                                    .hasSize(KEYS)
+                                    .containsOnly(word));
             return this;
         }
 
@@ -81,7 +84,14 @@ abstract class SavepointFixture {
     }
 
     TableInfo create(String name, Schema schema, List<String> partitionKey) {
-        return admin().createTable(bed.path(name), new TableDefinition(schema, partitionKey, Map.of("bucket.num", "2"), Optional.empty(), Map.of()));
+        return admin().createTable(
+                        bed.path(name),
+                        new TableDefinition(
+                                schema,
+                                partitionKey,
+                                Map.of("bucket.num", "2"),
+                                Optional.empty(),
+                                Map.of()));
     }
 
     static Schema.Builder columns() {
@@ -99,21 +109,45 @@ abstract class SavepointFixture {
     /** Lets all log go that nothing holds, and waits until each log begins at or past an offset. */
     void expireLog(TableInfo table, long offset) {
         admin().alterOptions(table, Map.of("table.log.ttl", "1ms"), List.of());
-        eventually().untilAsserted(() -> assertThat(admin().offsets(table.buckets(0))).allMatch(log -> log.startOffset() >= Math.min(offset, log.endOffset())));
+        eventually()
+                .untilAsserted(
+                        () ->
+                                assertThat(admin().offsets(table.buckets(0)))
+                                        .allMatch(
+                                                log ->
+                                                        log.startOffset()
+                                                                >= Math.min(
+                                                                        offset, log.endOffset())));
     }
 
     void dropJobsLeases() {
-        eventually().untilAsserted(() -> assertThat(bed.leases()).allMatch(lease -> lease.closed() || lease.pin()));
-        bed.leases().stream().filter(lease -> !lease.pin())
-                .forEach(lease -> bed.client().leases().drop(new LeaseMessages.Drop(lease.id().name(), Optional.empty())).join());
+        eventually()
+                .untilAsserted(
+                        () ->
+                                assertThat(bed.leases())
+                                        .allMatch(lease -> lease.closed() || lease.pin()));
+        bed.leases().stream()
+                .filter(lease -> !lease.pin())
+                .forEach(
+                        lease ->
+                                bed.client()
+                                        .leases()
+                                        .drop(
+                                                new LeaseMessages.Drop(
+                                                        lease.id().name(), Optional.empty()))
+                                        .join());
     }
 
     FlussLiteSourceBuilder<Row> source(TableInfo table) {
-        return FlussLiteSource.<Row>builder().setBootstrapServers(bed.bootstrapServers()).setDatabase(bed.database())
-                .setTable(table.path().table()).setDeserializationSchema(FlussLiteDeserializationSchema.row());
+        return FlussLiteSource.<Row>builder()
+                .setBootstrapServers(bed.bootstrapServers())
+                .setDatabase(bed.database())
+                .setTable(table.path().table())
+                .setDeserializationSchema(FlussLiteDeserializationSchema.row());
     }
 
-    static DataStream<Row> read(StreamExecutionEnvironment env, FlussLiteSourceBuilder<Row> source, String name) {
+    static DataStream<Row> read(
+            StreamExecutionEnvironment env, FlussLiteSourceBuilder<Row> source, String name) {
         return env.fromSource(source.build(), WatermarkStrategy.noWatermarks(), name).uid(name);
     }
 
@@ -135,7 +169,8 @@ abstract class SavepointFixture {
         return start(table, Map.of("execution.state-recovery.path", savepoint), new Recording<>());
     }
 
-    private Reading start(TableInfo table, Map<String, String> options, Recording<Row> output) throws Exception {
+    private Reading start(TableInfo table, Map<String, String> options, Recording<Row> output)
+            throws Exception {
         StreamExecutionEnvironment env = env(1, options);
         output.record(read(env, source(table), "words"));
         return new Reading(bed.start(env), output);

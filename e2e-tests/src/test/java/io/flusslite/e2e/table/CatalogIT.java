@@ -201,7 +201,12 @@ class CatalogIT {
         }
 
         assertThat(rows(sql, "SHOW PROCEDURES FROM sys"))
-                .containsExactly("+I[check_savepoint]", "+I[drop_kv_snapshot_lease]", "+I[list_leases]", "+I[pin_savepoint]", "+I[snapshot]")
+                .containsExactly(
+                        "+I[check_savepoint]",
+                        "+I[drop_kv_snapshot_lease]",
+                        "+I[list_leases]",
+                        "+I[pin_savepoint]",
+                        "+I[snapshot]")
                 .isEqualTo(rows(sql, "SHOW PROCEDURES"));
         assertThat(rows(sql, "CALL sys.drop_kv_snapshot_lease('nightly/b')"))
                 .containsExactly("+I[Dropped nightly/b]");

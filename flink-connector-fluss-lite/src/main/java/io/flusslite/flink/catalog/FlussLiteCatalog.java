@@ -1,7 +1,5 @@
 package io.flusslite.flink.catalog;
 
-import io.flusslite.flink.savepoint.Savepoints;
-
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.ErrorCode;
@@ -12,6 +10,7 @@ import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.flink.savepoint.Savepoints;
 import io.flusslite.flink.table.Unsupported;
 import java.util.List;
 import java.util.Map;
@@ -295,7 +294,7 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
     private Map<String, Procedure> procedures() {
         Map<String, Procedure> all = new TreeMap<>(LeaseProcedures.byName(client().leases()));
         all.put("snapshot", new SnapshotProcedure(admin()));
-all.putAll(SavepointProcedures.byName(new Savepoints(client())));
+        all.putAll(SavepointProcedures.byName(new Savepoints(client())));
         return all;
     }
 

@@ -1,38 +1,42 @@
 package io.flusslite.flink.catalog;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import io.flusslite.flink.savepoint.Finding;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.SavepointMessages;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.flink.savepoint.Finding;
+import io.flusslite.flink.savepoint.Savepoint;
+import io.flusslite.flink.savepoint.SavepointReport;
+import io.flusslite.flink.savepoint.SavepointReport.OfBucket;
+import io.flusslite.flink.savepoint.SavepointReport.OfSource;
+import io.flusslite.flink.savepoint.Savepoints;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.flusslite.flink.savepoint.Savepoint;
-import io.flusslite.common.protocol.SavepointMessages;
-import io.flusslite.flink.savepoint.SavepointReport;
-import io.flusslite.flink.savepoint.Savepoints;
-import io.flusslite.common.table.TablePath;
 import java.util.TreeMap;
-
-import io.flusslite.flink.savepoint.SavepointReport.OfBucket;
-import io.flusslite.flink.savepoint.SavepointReport.OfSource;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
 
 /** The procedures that check and pin a savepoint. Public because Flink calls by reflection. */
 public final class SavepointProcedures {
     private SavepointProcedures() {}
 
     static Map<String, Procedure> byName(Savepoints savepoints) {
-        return new TreeMap<>(Map.of("check_savepoint", new CheckSavepoint(savepoints), "pin_savepoint", new PinSavepoint(savepoints)));
+        return new TreeMap<>(
+                Map.of(
+                        "check_savepoint",
+                        new CheckSavepoint(savepoints),
+                        "pin_savepoint",
+                        new PinSavepoint(savepoints)));
     }
 
     /** {@code CALL sys.check_savepoint(path)}: one row for each bucket, the worst first. */
@@ -48,7 +52,9 @@ public final class SavepointProcedures {
             this.savepoints = savepoints;
         }
 
-        @ProcedureHint(argument = @ArgumentHint(name = "path", type = @DataTypeHint("STRING")), output = @DataTypeHint(COLUMNS))
+        @ProcedureHint(
+                argument = @ArgumentHint(name = "path", type = @DataTypeHint("STRING")),
+                output = @DataTypeHint(COLUMNS))
         public Row[] call(ProcedureContext context, @Nullable String path) {
             List<Map.Entry<Finding, Row>> rows = new ArrayList<>();
             for (OfSource source : savepoints.check(read(path)).sources()) {
@@ -57,15 +63,26 @@ public final class SavepointProcedures {
                 }
                 source.buckets().forEach(bucket -> rows.add(row(source, Optional.of(bucket))));
             }
-            return rows.stream().sorted(Map.Entry.comparingByKey(Finding.WORST_FIRST)).map(Map.Entry::getValue).toArray(Row[]::new);
+            return rows.stream()
+                    .sorted(Map.Entry.comparingByKey(Finding.WORST_FIRST))
+                    .map(Map.Entry::getValue)
+                    .toArray(Row[]::new);
         }
 
         private static Map.Entry<Finding, Row> row(OfSource source, Optional<OfBucket> bucket) {
             Finding finding = bucket.map(OfBucket::finding).orElse(source.finding());
-            return Map.entry(finding, Row.of(source.operator(), source.table().map(TablePath::toString).orElse(null),
-                    bucket.flatMap(OfBucket::partition).orElse(null), bucket.map(OfBucket::bucket).orElse(null),
-                    finding.verdict().name(), instant(finding.asItIsUntilMillis()), instant(finding.restorableUntilMillis()),
-                    bucket.map(OfBucket::position).orElse(null), finding.reason().words()));
+            return Map.entry(
+                    finding,
+                    Row.of(
+                            source.operator(),
+                            source.table().map(TablePath::toString).orElse(null),
+                            bucket.flatMap(OfBucket::partition).orElse(null),
+                            bucket.map(OfBucket::bucket).orElse(null),
+                            finding.verdict().name(),
+                            instant(finding.asItIsUntilMillis()),
+                            instant(finding.restorableUntilMillis()),
+                            bucket.map(OfBucket::position).orElse(null),
+                            finding.reason().words()));
         }
     }
 
@@ -78,15 +95,32 @@ public final class SavepointProcedures {
         }
 
         @ProcedureHint(
-                argument = {@ArgumentHint(name = "path", type = @DataTypeHint("STRING")), @ArgumentHint(name = "duration", type = @DataTypeHint("STRING"))},
-                output = @DataTypeHint("ROW<id STRING, expires_at TIMESTAMP_LTZ(3), verdict STRING>"))
-        public Row[] call(ProcedureContext context, @Nullable String path, @Nullable String duration) {
-            Duration length = Savepoints.parseDuration(Objects.requireNonNullElse(duration, "NULL"));
+                argument = {
+                    @ArgumentHint(name = "path", type = @DataTypeHint("STRING")),
+                    @ArgumentHint(name = "duration", type = @DataTypeHint("STRING"))
+                },
+                output =
+                        @DataTypeHint(
+                                "ROW<id STRING, expires_at TIMESTAMP_LTZ(3), verdict STRING>"))
+        public Row[] call(
+                ProcedureContext context, @Nullable String path, @Nullable String duration) {
+            Duration length =
+                    Savepoints.parseDuration(Objects.requireNonNullElse(duration, "NULL"));
             SavepointReport report = savepoints.pin(read(path), length);
-            SavepointMessages.Pinned pin = report.pin().orElseThrow(() -> FlussLiteException.invalid(
-                    "%s cannot restore, so it was not pinned. %s CALL sys.check_savepoint shows each bucket.",
-                    report.path(), report.finding().reason().words()));
-            return new Row[] {Row.of(pin.name(), Instant.ofEpochMilli(pin.expiresAtMillis()), report.finding().verdict().name())};
+            SavepointMessages.Pinned pin =
+                    report.pin()
+                            .orElseThrow(
+                                    () ->
+                                            FlussLiteException.invalid(
+                                                    "%s cannot restore, so it was not pinned. %s CALL sys.check_savepoint shows each bucket.",
+                                                    report.path(),
+                                                    report.finding().reason().words()));
+            return new Row[] {
+                Row.of(
+                        pin.name(),
+                        Instant.ofEpochMilli(pin.expiresAtMillis()),
+                        report.finding().verdict().name())
+            };
         }
     }
 

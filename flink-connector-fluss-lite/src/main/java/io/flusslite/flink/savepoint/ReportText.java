@@ -1,20 +1,21 @@
 package io.flusslite.flink.savepoint;
 
-import java.util.ArrayList;
-import java.time.temporal.ChronoUnit;
-import java.util.stream.Collectors;
-import java.util.Comparator;
+import io.flusslite.common.protocol.SavepointMessages;
+import io.flusslite.flink.savepoint.SavepointReport.OfBucket;
+import io.flusslite.flink.savepoint.SavepointReport.OfSource;
 import java.time.Instant;
-import java.util.stream.IntStream;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.OptionalLong;
-import io.flusslite.common.protocol.SavepointMessages;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-import io.flusslite.flink.savepoint.SavepointReport.OfBucket;
-import io.flusslite.flink.savepoint.SavepointReport.OfSource;
-
-/** A report for a terminal. Buckets are grouped by their reason, the worst and most urgent first. */
+/**
+ * A report for a terminal. Buckets are grouped by their reason, the worst and most urgent first.
+ */
 public final class ReportText {
     private static final int BUCKETS_IN_A_GROUP = 8;
 
@@ -44,35 +45,70 @@ public final class ReportText {
 
     private String format() {
         lines.add("Savepoint " + report.path());
-        lines.add("Checkpoint " + report.checkpointId() + ", checked at " + time(report.checkedAtMillis()));
+        lines.add(
+                "Checkpoint "
+                        + report.checkpointId()
+                        + ", checked at "
+                        + time(report.checkedAtMillis()));
         report.sources().forEach(this::addSource);
         lines.add("");
         Finding whole = report.finding();
         lines.add("The savepoint " + whole.verdict().words() + ".");
-        whole.asItIsUntilMillis().ifPresent(until -> lines.add("  As it is until:   " + until(until)));
-        whole.restorableUntilMillis().ifPresent(until -> lines.add("  Restorable until: " + until(until)));
-        report.pin().ifPresent(pin -> lines.add("Pinned until " + time(pin.expiresAtMillis()) + ". To undo that: fluss-lite lease drop " + pin.name()));
+        whole.asItIsUntilMillis()
+                .ifPresent(until -> lines.add("  As it is until:   " + until(until)));
+        whole.restorableUntilMillis()
+                .ifPresent(until -> lines.add("  Restorable until: " + until(until)));
+        report.pin()
+                .ifPresent(
+                        pin ->
+                                lines.add(
+                                        "Pinned until "
+                                                + time(pin.expiresAtMillis())
+                                                + ". To undo that: fluss-lite lease drop "
+                                                + pin.name()));
         return lines.stream().map(ReportText::printable).collect(Collectors.joining("\n"));
     }
 
     private void addSource(OfSource source) {
         lines.add("");
-        lines.add(source.operator() + source.table().map(table -> ", reading " + table).orElse("") + ": " + source.finding().verdict().words());
+        lines.add(
+                source.operator()
+                        + source.table().map(table -> ", reading " + table).orElse("")
+                        + ": "
+                        + source.finding().verdict().words());
         if (source.buckets().isEmpty()) {
             lines.add("  " + source.finding().reason().words());
         }
         source.buckets().stream()
                 .sorted(Comparator.comparing(OfBucket::finding, Finding.WORST_FIRST))
-                .collect(Collectors.groupingBy(bucket -> bucket.finding().reason(), LinkedHashMap::new, Collectors.toList()))
+                .collect(
+                        Collectors.groupingBy(
+                                bucket -> bucket.finding().reason(),
+                                LinkedHashMap::new,
+                                Collectors.toList()))
                 .forEach(this::addGroup);
     }
 
     private void addGroup(Reason reason, List<OfBucket> buckets) {
-        lines.add("  " + buckets.size() + (buckets.size() == 1 ? " bucket: " : " buckets: ") + reason.verdict().words() + ". " + reason.words());
+        lines.add(
+                "  "
+                        + buckets.size()
+                        + (buckets.size() == 1 ? " bucket: " : " buckets: ")
+                        + reason.verdict().words()
+                        + ". "
+                        + reason.words());
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("BUCKET", "POSITION", "AS IT IS UNTIL", "RESTORABLE UNTIL"));
         buckets.stream().limit(maxInGroup).map(this::cells).forEach(rows::add);
-        int[] widths = IntStream.range(0, rows.get(0).size()).map(column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow()).toArray();
+        int[] widths =
+                IntStream.range(0, rows.get(0).size())
+                        .map(
+                                column ->
+                                        rows.stream()
+                                                .mapToInt(row -> row.get(column).length())
+                                                .max()
+                                                .orElseThrow())
+                        .toArray();
         for (List<String> row : rows) {
             StringBuilder line = new StringBuilder("    ");
             for (int i = 0; i < row.size(); i++) {
@@ -86,8 +122,11 @@ public final class ReportText {
     }
 
     private List<String> cells(OfBucket bucket) {
-        return List.of(bucket.partition().map(name -> name + "/").orElse("") + bucket.bucket(), bucket.position(),
-                until(bucket.finding().asItIsUntilMillis()), until(bucket.finding().restorableUntilMillis()));
+        return List.of(
+                bucket.partition().map(name -> name + "/").orElse("") + bucket.bucket(),
+                bucket.position(),
+                until(bucket.finding().asItIsUntilMillis()),
+                until(bucket.finding().restorableUntilMillis()));
     }
 
     private String until(OptionalLong millis) {

@@ -1,12 +1,11 @@
 package io.flusslite.flink.savepoint;
 
-import io.flusslite.flink.source.state.EnumeratorState;
-import java.util.List;
-import java.util.stream.Stream;
-
 import io.flusslite.common.protocol.SavepointMessages.LogNeed;
 import io.flusslite.common.protocol.SavepointMessages.Need;
+import io.flusslite.flink.source.state.EnumeratorState;
 import io.flusslite.flink.source.state.Split;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** What a savepoint has of one fluss-lite source. */
 sealed interface SavedSource {
@@ -21,7 +20,9 @@ sealed interface SavedSource {
      *
      * @param assigned the readers' splits
      */
-    record Readable(String operator, String operatorId, EnumeratorState enumerator, List<Split> assigned) implements SavedSource {
+    record Sound(
+            String operator, String operatorId, EnumeratorState enumerator, List<Split> assigned)
+            implements SavedSource {
         /**
          * The splits that a restore goes on with. The enumerator's holds are no guide: they lag,
          * and name splits of readers that have finished.
@@ -31,7 +32,10 @@ sealed interface SavedSource {
         }
 
         List<Need> needs() {
-            return splits().stream().filter(split -> !split.isFinished()).map(Readable::need).toList();
+            return splits().stream()
+                    .filter(split -> !split.isFinished())
+                    .map(Sound::need)
+                    .toList();
         }
 
         static Need need(Split split) {

@@ -1,19 +1,10 @@
 package io.flusslite.flink.savepoint;
 
-import java.util.ArrayList;
-import io.flusslite.common.table.BucketId;
-import java.time.Duration;
-import io.flusslite.common.error.ErrorCode;
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.client.transport.Futures;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import io.flusslite.common.config.Parsers;
-import io.flusslite.common.table.TableInfo;
-
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.SavepointMessages.CommitTime;
 import io.flusslite.common.protocol.SavepointMessages.DescribeRetention;
@@ -23,8 +14,16 @@ import io.flusslite.common.protocol.SavepointMessages.PinRun;
 import io.flusslite.common.protocol.SavepointMessages.Pinned;
 import io.flusslite.common.protocol.SavepointMessages.Retained;
 import io.flusslite.common.protocol.SavepointMessages.Retention;
+import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.savepoint.SavepointReport.OfSource;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Checks savepoints against a server, and pins them. Every method blocks. */
 public final class Savepoints {
@@ -56,12 +55,18 @@ public final class Savepoints {
         Retention clock = retention("", List.of());
         List<OfSource> sources = new ArrayList<>();
         for (SavedSource saved : savepoint.sources()) {
-            sources.add(saved instanceof SavedSource.Readable source
-                    ? Verdicts.of(source, facts(source, clock))
-                    : Verdicts.of((SavedSource.Unreadable) saved));
+            sources.add(
+                    saved instanceof SavedSource.Sound source
+                            ? Verdicts.of(source, facts(source, clock))
+                            : Verdicts.of((SavedSource.Unreadable) saved));
         }
-        return new SavepointReport(savepoint.path(), savepoint.checkpointId(), clock.nowMillis(),
-                Finding.ofAll(sources.stream().map(OfSource::finding).toList()), sources, Optional.empty());
+        return new SavepointReport(
+                savepoint.path(),
+                savepoint.checkpointId(),
+                clock.nowMillis(),
+                Finding.ofAll(sources.stream().map(OfSource::finding).toList()),
+                sources,
+                Optional.empty());
     }
 
     /** Pins a savepoint unless it cannot restore, and reports on it as it then is. */
@@ -70,14 +75,23 @@ public final class Savepoints {
         if (!before.restores()) {
             return before;
         }
-        List<PinRun> runs = savepoint.sources().stream().map(SavedSource.Readable.class::cast)
-                .map(source -> new PinRun(source.operatorId(), source.needs())).toList();
-        Pin request = new Pin("pin-" + savepoint.fingerprint(), savepoint.path(), duration.toMillis(), runs);
+        List<PinRun> runs =
+                savepoint.sources().stream()
+                        .map(SavedSource.Sound.class::cast)
+                        .map(source -> new PinRun(source.operatorId(), source.needs()))
+                        .toList();
+        Pin request =
+                new Pin(
+                        "pin-" + savepoint.fingerprint(),
+                        savepoint.path(),
+                        duration.toMillis(),
+                        runs);
         Pinned pinned;
         try {
             pinned = Futures.await(client.leases().pin(request));
         } catch (FlussLiteException e) {
-            SavepointReport now = e.code() == ErrorCode.OFFSET_OUT_OF_RANGE ? check(savepoint) : before;
+            SavepointReport now =
+                    e.code() == ErrorCode.OFFSET_OUT_OF_RANGE ? check(savepoint) : before;
             if (now.restores()) {
                 throw e;
             }
@@ -86,21 +100,27 @@ public final class Savepoints {
         return check(savepoint).with(pinned);
     }
 
-    private ServerFacts facts(SavedSource.Readable source, Retention clock) {
+    private ServerFacts facts(SavedSource.Sound source, Retention clock) {
         Map<BucketId, Retained> retained = new HashMap<>();
         Map<BucketId, CommitTime> logs = new HashMap<>();
         List<Need> needs = source.needs();
         for (int from = 0; from < needs.size(); from += BUCKETS_IN_A_CALL) {
             List<Need> page = needs.subList(from, Math.min(from + BUCKETS_IN_A_CALL, needs.size()));
-            retention(source.enumerator().leaseName(), page).buckets().forEach(kept -> retained.put(kept.bucket(), kept));
-            List<BucketOffset> positions = page.stream().filter(need -> retained.containsKey(need.bucket()))
-                    .map(need -> new BucketOffset(need.bucket(), need.logOffset())).toList();
+            retention(source.enumerator().leaseName(), page)
+                    .buckets()
+                    .forEach(kept -> retained.put(kept.bucket(), kept));
+            List<BucketOffset> positions =
+                    page.stream()
+                            .filter(need -> retained.containsKey(need.bucket()))
+                            .map(need -> new BucketOffset(need.bucket(), need.logOffset()))
+                            .toList();
             client.admin().commitTimes(positions).forEach(log -> logs.put(log.bucket(), log));
         }
         // Last, so that a table that goes meanwhile is not taken for dropped partitions.
         Optional<TableInfo> table = client.admin().findTable(source.enumerator().table());
         List<Partition> partitions = table.map(client.admin()::partitions).orElse(List.of());
-        return new ServerFacts(clock.nowMillis(), clock.maxLogHoldMillis(), table, partitions, retained, logs);
+        return new ServerFacts(
+                clock.nowMillis(), clock.maxLogHoldMillis(), table, partitions, retained, logs);
     }
 
     private Retention retention(String leaseName, List<Need> needs) {

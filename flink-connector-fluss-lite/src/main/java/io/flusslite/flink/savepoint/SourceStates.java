@@ -1,29 +1,28 @@
 package io.flusslite.flink.savepoint;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.io.DataInputStream;
-import java.io.EOFException;
-import io.flusslite.flink.source.state.EnumeratorState;
-import io.flusslite.common.error.ErrorCode;
-import io.flusslite.common.error.FlussLiteException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.Optional;
-import io.flusslite.common.config.Parsers;
-import java.util.regex.Pattern;
-import java.io.SequenceInputStream;
-import io.flusslite.flink.source.state.StateFormat;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.flusslite.common.config.Parsers;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.flink.source.state.EnumeratorState;
 import io.flusslite.flink.source.state.Split;
+import io.flusslite.flink.source.state.StateFormat;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.state.OperatorStateHandle;
@@ -32,8 +31,8 @@ import org.apache.flink.runtime.state.StreamCompressionDecorator;
 import org.apache.flink.runtime.state.memory.ByteStreamStateHandle;
 
 /**
- * Takes a fluss-lite source's state out of Flink's wrapping. It goes by the offsets in the metadata,
- * and so never reads the serializers' snapshots, which would load classes.
+ * Takes a fluss-lite source's state out of Flink's wrapping. It goes by the offsets in the
+ * metadata, and so never reads the serializers' snapshots, which would load classes.
  *
  * <pre>
  *   coordinator:  int format | int version | int length | enumerator's state
@@ -59,7 +58,8 @@ final class SourceStates {
         List<Subtask> subtasks = new ArrayList<>();
         for (OperatorSubtaskState subtask : operator.getStates()) {
             for (OperatorStateHandle handle : subtask.getManagedOperatorState()) {
-                OperatorStateHandle.StateMetaInfo splits = handle.getStateNameToPartitionOffsets().get(SPLITS);
+                OperatorStateHandle.StateMetaInfo splits =
+                        handle.getStateNameToPartitionOffsets().get(SPLITS);
                 if (splits != null && splits.getOffsets().length > 0) {
                     subtasks.add(new Subtask(bytesOf(handle, operator), splits.getOffsets()));
                 }
@@ -72,7 +72,8 @@ final class SourceStates {
     private record Subtask(byte[] bytes, long[] offsets) {}
 
     /** All is in memory by now, so any failure is the state's own. */
-    private static SavedSource decode(OperatorState operator, byte[] coordinator, List<Subtask> subtasks) {
+    private static SavedSource decode(
+            OperatorState operator, byte[] coordinator, List<Subtask> subtasks) {
         try {
             DataInputStream in = new DataInputStream(new ByteArrayInputStream(coordinator));
             in.skipNBytes(Integer.BYTES);
@@ -80,16 +81,20 @@ final class SourceStates {
             List<Split> splits = new ArrayList<>();
             for (Subtask subtask : subtasks) {
                 for (long offset : subtask.offsets()) {
-                    try (DataInputStream element = new DataInputStream(open(subtask.bytes(), offset))) {
+                    try (DataInputStream element =
+                            new DataInputStream(open(subtask.bytes(), offset))) {
                         element.skipNBytes(Integer.BYTES);
                         splits.add(versioned(element, Split.class));
                     }
                 }
             }
-            return new SavedSource.Readable(nameOf(operator), operator.getOperatorID().toHexString(), enumerator, splits);
+            return new SavedSource.Sound(
+                    nameOf(operator), operator.getOperatorID().toHexString(), enumerator, splits);
         } catch (IOException | RuntimeException e) {
-            boolean newer = e instanceof FlussLiteException known && known.code() == ErrorCode.INCOMPATIBLE;
-            return new SavedSource.Unreadable(nameOf(operator), newer ? Reason.STATE_NEWER : Reason.STATE_CORRUPT);
+            boolean newer =
+                    e instanceof FlussLiteException known && known.code() == ErrorCode.INCOMPATIBLE;
+            return new SavedSource.Unreadable(
+                    nameOf(operator), newer ? Reason.STATE_NEWER : Reason.STATE_CORRUPT);
         }
     }
 
@@ -98,7 +103,8 @@ final class SourceStates {
         if (coordinator.length <= COORDINATOR_HEADER_BYTES) {
             return false;
         }
-        byte[] state = Arrays.copyOfRange(coordinator, COORDINATOR_HEADER_BYTES, coordinator.length);
+        byte[] state =
+                Arrays.copyOfRange(coordinator, COORDINATOR_HEADER_BYTES, coordinator.length);
         String text = new String(state, ISO_8859_1);
         Matcher opening = OPENING.matcher(text);
         if (!opening.find()) {
@@ -106,17 +112,24 @@ final class SourceStates {
                     || (text.contains("\"unplanned\":[") && text.contains("\"holds\":["));
         }
         if (opening.start() > 0) {
-            throw FlussLiteException.of(ErrorCode.UNSUPPORTED,
+            throw FlussLiteException.of(
+                    ErrorCode.UNSUPPORTED,
                     "%s keeps a fluss-lite source's state inside its own, as a HybridSource does."
-                            + " That cannot be checked or pinned. Try a restore instead.", nameOf(operator));
+                            + " That cannot be checked or pinned. Try a restore instead.",
+                    nameOf(operator));
         }
         return true;
     }
 
-    private static byte[] bytesOf(OperatorStateHandle handle, OperatorState operator) throws IOException {
+    private static byte[] bytesOf(OperatorStateHandle handle, OperatorState operator)
+            throws IOException {
         if (handle.getStateSize() > MAX_SUBTASK_BYTES) {
-            throw FlussLiteException.of(ErrorCode.LIMIT_EXCEEDED, "A reader of %s has %d bytes of state; the limit is %s. Try a restore instead.",
-                    nameOf(operator), handle.getStateSize(), Parsers.formatBytes(MAX_SUBTASK_BYTES));
+            throw FlussLiteException.of(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "A reader of %s has %d bytes of state; the limit is %s. Try a restore instead.",
+                    nameOf(operator),
+                    handle.getStateSize(),
+                    Parsers.formatBytes(MAX_SUBTASK_BYTES));
         }
         try (InputStream in = handle.openInputStream()) {
             return in.readNBytes((int) Math.max(0, handle.getStateSize()));
@@ -133,10 +146,13 @@ final class SourceStates {
         StreamCompressionDecorator snappy = SnappyStreamCompressionDecorator.INSTANCE;
         ByteArrayOutputStream streamHeader = new ByteArrayOutputStream();
         snappy.decorateWithCompression(streamHeader).close();
-        return snappy.decorateWithCompression(new SequenceInputStream(new ByteArrayInputStream(streamHeader.toByteArray()), rest));
+        return snappy.decorateWithCompression(
+                new SequenceInputStream(
+                        new ByteArrayInputStream(streamHeader.toByteArray()), rest));
     }
 
-    private static <T extends Record> T versioned(DataInputStream in, Class<T> type) throws IOException {
+    private static <T extends Record> T versioned(DataInputStream in, Class<T> type)
+            throws IOException {
         int version = in.readInt();
         int length = in.readInt();
         byte[] bytes = in.readNBytes(length);
@@ -147,14 +163,17 @@ final class SourceStates {
     }
 
     private static String nameOf(OperatorState operator) {
-        String name = label(operator, "getOperatorName").orElse("Operator " + operator.getOperatorID().toHexString());
+        String name =
+                label(operator, "getOperatorName")
+                        .orElse("Operator " + operator.getOperatorID().toHexString());
         return name + label(operator, "getOperatorUid").map(uid -> " (uid " + uid + ")").orElse("");
     }
 
     /** By reflection, since Flink 1.20 stores neither name nor uid. */
     private static Optional<String> label(OperatorState operator, String getter) {
         try {
-            return ((Optional<?>) OperatorState.class.getMethod(getter).invoke(operator)).map(Object::toString);
+            return ((Optional<?>) OperatorState.class.getMethod(getter).invoke(operator))
+                    .map(Object::toString);
         } catch (ReflectiveOperationException e) {
             return Optional.empty();
         }

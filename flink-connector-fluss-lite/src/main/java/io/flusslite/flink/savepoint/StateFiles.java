@@ -1,14 +1,12 @@
 package io.flusslite.flink.savepoint;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.TreeMap;
-
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -23,6 +21,7 @@ import org.apache.flink.runtime.state.changelog.ChangelogStateHandleStreamImpl;
 import org.apache.flink.runtime.state.filemerging.EmptySegmentFileStateHandle;
 import org.apache.flink.runtime.state.filemerging.SegmentFileStateHandle;
 import org.apache.flink.runtime.state.filesystem.FileStateHandle;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that every file of every operator is there, and long enough. It opens none of them. */
 final class StateFiles {
@@ -41,7 +40,12 @@ final class StateFiles {
             faults.addAll(faults(folder.getKey(), folder.getValue()));
         }
         if (!faults.isEmpty()) {
-            throw Savepoint.damaged(savepoint, faults.get(0) + (faults.size() == 1 ? "" : " (" + faults.size() + " files are missing or short)"));
+            throw Savepoint.damaged(
+                    savepoint,
+                    faults.get(0)
+                            + (faults.size() == 1
+                                    ? ""
+                                    : " (" + faults.size() + " files are missing or short)"));
         }
     }
 
@@ -49,21 +53,30 @@ final class StateFiles {
         FileSystem files = folder.getFileSystem();
         FileStatus[] listing = files.exists(folder) ? files.listStatus(folder) : new FileStatus[0];
         if (listing == null) {
-            throw new IOException("The folder " + folder + " cannot be listed. Check its permissions.");
+            throw new IOException(
+                    "The folder " + folder + " cannot be listed. Check its permissions.");
         }
         Map<String, Long> lengths = new HashMap<>();
         for (FileStatus file : listing) {
             lengths.put(file.getPath().getName(), file.getLen());
         }
         List<String> faults = new ArrayList<>();
-        needed.forEach((name, bytes) -> {
-            Long length = lengths.get(name);
-            if (length == null) {
-                faults.add("the state file " + new Path(folder, name) + " is missing");
-            } else if (length < bytes) {
-                faults.add("the state file " + new Path(folder, name) + " has only " + length + " of its " + bytes + " bytes");
-            }
-        });
+        needed.forEach(
+                (name, bytes) -> {
+                    Long length = lengths.get(name);
+                    if (length == null) {
+                        faults.add("the state file " + new Path(folder, name) + " is missing");
+                    } else if (length < bytes) {
+                        faults.add(
+                                "the state file "
+                                        + new Path(folder, name)
+                                        + " has only "
+                                        + length
+                                        + " of its "
+                                        + bytes
+                                        + " bytes");
+                    }
+                });
         return faults;
     }
 
@@ -71,7 +84,8 @@ final class StateFiles {
     private void collect(@Nullable StateObject state) {
         if (state instanceof FileStateHandle file) {
             need(file.getFilePath(), file.getStateSize());
-        } else if (state instanceof SegmentFileStateHandle segment && !(state instanceof EmptySegmentFileStateHandle)) {
+        } else if (state instanceof SegmentFileStateHandle segment
+                && !(state instanceof EmptySegmentFileStateHandle)) {
             need(segment.getFilePath(), segment.getStartPos() + segment.getStateSize());
         } else if (state instanceof OperatorStateHandle operator) {
             collect(operator.getDelegateStateHandle());
@@ -90,6 +104,8 @@ final class StateFiles {
     }
 
     private void need(Path file, long bytes) {
-        neededBytes.computeIfAbsent(file.getParent(), folder -> new TreeMap<>()).merge(file.getName(), bytes, Math::max);
+        neededBytes
+                .computeIfAbsent(file.getParent(), folder -> new TreeMap<>())
+                .merge(file.getName(), bytes, Math::max);
     }
 }

@@ -1,28 +1,27 @@
 package io.flusslite.flink.savepoint;
 
-import java.util.ArrayList;
-import io.flusslite.common.table.BucketId;
-import java.util.stream.Collectors;
-import io.flusslite.flink.source.state.EnumeratorState;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import io.flusslite.common.table.TableInfo;
-import io.flusslite.common.table.TableOptions;
-import java.util.TreeMap;
-
 import static io.flusslite.common.protocol.SavepointMessages.NEVER_MILLIS;
 
 import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.SavepointMessages.CommitTime;
 import io.flusslite.common.protocol.SavepointMessages.LogNeed;
 import io.flusslite.common.protocol.SavepointMessages.Retained;
+import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TableOptions;
 import io.flusslite.flink.savepoint.SavepointReport.OfBucket;
 import io.flusslite.flink.savepoint.SavepointReport.OfSource;
+import io.flusslite.flink.source.state.EnumeratorState;
 import io.flusslite.flink.source.state.Split;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Decides what a restore of one source would do, and until when. It follows the checks of the
@@ -31,38 +30,47 @@ import io.flusslite.flink.source.state.Split;
  * <p>Each time is a lower bound: it assumes that the table is written to, and snapshotted, at once.
  */
 final class Verdicts {
-    private final SavedSource.Readable source;
+    private final SavedSource.Sound source;
     private final ServerFacts facts;
     private final Optional<TableInfo> table;
     private final Map<Long, List<String>> partitionValues = new HashMap<>();
 
-    private Verdicts(SavedSource.Readable source, ServerFacts facts) {
+    private Verdicts(SavedSource.Sound source, ServerFacts facts) {
         this.source = source;
         this.facts = facts;
         table = facts.table().filter(found -> found.id() == source.enumerator().tableId());
-        facts.partitions().forEach(partition -> partitionValues.put(partition.id(), partition.values()));
+        facts.partitions()
+                .forEach(partition -> partitionValues.put(partition.id(), partition.values()));
     }
 
-    static OfSource of(SavedSource.Readable source, ServerFacts facts) {
+    static OfSource of(SavedSource.Sound source, ServerFacts facts) {
         return new Verdicts(source, facts).judge();
     }
 
     static OfSource of(SavedSource.Unreadable source) {
-        return new OfSource(source.operator(), Optional.empty(), Finding.of(source.reason()), List.of());
+        return new OfSource(
+                source.operator(), Optional.empty(), Finding.of(source.reason()), List.of());
     }
 
     private OfSource judge() {
         Map<BucketId, OfBucket> buckets = new TreeMap<>();
         for (EnumeratorState.Unplanned left : source.enumerator().unplanned()) {
-            buckets.put(left.bucket(), entry(left.bucket(), "not started", Finding.of(whenNotStarted())));
+            buckets.put(
+                    left.bucket(),
+                    entry(left.bucket(), "not started", Finding.of(whenNotStarted())));
         }
         for (Split split : source.splits()) {
             buckets.put(split.bucket(), entry(split.bucket(), position(split), judge(split)));
         }
-        Finding whole = buckets.isEmpty()
-                ? Finding.of(whenNotStarted())
-                : Finding.ofAll(buckets.values().stream().map(OfBucket::finding).toList());
-        return new OfSource(source.operator(), Optional.of(source.enumerator().table()), whole, List.copyOf(buckets.values()));
+        Finding whole =
+                buckets.isEmpty()
+                        ? Finding.of(whenNotStarted())
+                        : Finding.ofAll(buckets.values().stream().map(OfBucket::finding).toList());
+        return new OfSource(
+                source.operator(),
+                Optional.of(source.enumerator().table()),
+                whole,
+                List.copyOf(buckets.values()));
     }
 
     private Reason whenNotStarted() {
@@ -88,7 +96,9 @@ final class Verdicts {
         if (split.stopOffset().orElse(split.logOffset()) > log.endOffset()) {
             return Finding.of(Reason.SERVER_BEHIND);
         }
-        return split.snapshot().isPresent() ? inSnapshot(split, kept, log) : inLog(split, kept, log);
+        return split.snapshot().isPresent()
+                ? inSnapshot(split, kept, log)
+                : inLog(split, kept, log);
     }
 
     private Finding inLog(Split split, Retained kept, CommitTime log) {
@@ -99,13 +109,15 @@ final class Verdicts {
         if (split.logOffset() == log.endOffset()) {
             return Finding.of(Reason.AT_LOG_END, until, until);
         }
-        return Finding.of(until > facts.nowMillis() ? Reason.IN_LOG : Reason.LOG_PAST_TTL, until, until);
+        return Finding.of(
+                until > facts.nowMillis() ? Reason.IN_LOG : Reason.LOG_PAST_TTL, until, until);
     }
 
     private Finding inSnapshot(Split split, Retained kept, CommitTime log) {
         Split.InSnapshot saved = split.snapshot().orElseThrow();
-        LogNeed need = SavedSource.Readable.need(split).log();
-        Optional<Snapshot> found = kept.snapshots().stream().filter(s -> s.id() == saved.snapshotId()).findAny();
+        LogNeed need = SavedSource.Sound.need(split).log();
+        Optional<Snapshot> found =
+                kept.snapshots().stream().filter(s -> s.id() == saved.snapshotId()).findAny();
         // Ids only rise, and the newest snapshot always stays.
         if (kept.snapshots().stream().allMatch(s -> s.id() < saved.snapshotId())
                 || found.filter(s -> s.logOffset() != saved.snapshotOffset()).isPresent()) {
@@ -116,18 +128,23 @@ final class Verdicts {
         }
         long logUntil = need == LogNeed.NONE ? NEVER_MILLIS : logUntil(kept, log);
         if (found.isEmpty()) {
-            Reason reason = need == LogNeed.NONE ? Reason.BOUNDED_SNAPSHOT_GONE : Reason.SNAPSHOT_GONE;
-            return Finding.of(reason, facts.nowMillis(), need == LogNeed.ALWAYS ? logUntil : NEVER_MILLIS);
+            Reason reason =
+                    need == LogNeed.NONE ? Reason.BOUNDED_SNAPSHOT_GONE : Reason.SNAPSHOT_GONE;
+            return Finding.of(
+                    reason, facts.nowMillis(), need == LogNeed.ALWAYS ? logUntil : NEVER_MILLIS);
         }
         if (need == LogNeed.WITH_SNAPSHOT && isExpired(split, kept, log)) {
             return Finding.of(Reason.LOG_EXPIRED_UNDER_SNAPSHOT);
         }
         // A read that has not begun starts over once its snapshot is gone, and a snapshot goes no
         // later than its log. Only a lease that outlasts the log can leave it stranded.
-        boolean startsOver = need == LogNeed.WITH_SNAPSHOT && kept.snapshotMayStayUntilMillis() <= logUntil;
+        boolean startsOver =
+                need == LogNeed.WITH_SNAPSHOT && kept.snapshotMayStayUntilMillis() <= logUntil;
         long heldUntil = Math.max(facts.nowMillis(), kept.snapshotHeldUntilMillis());
-        return Finding.of(heldUntil > facts.nowMillis() ? Reason.SNAPSHOT_HELD : Reason.SNAPSHOT_NOT_HELD,
-                Math.min(heldUntil, logUntil), startsOver ? NEVER_MILLIS : logUntil);
+        return Finding.of(
+                heldUntil > facts.nowMillis() ? Reason.SNAPSHOT_HELD : Reason.SNAPSHOT_NOT_HELD,
+                Math.min(heldUntil, logUntil),
+                startsOver ? NEVER_MILLIS : logUntil);
     }
 
     /** The coordinator decides the start, and the leader may have yet to hear of it. */
@@ -140,7 +157,8 @@ final class Verdicts {
         long ttl = TableOptions.LOG_TTL.get(table.orElseThrow().definition().options()).toMillis();
         long byTtl = log.commitTimeMillis().orElse(facts.nowMillis()) + ttl;
         long byLease = Math.min(kept.logLeasedUntilMillis(), byTtl + facts.maxLogHoldMillis());
-        return Math.max(Math.max(facts.nowMillis(), byTtl), Math.max(byLease, kept.logPinnedUntilMillis()));
+        return Math.max(
+                Math.max(facts.nowMillis(), byTtl), Math.max(byLease, kept.logPinnedUntilMillis()));
     }
 
     private String position(Split split) {
@@ -148,16 +166,28 @@ final class Verdicts {
             return "finished";
         }
         List<String> parts = new ArrayList<>();
-        split.snapshot().ifPresent(snapshot -> parts.add((split.lastKey().isPresent() ? "within" : "before") + " snapshot " + snapshot.snapshotId()));
+        split.snapshot()
+                .ifPresent(
+                        snapshot ->
+                                parts.add(
+                                        (split.lastKey().isPresent() ? "within" : "before")
+                                                + " snapshot "
+                                                + snapshot.snapshotId()));
         if (split.needsLog()) {
             CommitTime log = facts.logs().get(split.bucket());
-            parts.add("offset " + split.logOffset() + (log == null ? "" : " of [" + log.startOffset() + ", " + log.endOffset() + ")"));
+            parts.add(
+                    "offset "
+                            + split.logOffset()
+                            + (log == null
+                                    ? ""
+                                    : " of [" + log.startOffset() + ", " + log.endOffset() + ")"));
         }
         return String.join(", ", parts);
     }
 
     private OfBucket entry(BucketId bucket, String position, Finding finding) {
-        return new OfBucket(partitionName(bucket.partitionId()), bucket.bucket(), position, finding);
+        return new OfBucket(
+                partitionName(bucket.partitionId()), bucket.bucket(), position, finding);
     }
 
     /** The state has only ids, so a dropped partition has no other name. */
@@ -170,6 +200,9 @@ final class Verdicts {
             return Optional.of("#" + id);
         }
         List<String> key = table.get().definition().partitionKey();
-        return Optional.of(IntStream.range(0, key.size()).mapToObj(i -> key.get(i) + "=" + values.get(i)).collect(Collectors.joining("/")));
+        return Optional.of(
+                IntStream.range(0, key.size())
+                        .mapToObj(i -> key.get(i) + "=" + values.get(i))
+                        .collect(Collectors.joining("/")));
     }
 }

@@ -1,6 +1,5 @@
 package io.flusslite.flink.source;
 
-import io.flusslite.common.time.Monotonic;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
@@ -8,6 +7,7 @@ import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.time.Monotonic;
 import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.source.SourceEvents.NothingToReadEvent;
 import io.flusslite.flink.source.SourceEvents.SnapshotLostEvent;
@@ -113,7 +113,9 @@ final class FlussLiteEnumerator
     @Override
     public void handleSourceEvent(int subtask, int attempt, SourceEvent event) {
         if (event instanceof SplitFinishedEvent finished) {
-            handle(enumerator -> enumerator.onReport(subtask, finished.report(), Monotonic.nowMillis()));
+            handle(
+                    enumerator ->
+                            enumerator.onReport(subtask, finished.report(), Monotonic.nowMillis()));
         } else if (event instanceof SnapshotLostEvent lost) {
             Effect.Attempt reader = new Effect.Attempt(subtask, attempt);
             handle(enumerator -> enumerator.onSnapshotLost(reader, lost.lost()));
@@ -185,7 +187,13 @@ final class FlussLiteEnumerator
             try {
                 Optional<EnumeratorState> state = restored.map(EnumeratorCheckpoint::decode);
                 int parallelism = context.currentParallelism();
-                core = new Enumerator(config.scan(), terms(state), parallelism, state, Monotonic.nowMillis());
+                core =
+                        new Enumerator(
+                                config.scan(),
+                                terms(state),
+                                parallelism,
+                                state,
+                                Monotonic.nowMillis());
             } catch (FlussLiteException e) {
                 throw JobFailures.forGood(e);
             }

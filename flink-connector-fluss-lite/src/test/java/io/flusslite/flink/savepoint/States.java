@@ -1,13 +1,12 @@
 package io.flusslite.flink.savepoint;
 
+import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.TablePath;
 import io.flusslite.flink.source.state.EnumeratorState;
+import io.flusslite.flink.source.state.Split;
 import java.util.List;
 import java.util.Optional;
-import io.flusslite.common.table.TablePath;
-
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
-import io.flusslite.flink.source.state.Split;
 
 /** Saved state of table 7, for tests. */
 final class States {
@@ -19,8 +18,16 @@ final class States {
         return new BucketId(7, 0, number);
     }
 
-    static EnumeratorState enumerator(List<EnumeratorState.Unplanned> unplanned, List<Split> unassigned) {
-        return new EnumeratorState(7, TABLE, false, List.of(new EnumeratorState.Run(new LeaseId("job", "run"), 3)),
-                Optional.of(List.of(0L)), unplanned, unassigned, List.of());
+    static EnumeratorState enumerator(
+            List<EnumeratorState.Unplanned> unplanned, List<Split> unassigned) {
+        return new EnumeratorState(
+                7,
+                TABLE,
+                false,
+                List.of(new EnumeratorState.Run(new LeaseId("job", "run"), 3)),
+                Optional.of(List.of(0L)),
+                unplanned,
+                unassigned,
+                List.of());
     }
 }

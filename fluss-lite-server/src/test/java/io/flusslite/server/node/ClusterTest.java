@@ -11,6 +11,9 @@ import io.flusslite.common.batch.Batch;
 import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
 import io.flusslite.common.protocol.ClusterMessages.Health;
 import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
+import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.protocol.SavepointMessages;
+import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
@@ -23,6 +26,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -124,6 +128,54 @@ class ClusterTest {
         write(100, 200, "elm");
         client.admin().tier(table);
         assertThat(tieredRecords()).isEqualTo(200);
+    }
+
+    @Test
+    void commitTimesComeFromEveryLeaderAndAPinSurvivesATakeover() {
+        create(WordTable.KEYED, 3, "bucket.num=3");
+        write(0, 100, "oak");
+        List<BucketId> buckets = table.buckets(0);
+        List<SavepointMessages.Need> needs =
+                buckets.stream()
+                        .map(
+                                bucket ->
+                                        new SavepointMessages.Need(
+                                                bucket,
+                                                OptionalLong.empty(),
+                                                1,
+                                                SavepointMessages.LogNeed.ALWAYS))
+                        .toList();
+        long expiry =
+                client.leases()
+                        .pin(
+                                new SavepointMessages.Pin(
+                                        "pin",
+                                        "file:/s",
+                                        3_600_000,
+                                        List.of(new SavepointMessages.PinRun("run", needs))))
+                        .join()
+                        .expiresAtMillis();
+
+        cluster.stop(1);
+
+        assertThat(
+                        client.admin()
+                                .commitTimes(
+                                        buckets.stream()
+                                                .map(
+                                                        bucket ->
+                                                                new DataMessages.BucketOffset(
+                                                                        bucket, 1))
+                                                .toList()))
+                .hasSize(3)
+                .allMatch(time -> time.commitTimeMillis().orElse(0) >= table.createdAtMillis());
+        assertThat(
+                        client.leases()
+                                .retention(new SavepointMessages.DescribeRetention("job", needs))
+                                .join()
+                                .buckets())
+                .map(SavepointMessages.Retained::logPinnedUntilMillis)
+                .containsExactly(expiry, expiry, expiry);
     }
 
     @Test

@@ -1,7 +1,5 @@
 package io.flusslite.server.node;
 
-import java.util.OptionalLong;
-
 import static io.flusslite.server.node.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -102,21 +101,23 @@ class TieringTest {
     }
 
     @Test
-void aCommitTimeIsFoundInEitherTier() throws IOException {
-start(WordTable.PLAIN);
-writeSegments(0, 5);
-long between = nextMillisecond();
-writeSegments(5, 20);
-awaitLocalSegments(2);
-long end = nextMillisecond();
+    void aCommitTimeIsFoundInEitherTier() throws IOException {
+        start(WordTable.PLAIN);
+        writeSegments(0, 5);
+        long between = nextMillisecond();
+        writeSegments(5, 20);
+        awaitLocalSegments(2);
+        long end = nextMillisecond();
 
-assertThat(commitTimeAt(499).orElseThrow()).isBetween(node.table().createdAtMillis(), between - 1);
-assertThat(commitTimeAt(500).orElseThrow()).isBetween(between, end);
-assertThat(commitTimeAt(1_999).orElseThrow()).isBetween(between, end);
-assertThat(commitTimeAt(2_000)).isEmpty();
-}
+        assertThat(commitTimeAt(499).orElseThrow())
+                .isBetween(node.table().createdAtMillis(), between - 1);
+        assertThat(commitTimeAt(500).orElseThrow()).isBetween(between, end);
+        assertThat(commitTimeAt(1_999).orElseThrow()).isBetween(between, end);
+        assertThat(commitTimeAt(2_000)).isEmpty();
+    }
 
-@Test void aQuietBucketIsRolledAndTieredUnlessThatIsTurnedOff() throws IOException {
+    @Test
+    void aQuietBucketIsRolledAndTieredUnlessThatIsTurnedOff() throws IOException {
         start(
                 WordTable.PLAIN,
                 "log.segment.roll-age=10ms",
@@ -392,5 +393,11 @@ assertThat(commitTimeAt(2_000)).isEmpty();
         return IntStream.range(from, to).mapToObj(id -> "+I[" + id + "]").toList();
     }
 
-private OptionalLong commitTimeAt(long offset) { return node.client().admin().commitTimes(List.of(new BucketOffset(node.bucket(), offset))).get(0).commitTimeMillis(); }
+    private OptionalLong commitTimeAt(long offset) {
+        return node.client()
+                .admin()
+                .commitTimes(List.of(new BucketOffset(node.bucket(), offset)))
+                .get(0)
+                .commitTimeMillis();
+    }
 }

@@ -44,10 +44,12 @@ public final class StateFormat {
     }
 
     /** Whether the bytes end in their checksum, whatever their version. */
-public static boolean isIntact(byte[] bytes) { int length = bytes.length - Integer.BYTES;
-return length > 0 && ByteBuffer.wrap(bytes).getInt(length) == checksum(bytes, length); }
+    public static boolean isIntact(byte[] bytes) {
+        int length = bytes.length - Integer.BYTES;
+        return length > 0 && ByteBuffer.wrap(bytes).getInt(length) == checksum(bytes, length);
+    }
 
-/** Throws unless state that was saved for {@code savedTableId} belongs to {@code table}. */
+    /** Throws unless state that was saved for {@code savedTableId} belongs to {@code table}. */
     public static void requireTable(long savedTableId, TableInfo table) {
         if (savedTableId != table.id()) {
             throw FlussLiteException.invalid(
