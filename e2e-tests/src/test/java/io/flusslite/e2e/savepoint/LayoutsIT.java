@@ -1,8 +1,5 @@
 package io.flusslite.e2e.savepoint;
 
-import io.flusslite.flink.source.FlussLiteSourceBuilder;
-import org.apache.flink.streaming.api.datastream.DataStream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +12,7 @@ import io.flusslite.flink.savepoint.Reason;
 import io.flusslite.flink.savepoint.Savepoint;
 import io.flusslite.flink.savepoint.SavepointReport;
 import io.flusslite.flink.savepoint.Savepoints;
+import io.flusslite.flink.source.FlussLiteSourceBuilder;
 import io.flusslite.flink.source.OffsetsInitializer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,6 +30,7 @@ import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.types.Row;
@@ -135,10 +134,22 @@ class LayoutsIT extends SavepointFixture {
                 writer.append(1, partition);
             }
         }
-        Recording<Integer> output = new Recording<Integer>().record(ids(env, source(keyed), "keyed").union(
-ids(env, source(keyed), "again"),
-ids(env, source(log), "log").keyBy(id -> id, Types.INT).reduce((one, next) -> next),
-ids(env, source(keyed).setBounded(OffsetsInitializer.latest()), "bounded")));
+        Recording<Integer> output =
+                new Recording<Integer>()
+                        .record(
+                                ids(env, source(keyed), "keyed")
+                                        .union(
+                                                ids(env, source(keyed), "again"),
+                                                ids(env, source(log), "log")
+                                                        .keyBy(id -> id, Types.INT)
+                                                        .reduce((one, next) -> next),
+                                                ids(
+                                                        env,
+                                                        source(keyed)
+                                                                .setBounded(
+                                                                        OffsetsInitializer
+                                                                                .latest()),
+                                                        "bounded")));
 
         env.fromSource(
                         new DataGeneratorSource<>(
@@ -161,10 +172,12 @@ ids(env, source(keyed).setBounded(OffsetsInitializer.latest()), "bounded")));
         return job;
     }
 
-    private static DataStream<Integer> ids(StreamExecutionEnvironment env, FlussLiteSourceBuilder<Row> source, String name) {
-return read(env, source, name).map(row -> (Integer) row.getField(0), Types.INT); }
+    private static DataStream<Integer> ids(
+            StreamExecutionEnvironment env, FlussLiteSourceBuilder<Row> source, String name) {
+        return read(env, source, name).map(row -> (Integer) row.getField(0), Types.INT);
+    }
 
-private List<String> ends(String table) {
+    private List<String> ends(String table) {
         return admin().offsets(admin().table(bed.path(table)).buckets(0)).stream()
                 .map(log -> "offset %d of [0, %d)".formatted(log.endOffset(), log.endOffset()))
                 .toList();

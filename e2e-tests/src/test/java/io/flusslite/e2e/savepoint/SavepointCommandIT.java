@@ -83,7 +83,7 @@ class SavepointCommandIT extends SavepointFixture {
             process.destroyForcibly();
         }
         Output output = new Output(Files.readString(out), Files.readString(err));
-        
+
         assertThat(process.exitValue()).as("%s", output).isEqualTo(status);
         return output;
     }

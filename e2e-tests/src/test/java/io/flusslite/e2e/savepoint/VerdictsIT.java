@@ -1,10 +1,5 @@
 package io.flusslite.e2e.savepoint;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Map;
-import org.apache.flink.table.api.TableResult;
-
 import static io.flusslite.common.protocol.SavepointMessages.NEVER_MILLIS;
 import static io.flusslite.e2e.Testbed.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,9 +16,13 @@ import io.flusslite.flink.savepoint.Savepoints;
 import io.flusslite.flink.savepoint.Verdict;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 
@@ -112,12 +111,7 @@ class VerdictsIT extends SavepointFixture {
         dropJobsLeases();
 
         assertThat(call(sql, "CALL sys.list_leases()"))
-                .map(
-                        lease ->
-                                List.of(
-                                        lease.get("id"),
-                                        lease.get("state"),
-                                        lease.get("job")))
+                .map(lease -> List.of(lease.get("id"), lease.get("state"), lease.get("job")))
                 .containsExactly(List.of(pin.get("id"), "pin", "savepoint " + path));
         String checking = "CALL sys.check_savepoint('" + path + "')";
         assertThat(call(sql, checking))
@@ -169,13 +163,16 @@ class VerdictsIT extends SavepointFixture {
     }
 
     /** The rows of a result, by their columns' names. */
-private static List<Map<String, Object>> call(TableEnvironment sql, String statement) throws Exception {
-TableResult result = sql.executeSql(statement);
-List<String> names = result.getResolvedSchema().getColumnNames();
-List<Map<String, Object>> rows = new ArrayList<>();
-for (Row row : Testbed.rows(result)) {
-Map<String, Object> named = new HashMap<>();
-names.forEach(name -> named.put(name, row.getField(names.indexOf(name))));
-rows.add(named); }
-return rows; }
+    private static List<Map<String, Object>> call(TableEnvironment sql, String statement)
+            throws Exception {
+        TableResult result = sql.executeSql(statement);
+        List<String> names = result.getResolvedSchema().getColumnNames();
+        List<Map<String, Object>> rows = new ArrayList<>();
+        for (Row row : Testbed.rows(result)) {
+            Map<String, Object> named = new HashMap<>();
+            names.forEach(name -> named.put(name, row.getField(names.indexOf(name))));
+            rows.add(named);
+        }
+        return rows;
+    }
 }

@@ -32,10 +32,7 @@ sealed interface SavedSource {
         }
 
         List<Need> needs() {
-            return splits().stream()
-                    .filter(split -> !split.isFinished())
-                    .map(Sound::need)
-                    .toList();
+            return splits().stream().filter(split -> !split.isFinished()).map(Sound::need).toList();
         }
 
         static Need need(Split split) {

@@ -219,8 +219,7 @@ class VerdictsTest {
     }
 
     private static SavedSource.Sound source(List<Split> assigned) {
-        return new SavedSource.Sound(
-                "s", "id", States.enumerator(List.of(), List.of()), assigned);
+        return new SavedSource.Sound("s", "id", States.enumerator(List.of(), List.of()), assigned);
     }
 
     private static ServerFacts logs(int buckets, IntUnaryOperator start) {
