@@ -164,11 +164,14 @@ class LayoutsIT extends SavepointFixture {
         RunningJob job = bed.start(env);
         job.awaitThat(() -> assertThat(output.rows()).hasSize(3 * KEYS + 2));
         job.awaitThat(
-                () ->
-                        assertThat(job.graph().getAllExecutionVertices())
-                                .filteredOn(
-                                        task -> task.getExecutionState() == ExecutionState.FINISHED)
-                                .hasSize(2));
+                () -> {
+                    // A task ends only after a checkpoint, and one that meets its ending is
+                    // aborted.
+                    bed.cluster().triggerCheckpoint(job.id()).exceptionally(aborted -> "").get();
+                    assertThat(job.graph().getAllExecutionVertices())
+                            .filteredOn(task -> task.getExecutionState() == ExecutionState.FINISHED)
+                            .hasSize(2);
+                });
         return job;
     }
 

@@ -155,6 +155,7 @@ abstract class SavepointFixture {
     StreamExecutionEnvironment env(int parallelism, Map<String, String> options) {
         Configuration all = Configuration.fromMap(options);
         all.setString("execution.checkpointing.interval", "3650d");
+        all.setString("execution.checkpointing.tolerable-failed-checkpoints", "1000");
         return bed.env(parallelism, all);
     }
 

@@ -52,6 +52,7 @@ class LeaseTest {
                 0,
                 1,
                 false,
+                /* pin= */ false,
                 List.of(new HeldTable(TABLE, 0, List.of(entry))));
     }
 }
