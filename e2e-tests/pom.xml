@@ -170,6 +170,14 @@
           <classpathDependencyExcludes>
             <exclude>io.flusslite:fluss-lite-common</exclude>
           </classpathDependencyExcludes>
+          <!-- For the Maven that ExampleProjectIT runs. -->
+          <systemPropertyVariables>
+            <build.version>${project.version}</build.version>
+            <build.maven>${maven.home}</build.maven>
+            <build.repository>${settings.localRepository}</build.repository>
+            <build.settings>${session.request.userSettingsFile.path}</build.settings>
+            <build.mode>offline=${session.offline}</build.mode>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>

@@ -1,11 +1,12 @@
 package io.flusslite.e2e.source;
 
-import io.flusslite.e2e.Recording;
 import io.flusslite.e2e.TcpProxy;
 import io.flusslite.flink.source.FlussLiteDeserializationSchema;
 import io.flusslite.flink.source.FlussLiteSource;
 import io.flusslite.flink.source.FlussLiteSourceBuilder;
 import io.flusslite.flink.source.OffsetsInitializer;
+import io.flusslite.testkit.flink.Hold;
+import io.flusslite.testkit.flink.Recording;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -134,12 +135,12 @@ final class Read {
     }
 
     ReadJob start() {
-        return start(new Recording<>());
+        return start(Long.MAX_VALUE);
     }
 
     /** Starts a job that emits nothing until it is told to. */
     ReadJob startHeld() {
-        return start(new Recording<String>().holdAfter(0));
+        return start(0);
     }
 
     /** Starts a job, and holds it a few rows into its first snapshot. */
@@ -147,22 +148,27 @@ final class Read {
         return startHeld().emit(10);
     }
 
-    private ReadJob start(Recording<String> recording) {
+    private ReadJob start(long rowsBeforeTheHold) {
         Probe probe = new Probe();
         hooks.accept(probe);
         FlussLiteSource<RowData> real = source();
         StreamExecutionEnvironment env = fixture.bed.env(readers, flink);
-        recording.record(
-                pipeline.apply(
-                        env.fromSource(
-                                        probe.wrap(real),
-                                        watermarks,
-                                        "table",
-                                        real.getProducedType())
-                                .uid("table")));
+        Hold hold = fixture.bed.lite().holdAfter(rowsBeforeTheHold, env);
+        Recording<String> recording =
+                fixture.bed
+                        .lite()
+                        .record(
+                                pipeline.apply(
+                                        env.fromSource(
+                                                        probe.wrap(real),
+                                                        watermarks,
+                                                        "table",
+                                                        real.getProducedType())
+                                                .uid("table")));
         try {
             return fixture.own(
-                    new ReadJob(fixture.bed, table, fixture.bed.start(env), recording, probe));
+                    new ReadJob(
+                            fixture.bed, table, fixture.bed.start(env), hold, recording, probe));
         } catch (Exception e) {
             throw new AssertionError("The job did not start", e);
         }

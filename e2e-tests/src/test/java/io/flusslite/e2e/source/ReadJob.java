@@ -6,21 +6,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
 import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
 import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
-import io.flusslite.e2e.Recording;
-import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.e2e.source.Probe.Step;
+import io.flusslite.testkit.Await;
+import io.flusslite.testkit.flink.Hold;
+import io.flusslite.testkit.flink.Recording;
+import io.flusslite.testkit.flink.RunningJob;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import org.awaitility.core.ThrowingRunnable;
 
 /** A started {@link Read}: what a test can do to it, and check about it. */
 final class ReadJob implements AutoCloseable {
     private final Testbed bed;
     private final ModelTable table;
     private final RunningJob job;
+    private final Hold hold;
     private final Recording<String> recording;
     private final Probe probe;
 
@@ -28,11 +30,13 @@ final class ReadJob implements AutoCloseable {
             Testbed bed,
             ModelTable table,
             RunningJob job,
+            Hold hold,
             Recording<String> recording,
             Probe probe) {
         this.bed = bed;
         this.table = table;
         this.job = job;
+        this.hold = hold;
         this.recording = recording;
         this.probe = probe;
     }
@@ -51,7 +55,7 @@ final class ReadJob implements AutoCloseable {
     }
 
     long metric(String name) {
-        return job.sourceMetric(name);
+        return bed.sourceMetric(job, name);
     }
 
     long rebases() {
@@ -64,7 +68,7 @@ final class ReadJob implements AutoCloseable {
     ReadJob emit(int rows) {
         job.awaitRunning();
         long total = metric("numRecordsIn") + rows;
-        recording.holdAfter(rows);
+        hold.allow(rows);
         job.awaitThat(() -> assertThat(metric("numRecordsIn")).isEqualTo(total));
         return this;
     }
@@ -78,12 +82,12 @@ final class ReadJob implements AutoCloseable {
     }
 
     ReadJob hold() {
-        recording.holdAfter(0);
+        hold.allow(0);
         return this;
     }
 
     ReadJob resume() {
-        recording.resume();
+        hold.resume();
         return this;
     }
 
@@ -129,7 +133,7 @@ final class ReadJob implements AutoCloseable {
 
     // Checking
 
-    void awaitThat(ThrowingRunnable assertion) {
+    void awaitThat(Await.Check assertion) {
         job.awaitThat(assertion);
     }
 

@@ -3,10 +3,10 @@ package io.flusslite.e2e.table;
 import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.sink.FlussLiteSink;
 import io.flusslite.flink.source.FlussLiteSource;
+import io.flusslite.testkit.flink.RunningJob;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

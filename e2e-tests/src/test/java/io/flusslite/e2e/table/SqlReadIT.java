@@ -4,9 +4,9 @@ import static io.flusslite.e2e.table.Tables.rows;
 import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.e2e.Recording;
-import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.Testbed;
+import io.flusslite.testkit.flink.Recording;
+import io.flusslite.testkit.flink.RunningJob;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -124,7 +124,7 @@ class SqlReadIT {
         tables.append("clicks", "slow", 100L);
         tables.append("clicks", "slow", 1_100L);
         Recording<Row> counts =
-                new Recording<Row>()
+                bed.lite()
                         .record(
                                 sql.toChangelogStream(
                                         sql.sqlQuery(

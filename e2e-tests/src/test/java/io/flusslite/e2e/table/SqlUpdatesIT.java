@@ -5,8 +5,8 @@ import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.TableWriter;
-import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.Testbed;
+import io.flusslite.testkit.flink.RunningJob;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

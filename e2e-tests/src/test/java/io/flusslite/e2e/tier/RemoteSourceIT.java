@@ -2,10 +2,10 @@ package io.flusslite.e2e.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.e2e.Recording;
-import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.TcpProxy;
 import io.flusslite.e2e.Testbed;
+import io.flusslite.testkit.flink.Recording;
+import io.flusslite.testkit.flink.RunningJob;
 import java.util.List;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
@@ -38,7 +38,7 @@ class RemoteSourceIT {
         table.write(REMOTE_ROWS);
         table.pushToRemote();
         try (TcpProxy proxy = new TcpProxy(table.bootstrapServers())) {
-            Recording<Row> seen = new Recording<>();
+            Recording<Row> seen = bed.lite().flink().recording();
             RunningJob job = start(bed.env(2), seen, proxy.bootstrapServers(), "id, noise", "");
             awaitIds(job, seen, 0);
             table.write(10);
@@ -64,7 +64,7 @@ class RemoteSourceIT {
         table.write(2_000);
         table.pushToRemote();
 
-        Recording<Row> seen = new Recording<>();
+        Recording<Row> seen = bed.lite().flink().recording();
         String hints =
                 ", 'scan.startup.mode' = 'timestamp', 'scan.startup.timestamp' = '" + time + "'";
         awaitIds(start(bed.env(1), seen, table.bootstrapServers(), "id", hints), seen, 1_000);
@@ -74,13 +74,14 @@ class RemoteSourceIT {
     void aSavepointInTheRemoteLogRestoresAtAnotherParallelism() throws Exception {
         table.write(3_000);
         table.pushToRemote();
-        Recording<Row> seen = new Recording<Row>().holdAfter(777);
-        RunningJob first = start(bed.env(1), seen, table.bootstrapServers(), "id", "");
+        Recording<Row> seen = bed.lite().flink().recording();
+        StreamExecutionEnvironment env = bed.env(1);
+        bed.lite().holdAfter(777, env);
+        RunningJob first = start(env, seen, table.bootstrapServers(), "id", "");
         first.awaitThat(() -> assertThat(seen.size()).isEqualTo(777));
         String savepoint = first.stopWithSavepoint();
         table.pushToRemote();
 
-        seen.resume();
         awaitIds(
                 start(bed.restoringEnv(savepoint, 2), seen, table.bootstrapServers(), "id", ""),
                 seen,
