@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.json.Json;
+import io.flusslite.flink.source.state.EnumeratorState;
 import io.flusslite.flink.source.state.Split;
 import io.flusslite.flink.source.state.StateFormat;
 import java.io.IOException;
@@ -49,6 +51,34 @@ class SavepointTest {
             assertThat(((SavedSource.Sound) savepoint.sources().get(0)).splits())
                     .containsExactly(WAITING);
         }
+    }
+
+    @Test
+    void aCopyHasTheSamePinAndAnotherJobsSavepointDoesNot() throws IOException {
+        byte[] otherRun =
+                StateFormat.write(
+                        Json.read(
+                                new String(
+                                                Json.write(
+                                                        States.enumerator(
+                                                                List.of(), List.of(WAITING))),
+                                                UTF_8)
+                                        .replace("\"run\":\"run\"", "\"run\":\"other\"")
+                                        .getBytes(UTF_8),
+                                EnumeratorState.class,
+                                "state"));
+        String original =
+                Savepoint.read(write(folder.resolve("a"), source(1, STATE)).toString())
+                        .fingerprint();
+
+        assertThat(
+                        Savepoint.read(write(folder.resolve("b"), source(1, STATE)).toString())
+                                .fingerprint())
+                .isEqualTo(original);
+        assertThat(
+                        Savepoint.read(write(folder.resolve("c"), source(1, otherRun)).toString())
+                                .fingerprint())
+                .isNotEqualTo(original);
     }
 
     @Test
