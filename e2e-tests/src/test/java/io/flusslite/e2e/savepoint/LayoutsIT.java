@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.flusslite.client.TableWriter;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.table.TableInfo;
-import io.flusslite.e2e.Recording;
-import io.flusslite.e2e.RunningJob;
 import io.flusslite.flink.savepoint.Reason;
 import io.flusslite.flink.savepoint.Savepoint;
 import io.flusslite.flink.savepoint.SavepointReport;
 import io.flusslite.flink.savepoint.Savepoints;
 import io.flusslite.flink.source.FlussLiteSourceBuilder;
 import io.flusslite.flink.source.OffsetsInitializer;
+import io.flusslite.testkit.flink.Recording;
+import io.flusslite.testkit.flink.RunningJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -135,7 +135,7 @@ class LayoutsIT extends SavepointFixture {
             }
         }
         Recording<Integer> output =
-                new Recording<Integer>()
+                bed.lite()
                         .record(
                                 ids(env, source(keyed), "keyed")
                                         .union(

@@ -10,8 +10,6 @@ import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.type.DataType;
-import io.flusslite.e2e.Recording;
-import io.flusslite.e2e.RunningJob;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.savepoint.Reason;
 import io.flusslite.flink.savepoint.Savepoint;
@@ -20,6 +18,8 @@ import io.flusslite.flink.savepoint.Savepoints;
 import io.flusslite.flink.source.FlussLiteDeserializationSchema;
 import io.flusslite.flink.source.FlussLiteSource;
 import io.flusslite.flink.source.FlussLiteSourceBuilder;
+import io.flusslite.testkit.flink.Recording;
+import io.flusslite.testkit.flink.RunningJob;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -161,19 +161,20 @@ abstract class SavepointFixture {
 
     /** A job that is held ten rows into its first snapshot. */
     Reading startMidSnapshot(TableInfo table) throws Exception {
-        Reading reading = start(table, Map.of(), new Recording<Row>().holdAfter(10));
+        Reading reading = start(table, Map.of(), 10);
         reading.job().awaitThat(() -> assertThat(reading.output().rows()).hasSize(10));
         return reading;
     }
 
     Reading restore(TableInfo table, String savepoint) throws Exception {
-        return start(table, Map.of("execution.state-recovery.path", savepoint), new Recording<>());
+        return start(table, Map.of("execution.state-recovery.path", savepoint), Long.MAX_VALUE);
     }
 
-    private Reading start(TableInfo table, Map<String, String> options, Recording<Row> output)
+    private Reading start(TableInfo table, Map<String, String> options, long rowsBeforeTheHold)
             throws Exception {
         StreamExecutionEnvironment env = env(1, options);
-        output.record(read(env, source(table), "words"));
+        bed.lite().holdAfter(rowsBeforeTheHold, env);
+        Recording<Row> output = bed.lite().record(read(env, source(table), "words"));
         return new Reading(bed.start(env), output);
     }
 }

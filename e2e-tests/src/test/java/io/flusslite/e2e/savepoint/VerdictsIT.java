@@ -157,7 +157,7 @@ class VerdictsIT extends SavepointFixture {
     private void assertRestores(TableInfo table, String path, String word, int rebases)
             throws Exception {
         Reading restored = restore(table, path).awaitAll(word);
-        assertThat(restored.job().sourceMetric("rebases")).isEqualTo(rebases);
+        assertThat(bed.sourceMetric(restored.job(), "rebases")).isEqualTo(rebases);
         restored.job().checkpoint();
         restored.job().cancel();
     }
