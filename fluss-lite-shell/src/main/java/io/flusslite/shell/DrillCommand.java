@@ -11,7 +11,6 @@ import io.flusslite.testkit.drill.DrillReport;
 import io.flusslite.testkit.drill.RestoreDrill;
 import io.flusslite.testkit.flink.LocalFlink;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -183,9 +182,7 @@ final class DrillCommand implements Callable<Integer> {
     }
 
     private static DrillScript read(Path path) {
-        if (isPlan(path) && !Files.isRegularFile(path)) {
-            throw FlussLiteException.invalid("There is no file %s.", path.toAbsolutePath());
-        }
+
         return isPlan(path) ? DrillScript.ofPlan(path) : DrillScript.of(Script.read(path));
     }
 

@@ -14,7 +14,7 @@ public record DrillReport(long seed, List<Result> results) {
         PASSED("passed"),
         DIFFERED("the result differs"),
         NOT_DETERMINISTIC("the job is not deterministic"),
-        STATE_NOT_MAPPED("saved state has no operator"),
+        STATE_NOT_MAPPED("saved state does not map"),
         JOB_FAILED("the job failed"),
         NOT_BROUGHT_ABOUT("could not be brought about"),
         /** There was no undisturbed result to compare with. */

@@ -13,6 +13,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.StateMigrationException;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a job from fresh tables to its final result, over all its stops and restores. */
@@ -22,6 +24,13 @@ final class Trial implements AutoCloseable {
 
     private static final Pattern UNMAPPED =
             Pattern.compile("Cannot map checkpoint/savepoint state for operator (\\p{XDigit}+)");
+
+    private static final String HOW_TO_MAP =
+            """
+            In DataStream, give each stateful operator a uid, and keep it and the types of its state.
+            In SQL, changed SQL cannot map its state if the plan's shape, keys or aggregates change: \
+            keep those, or start without the state. 'scan.uid' and 'sink.uid' fix the ids of a source and a sink.\
+            """;
 
     /** Each region of a job that fails takes one. */
     private static final int RESTARTS = 30;
@@ -78,21 +87,7 @@ final class Trial implements AutoCloseable {
                     parallelism,
                     new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint));
         } catch (RuntimeException e) {
-            Matcher unmapped = UNMAPPED.matcher(Failures.describe(e));
-            if (!unmapped.find()) {
-                throw e;
-            }
-            throw new Setback(
-                    DrillReport.Verdict.STATE_NOT_MAPPED,
-                    """
-                    The savepoint has state of '%s', and the restored job has no operator with its id.
-                    DataStream: give each stateful operator a uid, and keep it.
-                    SQL: ids follow from the plan's shape, so changed SQL cannot map its state if the shape changes. \
-                    Keep the shape, run a compiled plan, or start without the state. \
-                    'scan.uid' and 'sink.uid' fix the ids of a source and a sink."""
-                            .formatted(
-                                    operatorNames.getOrDefault(
-                                            unmapped.group(1), unmapped.group(1))));
+            throw explain(e);
         }
     }
 
@@ -139,6 +134,25 @@ final class Trial implements AutoCloseable {
         job = new HeldJob(stage, planned);
         operatorNames.putAll(planned.operatorNames());
         job.awaitReady();
+    }
+
+    /** Flink refuses state that has no operator, and state that its operator cannot read. */
+    private RuntimeException explain(RuntimeException failure) {
+        String reason = Failures.describe(failure);
+        Matcher unmapped = UNMAPPED.matcher(reason);
+        if (unmapped.find()) {
+            reason =
+                    "The savepoint has state of '%s', and the restored job has no operator with its id."
+                            .formatted(
+                                    operatorNames.getOrDefault(
+                                            unmapped.group(1), unmapped.group(1)));
+        } else if (ExceptionUtils.findThrowable(failure, StateMigrationException.class)
+                .isPresent()) {
+            reason = "An operator is given state of other types than it now keeps. " + reason;
+        } else {
+            return failure;
+        }
+        return new Setback(DrillReport.Verdict.STATE_NOT_MAPPED, reason + "\n" + HOW_TO_MAP);
     }
 
     private void endJob() {
