@@ -25,8 +25,7 @@ final class DrillSession implements AutoCloseable {
     DrillSession(LocalFlink flink, String bootstrapServers) {
         Map<String, String> options = new HashMap<>(flink.jobOptions(DrillSession::requireEnding));
         options.put("table.dml-sync", "true");
-        // A plan names the server that it was compiled on. This takes each table from the catalog.
-        options.put("table.plan.restore.catalog-objects", "IDENTIFIER");
+
         this.session = new SqlSession(options);
         this.bootstrapServers = bootstrapServers;
         session.useServer(bootstrapServers);

@@ -61,29 +61,18 @@ class DrillCommandIT {
     }
 
     @Test
-    void uidsCarryACompiledPlansStateIntoAPlanOfAnotherShape(@TempDir Path plans) throws Exception {
+    void aCompiledPlanIsDrilledAndUpgradedTo(@TempDir Path plans) throws Exception {
         // Flink cannot write a plan to a path that has a space, as the terminal's has.
-        String compile =
-                "COMPILE PLAN '%s' FOR INSERT INTO copy /*+ OPTIONS('sink.uid' = 'out') */ SELECT item, %s FROM stock /*+ OPTIONS('scan.uid' = 'in') */;";
-        Path old = plans.resolve("old.json");
-        Path changed = plans.resolve("new.json");
+        Path plan = plans.resolve("plan.json");
         write(
-                "old.sql",
+                "job.sql",
                 TABLES
-                        + compile.formatted(old, "amount")
-                        + compile.formatted(changed, "ABS(amount)")
-                        + "EXECUTE PLAN '"
-                        + old
-                        + "';");
+                        + "COMPILE PLAN '%s' FOR INSERT INTO copy SELECT amount / 5, SUM(item) FROM stock GROUP BY amount / 5; EXECUTE PLAN '%1$s';"
+                                .formatted(plan));
 
         Terminal.Command drill =
                 terminal.start(
-                        "drill",
-                        "old.sql",
-                        "--upgrade-to",
-                        changed.toString(),
-                        "--only",
-                        "upgrade");
+                        "drill", "job.sql", "--upgrade-to", plan.toString(), "--only", "upgrade");
 
         assertThat(drill.succeeds().out()).contains("2 of 2 passed");
     }

@@ -178,14 +178,38 @@ class SqlReadIT {
         String savepoint = job.stopWithSavepoint();
 
         tables.append("origin", 1, 11);
+        String ofAnotherServer = plan.replace(bed.bootstrapServers(), "127.0.0.1:1");
+        assertThat(ofAnotherServer).isNotEqualTo(plan);
         RunningJob restored =
                 bed.job(
                         bed.sql(bed.restoringEnv(savepoint, 2))
-                                .executePlan(PlanReference.fromJsonString(plan)));
+                                .executePlan(PlanReference.fromJsonString(ofAnotherServer)));
         restored.awaitThat(
                 () ->
                         assertThat(tables.log("replica"))
                                 .containsExactly("+I[1, 10]", "-U[1, 10]", "+U[1, 11]"));
+    }
+
+    @Test
+    void uidsCarryStateIntoAQueryOfAnotherShape() throws Exception {
+        TableEnvironment sql = bed.streamingSql(1);
+        run(
+                sql,
+                "CREATE TABLE origin (id INT, n INT, PRIMARY KEY (id) NOT ENFORCED) WITH ('scan.uid' = 'in', 'sink.uid' = 'out')",
+                "CREATE TABLE replica LIKE origin");
+        tables.append("origin", 1, 10);
+        RunningJob job = bed.job(sql.executeSql("INSERT INTO replica SELECT * FROM origin"));
+        job.awaitThat(() -> assertThat(tables.log("replica")).hasSize(1));
+        String savepoint = job.stopWithSavepoint();
+
+        tables.append("origin", 2, 20);
+        bed.job(
+                        bed.sql(bed.restoringEnv(savepoint, 2))
+                                .executeSql("INSERT INTO replica SELECT id, -n FROM origin"))
+                .awaitThat(
+                        () ->
+                                assertThat(tables.log("replica"))
+                                        .containsExactly("+I[1, 10]", "+I[2, -20]"));
     }
 
     /** The bytes that the query's source got from the server, by Flink's metric. */
