@@ -12,6 +12,9 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LocalClusterIT {
+    /** The servers that the extension keeps for later tests. */
+    private final List<ProcessHandle> others = ProcessHandle.current().children().toList();
+
     @Test
     void aWipedNodeRejoinsOnItsPortAndClosingLeavesNothingEvenIfOneIsPaused() {
         LocalCluster cluster =
@@ -36,7 +39,7 @@ class LocalClusterIT {
                                             .containsExactly(true, true));
             cluster.node(0).pause();
         }
-        assertThat(ProcessHandle.current().children()).isEmpty();
+        assertThat(ProcessHandle.current().children()).isSubsetOf(others);
         assertThat(cluster.node(0).dataDir().getParent()).doesNotExist();
     }
 
@@ -48,6 +51,6 @@ class LocalClusterIT {
 
         assertThatThrownBy(cluster::start)
                 .hasMessageContainingAll("Node 1", "'kv.snapshot.interval'");
-        assertThat(ProcessHandle.current().children()).isEmpty();
+        assertThat(ProcessHandle.current().children()).isSubsetOf(others);
     }
 }

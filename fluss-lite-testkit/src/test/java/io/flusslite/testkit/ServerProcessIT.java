@@ -20,6 +20,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerProcessIT {
+    /** The servers that the extension keeps for later tests. */
+    private final List<ProcessHandle> others = ProcessHandle.current().children().toList();
+
     @Test
     void aKilledServerRestartsWithItsDataOnItsPortsAndLeavesNothing() {
         ServerProcess server = ServerProcess.builder().start();
@@ -51,7 +54,7 @@ class ServerProcessIT {
     void aStartThatTakesTooLongLeavesNoChild() {
         assertThatThrownBy(ServerProcess.builder().startLimit(Duration.ofMillis(1))::start)
                 .hasMessageContaining("not ready within 1 ms");
-        assertThat(ProcessHandle.current().children()).isEmpty();
+        assertThat(ProcessHandle.current().children()).isSubsetOf(others);
     }
 
     @Test
@@ -69,7 +72,7 @@ class ServerProcessIT {
         try {
             assertThat(parent.inputReader().readLine()).isEqualTo("paused");
             List<ProcessHandle> children = parent.descendants().toList();
-            assertThat(children).isNotEmpty();
+            assertThat(children).as("the server, its pause, ZooKeeper and a node").hasSize(4);
 
             parent.destroyForcibly();
 
@@ -85,7 +88,7 @@ class ServerProcessIT {
         return process.isAlive() && process.info().command().isPresent();
     }
 
-    /** Pauses a server, resumes it, pauses it again, and waits to be killed. */
+    /** Pauses a server, resumes it, pauses it again, starts a cluster, and waits to be killed. */
     static final class PausingParent {
         private PausingParent() {}
 
@@ -107,6 +110,7 @@ class ServerProcessIT {
                 answer.join();
             }
             server.pause();
+            LocalCluster.builder().nodes(1).start();
             System.out.println("paused");
             System.in.read();
         }

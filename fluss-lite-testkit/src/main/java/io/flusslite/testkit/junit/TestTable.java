@@ -60,6 +60,10 @@ public final class TestTable {
         return upsertAll(List.of(Arrays.asList(values)));
     }
 
+    public TestTable upsert(Row... rows) {
+        return upsertAll(Arrays.asList(rows));
+    }
+
     public TestTable upsert(Record... rows) {
         return upsertAll(Arrays.asList(rows));
     }
@@ -73,6 +77,10 @@ public final class TestTable {
     /** Adds one row to a log table, with a value for each column. */
     public TestTable append(@Nullable Object... values) {
         return appendAll(List.of(Arrays.asList(values)));
+    }
+
+    public TestTable append(Row... rows) {
+        return appendAll(Arrays.asList(rows));
     }
 
     public TestTable append(Record... rows) {
@@ -93,6 +101,10 @@ public final class TestTable {
         return deleteBy(
                 List.of(Arrays.asList(key)),
                 (given, values) -> given.keyValues(Arrays.asList(key)));
+    }
+
+    public TestTable delete(Row... rows) {
+        return deleteAll(Arrays.asList(rows));
     }
 
     public TestTable delete(Record... rows) {

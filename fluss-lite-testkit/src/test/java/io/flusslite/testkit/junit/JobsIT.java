@@ -7,11 +7,15 @@ import io.flusslite.flink.sink.FlussLiteSerializationSchema;
 import io.flusslite.flink.sink.FlussLiteSink;
 import io.flusslite.flink.source.FlussLiteDeserializationSchema;
 import io.flusslite.flink.source.FlussLiteSource;
+import io.flusslite.testkit.drill.Disturbance;
+import io.flusslite.testkit.drill.DrillJob;
 import io.flusslite.testkit.flink.Hold;
+import io.flusslite.testkit.flink.Recording;
 import io.flusslite.testkit.flink.RunningJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -104,6 +108,24 @@ class JobsIT {
         hold.resume();
         counts.awaitRows(Row.of(0, "101"));
         LITE.table("copy").assertRows();
+    }
+
+    @Test
+    void aDrillLeavesTheTablesAndTheirHandlesAsTheyWere() throws Exception {
+        List<Row> rows = stock.rows();
+        long id = stock.info().id();
+
+        LITE.drill(DrillJob.of(JobsIT::countNames))
+                .only(Disturbance.UNDISTURBED)
+                .run()
+                .assertPassed();
+
+        assertThat(stock.info().id()).isNotEqualTo(id);
+        stock.assertRows(rows);
+        StreamExecutionEnvironment env = LITE.env(1);
+        Recording<Row> seen = LITE.record(read(env));
+        LITE.start(env).awaitThat(() -> assertThat(seen.rows()).hasSize(rows.size()));
+        stock.assertRows(seen.rows());
     }
 
     @Test

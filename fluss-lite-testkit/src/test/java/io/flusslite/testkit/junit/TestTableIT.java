@@ -50,7 +50,7 @@ class TestTableIT {
                 .upsert(10, "nail")
                 .upsert(new Item("bolt", 2), new Item("nut", 3))
                 .upsert(4, null);
-        stock.upsertAll(List.of(Row.of(2, "screw"))).delete(3).delete(new Item("any", 4));
+        stock.upsert(Row.of(2, "screw")).delete(3).delete(new Item("any", 4));
 
         stock.assertRows(new Item("screw", 2), Row.of(10, "nail"));
         assertThat(stock.rows()).containsExactly(Row.of(2L, "screw"), Row.of(10L, "nail"));
@@ -110,7 +110,7 @@ class TestTableIT {
     @Test
     void aLogTablesRowsAreCounted() {
         byte[] data = {1, 2};
-        TestTable log = lite.createTable("shop.log", LOG).append(1, data).append(1, data);
+        TestTable log = lite.createTable("shop.log", LOG).append(1, data).append(Row.of(1, data));
 
         log.assertRows(Row.of(1, new byte[] {1, 2}), Row.of(1, data));
         log.assertChangelog(Row.of(1, data), Row.of(1, data));
