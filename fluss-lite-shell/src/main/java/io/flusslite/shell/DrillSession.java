@@ -4,20 +4,26 @@ import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.shell.script.DrillScript;
 import io.flusslite.shell.script.Statement;
+import io.flusslite.testkit.Await;
 import io.flusslite.testkit.drill.DrillJob;
 import io.flusslite.testkit.flink.Failures;
 import io.flusslite.testkit.flink.LocalFlink;
 import io.flusslite.testkit.flink.PlannedJob;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * A SQL session on the drill's server, which prepares a script's tables and then builds its job.
  */
 final class DrillSession implements AutoCloseable {
     private static final int SHOWN_CHARS = 70;
+
+    /** A source of Flink's legacy kind, such as datagen, does not say whether it ends. */
+    private static final Duration STATEMENT_LIMIT = Duration.ofMinutes(10);
 
     private final SqlSession session;
     private final String bootstrapServers;
@@ -36,7 +42,14 @@ final class DrillSession implements AutoCloseable {
             String text = statement.sql().replaceAll("\\s+", " ");
             messages.println(
                     text.length() > SHOWN_CHARS ? text.substring(0, SHOWN_CHARS) + "..." : text);
-            execute(script, statement);
+            try {
+                new Await(STATEMENT_LIMIT)
+                        .result("it", CompletableFuture.runAsync(() -> execute(script, statement)));
+            } catch (AssertionError timedOut) {
+                throw FlussLiteException.invalid(
+                        "%s has not ended in %d minutes. Fill the tables with fewer rows, and give datagen a 'number-of-rows'.",
+                        script.script().placeOf(statement), STATEMENT_LIMIT.toMinutes());
+            }
         }
     }
 

@@ -4,6 +4,7 @@ import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.flink.source.state.EnumeratorState;
+import io.flusslite.flink.source.state.LaterPartitions;
 import io.flusslite.flink.source.state.Split;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,8 @@ final class States {
                 false,
                 List.of(new EnumeratorState.Run(new LeaseId("job", "run"), 3)),
                 Optional.of(List.of(0L)),
+                0,
+                LaterPartitions.IGNORED,
                 unplanned,
                 unassigned,
                 List.of());

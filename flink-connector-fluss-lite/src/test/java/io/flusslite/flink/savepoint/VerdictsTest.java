@@ -123,7 +123,7 @@ class VerdictsTest {
     void whatTheEnumeratorStillHasCountsToo() {
         EnumeratorState state =
                 States.enumerator(
-                        List.of(new EnumeratorState.Unplanned(bucket(2), StartupMode.FULL)),
+                        List.of(new EnumeratorState.Unplanned(bucket(2), StartupMode.FULL, false)),
                         List.of(inLog(1)));
         var source = new SavedSource.Sound("s", "id", state, List.of(inLog(0)));
 

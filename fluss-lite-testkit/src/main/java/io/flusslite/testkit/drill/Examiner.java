@@ -22,6 +22,9 @@ final class Examiner {
     private static final String WHY_NOT_DETERMINISTIC =
             "Undisturbed runs on the same input gave different results, so a restore cannot be judged. Look for clocks, random numbers, processing time, late rows, sums of floating-point numbers, or a result that depends on the order of different keys.";
 
+    private static final String UPSERTS_NEED_A_KEY =
+            "A sink gets upserts, and the drill does not know their key, so every version of a row counts. Drill the SELECT alone, write to a fluss-lite primary-key table, or call keyedBy.";
+
     private final Stage stage;
     private final DrillJob job;
     private final DrillJob changed;
@@ -29,6 +32,7 @@ final class Examiner {
     private final Map<DrillJob, Map<String, RowSet>> references = new HashMap<>();
     private String event = "";
     private boolean wroteLogTable;
+    private boolean sawUpserts;
     private boolean checkedAgain;
 
     Examiner(Stage stage, DrillJob job, DrillJob changed, long seed) {
@@ -117,7 +121,9 @@ final class Examiner {
             String done = new Scripts(trial, definition, random).bringAbout(disturbance, changed);
             event = done.isEmpty() ? event : done;
             wroteLogTable = trial.outputs().hasLogTable();
-            return trial.finish();
+            Map<String, RowSet> result = trial.finish();
+            sawUpserts = trial.outputs().sawUpserts();
+            return result;
         }
     }
 
@@ -137,7 +143,7 @@ final class Examiner {
         };
     }
 
-    private static void requireSame(Map<String, RowSet> first, Map<String, RowSet> again) {
+    private void requireSame(Map<String, RowSet> first, Map<String, RowSet> again) {
         List<String> differences = compare(List.of(first), again);
         if (!differences.isEmpty()) {
             throw setback(Verdict.NOT_DETERMINISTIC, differences, WHY_NOT_DETERMINISTIC);
@@ -165,7 +171,9 @@ final class Examiner {
         return lines;
     }
 
-    private static Setback setback(Verdict verdict, List<String> differences, String advice) {
-        return new Setback(verdict, String.join("\n", differences) + "\n" + advice);
+    private Setback setback(Verdict verdict, List<String> differences, String advice) {
+        return new Setback(
+                verdict,
+                String.join("\n", differences) + "\n" + (sawUpserts ? UPSERTS_NEED_A_KEY : advice));
     }
 }

@@ -60,7 +60,9 @@ final class HeldJob implements AutoCloseable {
                     "the readers of " + input.table().path() + " to get their splits",
                     () -> input.hold().positions().size() >= buckets);
         }
-        job.awaitUntil("the end of " + boundedSources, this::boundedSourcesHaveEnded);
+        job.awaitUntil(
+                "the end of %s (datagen needs 'number-of-rows')".formatted(boundedSources),
+                this::boundedSourcesHaveEnded);
     }
 
     List<Split> positions() {

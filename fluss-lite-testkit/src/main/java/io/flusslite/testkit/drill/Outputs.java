@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -28,6 +29,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
 
 /**
  * One trial's results: the tables that its jobs write, and a recording in place of each other sink.
@@ -41,6 +43,7 @@ final class Outputs implements AutoCloseable {
 
     private final List<TableReader> logTables = new ArrayList<>();
 
+    private boolean sawUpserts;
     private Map<BucketId, Long> abandonedFrom = Map.of();
     private Map<BucketId, Long> abandonedTo = Map.of();
 
@@ -66,6 +69,11 @@ final class Outputs implements AutoCloseable {
 
     boolean hasLogTable() {
         return !logTables.isEmpty();
+    }
+
+    /** Whether a result that was read has updates without a key, and with nothing retracted. */
+    boolean sawUpserts() {
+        return sawUpserts;
     }
 
     /** Where the log tables end now. */
@@ -136,7 +144,14 @@ final class Outputs implements AutoCloseable {
         return converter::toExternal;
     }
 
-    private static RowSet fold(List<Object> records, DrillJob job) {
+    private RowSet fold(List<Object> records, DrillJob job) {
+        Set<RowKind> kinds =
+                records.stream()
+                        .filter(record -> record instanceof Row && job.keyOf(record).isEmpty())
+                        .map(row -> ((Row) row).getKind())
+                        .collect(Collectors.toSet());
+        sawUpserts |=
+                kinds.contains(RowKind.UPDATE_AFTER) && !kinds.contains(RowKind.UPDATE_BEFORE);
         Map<Object, Object> lastByKey = new HashMap<>();
         Map<Object, Long> counts = new HashMap<>();
         for (Object record : records) {

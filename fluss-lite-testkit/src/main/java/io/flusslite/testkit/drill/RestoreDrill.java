@@ -31,6 +31,7 @@ public final class RestoreDrill {
     private final DrillJob job;
     private final Set<Disturbance> disturbances = EnumSet.allOf(Disturbance.class);
     private Optional<DrillJob> changed = Optional.empty();
+    private boolean upgradeIsAskedFor;
     private long seed = 1;
     private Duration patience = Await.USUAL.limit();
     private Progress progress = new Progress() {};
@@ -76,6 +77,7 @@ public final class RestoreDrill {
     /** Leaves all others out. */
     public RestoreDrill only(Disturbance... wanted) {
         disturbances.retainAll(List.of(wanted));
+        upgradeIsAskedFor = disturbances.contains(Disturbance.UPGRADE);
         return without();
     }
 
@@ -117,8 +119,7 @@ public final class RestoreDrill {
     }
 
     private List<Disturbance> choose() {
-        if (changed.isEmpty()
-                && disturbances.equals(EnumSet.of(Disturbance.UNDISTURBED, Disturbance.UPGRADE))) {
+        if (changed.isEmpty() && upgradeIsAskedFor) {
             throw FlussLiteException.invalid("An upgrade needs a changed job. Give the drill one.");
         }
         return disturbances.stream()

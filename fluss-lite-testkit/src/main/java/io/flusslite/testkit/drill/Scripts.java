@@ -117,6 +117,9 @@ final class Scripts {
         feed.next();
         advanceByAPartOfThePortion();
         long failed = trial.job().emitted();
+        Setback.require(
+                failed > saved,
+                "No row came between the checkpoint and the failure. Give the tables more changes.");
         trial.job().failReaders();
         return "failed at row %d, checkpoint at row %d".formatted(failed, saved);
     }
@@ -138,7 +141,8 @@ final class Scripts {
     }
 
     private String expiredLease() throws Exception {
-        if (readsSnapshot()) {
+        boolean readSnapshot = readsSnapshot();
+        if (readSnapshot) {
             enterSnapshots();
         } else {
             enterChangelog();
@@ -155,9 +159,11 @@ final class Scripts {
             feed.snapshot();
         } while (retired(inSnapshots) < inSnapshots.size() && feed.hasMore());
         long retired = retired(inSnapshots);
+        List<Split> begun =
+                inSnapshots.stream().filter(split -> split.lastKey().isPresent()).toList();
         Setback.require(
-                retired > 0 || inSnapshots.isEmpty(),
-                "No snapshot of the job's was retired. Give the tables more changes, and the server 'kv.snapshot.num-retained' = 1.");
+                retired(begun) > 0 || !readSnapshot,
+                "No snapshot that the job had begun was retired. Give the tables more changes, and the server 'kv.snapshot.num-retained' = 1.");
         trial.restore(job, PARALLELISM, savepoint);
         return "stopped at row %d, %d snapshots retired".formatted(rows, retired);
     }

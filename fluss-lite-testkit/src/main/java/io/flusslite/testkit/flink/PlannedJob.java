@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SupportsWriterState;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.dag.Pipeline;
@@ -94,13 +95,19 @@ public final class PlannedJob {
             write(requireNonNull(node.getOperatorFactory()), "source", source);
         }
 
-        /** The job's chains stay as they are, and with them the ids of its other operators. */
+        /**
+         * The job's chains stay as they are, and with them the ids of its other operators.
+         *
+         * @param uid replaces that of a sink without state, whose id would not matter to a restore
+         */
         public void replaceSink(Sink<?> sink, String uid) {
             StreamOperatorFactory<?> factory = new SinkWriterOperatorFactory<>(sink);
             factory.setChainingStrategy(
                     requireNonNull(node.getOperatorFactory()).getChainingStrategy());
+            if (sink().filter(SupportsWriterState.class::isInstance).isEmpty()) {
+                write(node, "transformationUID", uid);
+            }
             node.setOperatorFactory(factory);
-            write(node, "transformationUID", uid);
         }
     }
 

@@ -6,11 +6,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * Rows in no order: one for each key, or where no key is known, each with a count. All keys and
@@ -63,8 +65,7 @@ public sealed interface RowSet {
     /**
      * The keys whose rows are as in none of the references, each against the first. Rows with no
      * key go by their fewest leading fields that tell every reference's rows apart. If no part of a
-     * row does, only the first reference counts, since an absent row would otherwise always match
-     * one.
+     * row does, each row's count, and their sum, must lie within the references'.
      */
     default Difference differenceFromAll(List<RowSet> references) {
         OptionalInt width = keyWidth(references);
@@ -72,8 +73,23 @@ public sealed interface RowSet {
         List<Map<Object, ?>> expected =
                 references.stream().<Map<Object, ?>>map(rows -> byKey(rows, width)).toList();
         Difference fromFirst = Difference.byKey(expected.get(0), actual);
-        if (this instanceof Counted && width.isEmpty()) {
-            return fromFirst;
+        if (this instanceof Counted counted && width.isEmpty()) {
+            return !isWithin(size(), references.stream().mapToLong(RowSet::size))
+                    ? fromFirst
+                    : new Difference(
+                            fromFirst.entries().stream()
+                                    .filter(
+                                            entry ->
+                                                    !isWithin(
+                                                            count(counted, entry.key()),
+                                                            references.stream()
+                                                                    .mapToLong(
+                                                                            rows ->
+                                                                                    count(
+                                                                                            rows,
+                                                                                            entry
+                                                                                                    .key()))))
+                                    .toList());
         }
         return new Difference(
                 fromFirst.entries().stream()
@@ -86,6 +102,15 @@ public sealed interface RowSet {
                                                                         rows.get(entry.key()),
                                                                         actual.get(entry.key()))))
                         .toList());
+    }
+
+    private static long count(RowSet rows, Object row) {
+        return rows instanceof Counted counted ? counted.counts().getOrDefault(row, 0L) : 0;
+    }
+
+    private static boolean isWithin(long value, LongStream bounds) {
+        LongSummaryStatistics range = bounds.summaryStatistics();
+        return range.getMin() <= value && value <= range.getMax();
     }
 
     private static OptionalInt keyWidth(List<RowSet> references) {

@@ -249,7 +249,7 @@ class RestoreDrillIT {
                 .hasMessageContaining("follows no fluss-lite table");
         assertThatThrownBy(drill(sums.over("missing", new Sums.InAField(), "sum"))::run)
                 .hasMessageContainingAll("The job cannot be built", "missing");
-        assertThatThrownBy(drill(sound).only(UPGRADE)::run)
+        assertThatThrownBy(drill(sound).only(UPGRADE, SCALE_UP)::run)
                 .hasMessageContaining("needs a changed job");
         try (ServerProcess other = ServerProcess.builder().start()) {
             assertThatThrownBy(RestoreDrill.on(other, flink, sound)::run)

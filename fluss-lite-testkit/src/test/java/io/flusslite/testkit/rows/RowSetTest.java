@@ -56,8 +56,12 @@ class RowSetTest {
     }
 
     @Test
-    void nothingAtAllDoesNotPassForAMixOfTwoReferences() {
-        assertThat(rows().differenceFromAll(List.of(rows("new"), rows("old"))).isEmpty()).isFalse();
+    void rowsWithNoKeyAtAllMayMixTheReferencesButNotGoMissing() {
+        List<RowSet> references = List.of(rows("a2", "b2"), rows("a1", "b1"));
+
+        assertThat(rows("a1", "b2").differenceFromAll(references).isEmpty()).isTrue();
+        assertThat(rows("b2").differenceFromAll(references).isEmpty()).isFalse();
+        assertThat(rows("b2", "b2").differenceFromAll(references).isEmpty()).isFalse();
     }
 
     @Test

@@ -1,7 +1,11 @@
 package io.flusslite.flink.source.enumerator;
 
 import io.flusslite.common.table.Partition;
+import io.flusslite.flink.source.state.EnumeratorState;
+import io.flusslite.flink.source.state.EnumeratorState.Unplanned;
+import io.flusslite.flink.source.state.LaterPartitions;
 import io.flusslite.flink.source.state.StartupMode;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,23 +21,26 @@ final class Discovery {
     private final Set<Long> dropped = new HashSet<>();
 
     private boolean everListed;
+    private long newestId;
 
     /** Every run lists once before it assigns, which also proves that the table is there. */
     private boolean mustList = true;
 
     private long listAtMillis = Long.MAX_VALUE;
 
-    /**
-     * What a listing has changed.
-     *
-     * @param start where the added partitions are read from
-     */
-    record Changes(List<Long> added, StartupMode start, List<Long> removed) {}
+    /** What a listing has changed: the buckets to plan, and the ids of partitions that are gone. */
+    record Changes(List<Unplanned> added, List<Long> removed) {}
 
-    Discovery(Scan scan, Optional<List<Long>> restored) {
+    Discovery(Scan scan, Optional<EnumeratorState> restored) {
         this.scan = scan;
-        everListed = restored.isPresent();
-        restored.ifPresent(known::addAll);
+        Optional<List<Long>> ids = restored.flatMap(EnumeratorState::partitionIds);
+        everListed = ids.isPresent();
+        ids.ifPresent(known::addAll);
+        newestId = restored.map(EnumeratorState::newestPartitionId).orElse(0L);
+    }
+
+    long newestId() {
+        return newestId;
     }
 
     Optional<List<Long>> partitionIds() {
@@ -63,7 +70,7 @@ final class Discovery {
     }
 
     Changes onListed(List<Partition> partitions, long nowMillis) {
-        boolean watches = !scan.bounded() && scan.discoveryIntervalMillis().isPresent();
+        boolean watches = scan.laterPartitions() != LaterPartitions.IGNORED;
         Set<Long> listed = new LinkedHashSet<>(partitions.stream().map(Partition::id).toList());
         List<Long> removed = known.stream().filter(id -> !listed.contains(id)).toList();
         List<Long> added =
@@ -75,14 +82,22 @@ final class Discovery {
                 everListed && scan.start() != StartupMode.FULL
                         ? StartupMode.EARLIEST
                         : scan.start();
+        List<Unplanned> buckets = new ArrayList<>();
+        for (long id : added) {
+            boolean foundLater = everListed && id > newestId;
+            scan.table()
+                    .buckets(id)
+                    .forEach(bucket -> buckets.add(new Unplanned(bucket, start, foundLater)));
+        }
+        newestId = partitions.stream().mapToLong(Partition::id).reduce(newestId, Math::max);
         removed.forEach(known::remove);
         dropped.addAll(removed);
         known.addAll(added);
         everListed = true;
         mustList = false;
-        if (watches && scan.table().definition().isPartitioned()) {
+        if (watches) {
             listAtMillis = nowMillis + scan.discoveryIntervalMillis().getAsLong();
         }
-        return new Changes(added, start, removed);
+        return new Changes(buckets, removed);
     }
 }

@@ -69,7 +69,7 @@ public final class Enumerator {
         restored.ifPresent(state -> requireSameRead(state, scan));
         this.scan = scan;
         List<Run> runs = restored.map(EnumeratorState::runs).orElse(List.of());
-        discovery = new Discovery(scan, restored.flatMap(EnumeratorState::partitionIds));
+        discovery = new Discovery(scan, restored);
         planner = new SplitPlanner(scan);
         lease =
                 new LeaseKeeper(
@@ -79,7 +79,7 @@ public final class Enumerator {
         rebases = new Rebases(scan.table().path());
         lastCheckpointStartMillis = nowMillis;
         if (restored.isPresent()) {
-            restored.get().unplanned().forEach(left -> planner.add(left.bucket(), left.start()));
+            restored.get().unplanned().forEach(planner::add);
             restored.get().unassigned().forEach(assigner::add);
             IntStream.range(0, parallelism).forEach(unheard::add);
         }
@@ -130,6 +130,8 @@ public final class Enumerator {
                 scan.bounded(),
                 lease.runs(checkpointId),
                 discovery.partitionIds(),
+                discovery.newestId(),
+                scan.laterPartitions(),
                 planner.unplanned(),
                 assigner.unassigned(),
                 lease.holds());
@@ -258,9 +260,7 @@ public final class Enumerator {
 
     private void onChanges(Discovery.Changes changes) {
         changes.removed().forEach(id -> scan.table().buckets(id).forEach(this::forget));
-        for (long id : changes.added()) {
-            scan.table().buckets(id).forEach(bucket -> planner.add(bucket, changes.start()));
-        }
+        changes.added().forEach(planner::add);
     }
 
     private void onOffsets(DataMessages.Offsets offsets) {

@@ -1,6 +1,7 @@
 package io.flusslite.flink.source.enumerator;
 
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.flink.source.state.LaterPartitions;
 import io.flusslite.flink.source.state.StartupMode;
 import java.util.OptionalLong;
 
@@ -18,4 +19,16 @@ public record Scan(
         OptionalLong startTimestampMillis,
         boolean bounded,
         OptionalLong discoveryIntervalMillis,
-        long patienceMillis) {}
+        long patienceMillis) {
+    LaterPartitions laterPartitions() {
+        if (bounded || discoveryIntervalMillis.isEmpty() || !table.definition().isPartitioned()) {
+            return LaterPartitions.IGNORED;
+        }
+        return readsRows(start) ? LaterPartitions.FROM_SNAPSHOT : LaterPartitions.FROM_OFFSET_ZERO;
+    }
+
+    /** Whether a bucket that starts so begins with its rows, and not with its log. */
+    boolean readsRows(StartupMode mode) {
+        return mode == StartupMode.FULL && table.schema().hasPrimaryKey();
+    }
+}

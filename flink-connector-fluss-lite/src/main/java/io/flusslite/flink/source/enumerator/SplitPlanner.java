@@ -8,7 +8,6 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.flink.source.state.EnumeratorState.Unplanned;
 import io.flusslite.flink.source.state.Split;
 import io.flusslite.flink.source.state.StartupMode;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,21 +21,23 @@ import java.util.stream.Stream;
  */
 final class SplitPlanner {
     private final Scan scan;
-    private final Map<BucketId, StartupMode> awaitingBounds = new LinkedHashMap<>();
+    private final Map<BucketId, Unplanned> awaitingBounds = new LinkedHashMap<>();
     private final Map<BucketId, Choice> awaitingGrant = new LinkedHashMap<>();
 
-    private record Choice(StartupMode start, Want want, OptionalLong stopOffset) {}
+    private record Choice(Unplanned bucket, Want want, OptionalLong stopOffset) {}
 
     SplitPlanner(Scan scan) {
         this.scan = scan;
     }
 
-    void add(BucketId bucket, StartupMode start) {
+    void add(Unplanned unplanned) {
+        BucketId bucket = unplanned.bucket();
+        StartupMode start = unplanned.start();
         if (scan.bounded() || start == StartupMode.LATEST || start == StartupMode.TIMESTAMP) {
-            awaitingBounds.put(bucket, start);
+            awaitingBounds.put(bucket, unplanned);
         } else {
-            Want want = readsSnapshot(start) ? Want.latest(bucket) : Want.log(bucket, 0);
-            awaitingGrant.put(bucket, new Choice(start, want, OptionalLong.empty()));
+            Want want = scan.readsRows(start) ? Want.latest(bucket) : Want.log(bucket, 0);
+            awaitingGrant.put(bucket, new Choice(unplanned, want, OptionalLong.empty()));
         }
     }
 
@@ -54,10 +55,10 @@ final class SplitPlanner {
     }
 
     List<Unplanned> unplanned() {
-        List<Unplanned> all = new ArrayList<>();
-        awaitingBounds.forEach((bucket, start) -> all.add(new Unplanned(bucket, start)));
-        awaitingGrant.forEach((bucket, choice) -> all.add(new Unplanned(bucket, choice.start())));
-        return all;
+        return Stream.concat(
+                        awaitingBounds.values().stream(),
+                        awaitingGrant.values().stream().map(Choice::bucket))
+                .toList();
     }
 
     List<BucketId> bucketsAwaitingBounds() {
@@ -75,9 +76,13 @@ final class SplitPlanner {
     /** The split, not yet held, if the bounds alone decide it. A bucket with nothing gets none. */
     Optional<Split> onBounds(LogBounds bounds) {
         BucketId bucket = bounds.bucket();
-        StartupMode start = awaitingBounds.remove(bucket);
+        Unplanned unplanned = awaitingBounds.remove(bucket);
+        if (unplanned == null) {
+            return Optional.empty();
+        }
+        StartupMode start = unplanned.start();
         long end = bounds.endOffset();
-        if (start == null || (scan.bounded() && (end == 0 || start == StartupMode.LATEST))) {
+        if (scan.bounded() && (end == 0 || start == StartupMode.LATEST)) {
             return Optional.empty();
         }
         if (start == StartupMode.LATEST) {
@@ -85,9 +90,9 @@ final class SplitPlanner {
             return Optional.of(Split.ofLog(bucket, end, OptionalLong.empty()));
         }
         long from = start == StartupMode.TIMESTAMP ? bounds.offsetAtTimestamp().orElse(0) : 0;
-        Want want = readsSnapshot(start) ? Want.atOrAfter(bucket, end) : Want.log(bucket, from);
+        Want want = scan.readsRows(start) ? Want.atOrAfter(bucket, end) : Want.log(bucket, from);
         OptionalLong stop = scan.bounded() ? OptionalLong.of(end) : OptionalLong.empty();
-        awaitingGrant.put(bucket, new Choice(start, want, stop));
+        awaitingGrant.put(bucket, new Choice(unplanned, want, stop));
         return Optional.empty();
     }
 
@@ -100,7 +105,11 @@ final class SplitPlanner {
         }
         awaitingGrant.remove(bucket);
         if (grant.snapshot().isEmpty()) {
-            long from = Math.max(choice.want().logOffset(), grant.logOffset());
+            // What has expired of a younger partition is a loss, which its reader must meet.
+            long from =
+                    choice.bucket().foundLater()
+                            ? 0
+                            : Math.max(choice.want().logOffset(), grant.logOffset());
             return Optional.of(Split.ofLog(bucket, from, choice.stopOffset()));
         }
         return grant.snapshot()
@@ -109,9 +118,5 @@ final class SplitPlanner {
                                 scan.bounded()
                                         ? Split.ofSnapshot(bucket, snapshot)
                                         : Split.fromSnapshot(bucket, snapshot));
-    }
-
-    private boolean readsSnapshot(StartupMode start) {
-        return start == StartupMode.FULL && scan.table().schema().hasPrimaryKey();
     }
 }

@@ -12,6 +12,7 @@ import java.util.Optional;
  *
  * @param runs the lease of the enumerator that wrote this, last, after those it has not let go
  * @param partitionIds the partitions that are being read; absent until they are first listed
+ * @param newestPartitionId of all that were ever listed. Ids rise, so one above it is new.
  * @param unplanned their buckets whose start is not chosen yet
  * @param unassigned splits that no reader has been given
  * @param holds one for each split that is not known to be finished
@@ -22,6 +23,8 @@ public record EnumeratorState(
         boolean bounded,
         List<Run> runs,
         Optional<List<Long>> partitionIds,
+        long newestPartitionId,
+        LaterPartitions later,
         List<Unplanned> unplanned,
         List<Split> unassigned,
         List<Hold> holds) {
@@ -33,6 +36,10 @@ public record EnumeratorState(
     /** A lease, and the checkpoint of its holder from which this state descends. */
     public record Run(LeaseId lease, long checkpointId) {}
 
-    /** A bucket that has no split yet. */
-    public record Unplanned(BucketId bucket, StartupMode start) {}
+    /**
+     * A bucket that has no split yet.
+     *
+     * @param foundLater its partition is younger than the read, which must not miss any of it
+     */
+    public record Unplanned(BucketId bucket, StartupMode start, boolean foundLater) {}
 }

@@ -40,7 +40,8 @@ class StateFormatTest {
             """
             {"version":1,"table_id":7,"table":{"database":"db","table":"t"},"bounded":false,\
             "runs":[{"lease":{"name":"n","run":"r"},"checkpoint_id":9}],"partition_ids":[1],\
-            "unplanned":[{"bucket":[7,1,0],"start":"FULL"}],\
+            "newest_partition_id":2,"later":"FROM_SNAPSHOT",\
+            "unplanned":[{"bucket":[7,1,0],"start":"FULL","found_later":true}],\
             "unassigned":[{"bucket":[7,1,3],"phase":{"name":"log"},"log_offset":8,"floors":[]}],\
             "holds":[{"bucket":[7,1,3],"snapshot_id":5,"log_offset":10}]}\
             """;
@@ -71,9 +72,11 @@ class StateFormatTest {
                                 false,
                                 List.of(new EnumeratorState.Run(new LeaseId("n", "r"), 9)),
                                 Optional.of(List.of(1L)),
+                                2,
+                                LaterPartitions.FROM_SNAPSHOT,
                                 List.of(
                                         new EnumeratorState.Unplanned(
-                                                TestTables.bucket(0), StartupMode.FULL)),
+                                                TestTables.bucket(0), StartupMode.FULL, true)),
                                 List.of(Split.ofLog(BUCKET, 8, OptionalLong.empty())),
                                 List.of(REBASED.hold())));
     }
