@@ -5,7 +5,9 @@ import static io.flusslite.e2e.Testbed.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.client.TableWriter;
 import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
+import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.savepoint.Finding;
@@ -21,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
@@ -174,5 +177,64 @@ class VerdictsIT extends SavepointFixture {
             rows.add(named);
         }
         return rows;
+    }
+
+    @Test
+    void aPartitionThatIsCreatedAfterThePinIsKeptForTheRestore() throws Exception {
+        TableInfo table = create("t", columns().build(), List.of("word"));
+        append(table, 0, 10, "day");
+        String path = startMidSnapshot(table).job().stopWithSavepoint();
+        dropJobsLeases();
+        SavepointReport bare = check(path);
+        assertThat(bare.sources().get(0).futurePartitions().orElseThrow().restorableUntilMillis())
+                .hasValue(bare.checkedAtMillis() + 7 * DAY);
+        var pin =
+                new Savepoints(bed.client())
+                        .pin(Savepoint.read(path), Duration.ofDays(30))
+                        .pin()
+                        .orElseThrow();
+
+        append(table, 10, KEYS, "next day");
+        List<BucketId> later = table.buckets(admin().partitions(table).get(1).id());
+
+        admin().alterOptions(table, Map.of("table.log.ttl", "1ms"), List.of());
+        eventually()
+                .untilAsserted(
+                        () ->
+                                assertThat(bed.leases().get(0).tables().get(0).exclusiveBytes())
+                                        .isPositive());
+        // Once the older partition's log has gone, the newer one's has had its turn too.
+        eventually()
+                .untilAsserted(
+                        () ->
+                                assertThat(
+                                                admin().offsets(
+                                                                table.buckets(
+                                                                        admin().partitions(table)
+                                                                                .get(0)
+                                                                                .id())))
+                                        .allMatch(log -> log.startOffset() == log.endOffset()));
+        assertThat(check(path).finding().asItIsUntilMillis()).hasValue(pin.expiresAtMillis());
+        Reading restored = restore(table, path);
+        restored.job().awaitThat(() -> assertThat(restored.output().rows()).hasSize(KEYS));
+        restored.job().cancel();
+
+        dropJobsLeases();
+        bed.lite().expire(bed.leases().get(0));
+        eventually()
+                .untilAsserted(
+                        () ->
+                                assertThat(admin().offsets(later))
+                                        .anyMatch(log -> log.startOffset() > 0));
+        assertThat(check(path).finding().reason()).isEqualTo(Reason.LOG_EXPIRED);
+        assertThat(restore(table, path).job().awaitFailure())
+                .rootCause()
+                .hasMessageContaining("Cannot resume");
+    }
+
+    private void append(TableInfo table, int fromId, int toId, String word) {
+        try (TableWriter writer = bed.client().newWriter(table)) {
+            IntStream.range(fromId, toId).forEach(id -> writer.append(id, word));
+        }
     }
 }

@@ -58,10 +58,21 @@ public final class SavepointProcedures {
         public Row[] call(ProcedureContext context, @Nullable String path) {
             List<Map.Entry<Finding, Row>> rows = new ArrayList<>();
             for (OfSource source : savepoints.check(read(path)).sources()) {
-                if (source.buckets().isEmpty()) {
-                    rows.add(row(source, Optional.empty()));
+                if (source.futurePartitions().isPresent() || source.buckets().isEmpty()) {
+                    rows.add(
+                            row(
+                                    source,
+                                    Optional.empty(),
+                                    source.futurePartitions().orElse(source.finding())));
                 }
-                source.buckets().forEach(bucket -> rows.add(row(source, Optional.of(bucket))));
+                source.buckets()
+                        .forEach(
+                                bucket ->
+                                        rows.add(
+                                                row(
+                                                        source,
+                                                        Optional.of(bucket),
+                                                        bucket.finding())));
             }
             return rows.stream()
                     .sorted(Map.Entry.comparingByKey(Finding.WORST_FIRST))
@@ -69,8 +80,8 @@ public final class SavepointProcedures {
                     .toArray(Row[]::new);
         }
 
-        private static Map.Entry<Finding, Row> row(OfSource source, Optional<OfBucket> bucket) {
-            Finding finding = bucket.map(OfBucket::finding).orElse(source.finding());
+        private static Map.Entry<Finding, Row> row(
+                OfSource source, Optional<OfBucket> bucket, Finding finding) {
             return Map.entry(
                     finding,
                     Row.of(

@@ -5,6 +5,9 @@ public enum Reason {
     FINISHED(Verdict.AS_IT_IS, "The read is finished, and needs nothing."),
     NOT_STARTED(
             Verdict.AS_IT_IS, "The read has not started. The restored job chooses where it does."),
+    FUTURE_PARTITIONS(
+            Verdict.AS_IT_IS,
+            "The restored job reads each partition that is created from now on from its first record, so that must still be retained."),
     PARTITION_DROPPED(
             Verdict.AS_IT_IS,
             "The partition is dropped. The restored job ends its read with a warning, and emits no deletes for its rows."),

@@ -76,7 +76,7 @@ public final class ReportText {
                         + source.table().map(table -> ", reading " + table).orElse("")
                         + ": "
                         + source.finding().verdict().words());
-        if (source.buckets().isEmpty()) {
+        if (source.buckets().isEmpty() && source.futurePartitions().isEmpty()) {
             lines.add("  " + source.finding().reason().words());
         }
         source.buckets().stream()
@@ -87,6 +87,14 @@ public final class ReportText {
                                 LinkedHashMap::new,
                                 Collectors.toList()))
                 .forEach(this::addGroup);
+        source.futurePartitions()
+                .ifPresent(
+                        future ->
+                                lines.add(
+                                        "  Future partitions: restorable until "
+                                                + until(future.restorableUntilMillis())
+                                                + ". "
+                                                + future.reason().words()));
     }
 
     private void addGroup(Reason reason, List<OfBucket> buckets) {

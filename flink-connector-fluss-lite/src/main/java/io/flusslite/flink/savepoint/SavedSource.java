@@ -2,6 +2,8 @@ package io.flusslite.flink.savepoint;
 
 import io.flusslite.common.protocol.SavepointMessages.LogNeed;
 import io.flusslite.common.protocol.SavepointMessages.Need;
+import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.source.state.EnumeratorState;
 import io.flusslite.flink.source.state.Split;
 import java.util.List;
@@ -31,8 +33,13 @@ sealed interface SavedSource {
             return Stream.concat(assigned.stream(), enumerator.unassigned().stream()).toList();
         }
 
-        List<Need> needs() {
-            return splits().stream().filter(split -> !split.isFinished()).map(Sound::need).toList();
+        /** Those of its splits, and of the buckets that have none yet and depend on old log. */
+        List<Need> needs(TableInfo table, List<Partition> partitions) {
+            return Stream.concat(
+                            splits().stream().filter(split -> !split.isFinished()).map(Sound::need),
+                            Unstarted.needs(this, table, partitions).stream()
+                                    .filter(need -> need.log() != LogNeed.NONE))
+                    .toList();
         }
 
         static Need need(Split split) {

@@ -24,9 +24,14 @@ public record SavepointReport(
      *
      * @param operator its name and uid where Flink stored them, or else its operator id
      * @param table absent if its state cannot be read
+     * @param futurePartitions present if it needs the log of partitions that do not exist yet
      */
     public record OfSource(
-            String operator, Optional<TablePath> table, Finding finding, List<OfBucket> buckets) {}
+            String operator,
+            Optional<TablePath> table,
+            Finding finding,
+            List<OfBucket> buckets,
+            Optional<Finding> futurePartitions) {}
 
     /**
      * One bucket of a source.

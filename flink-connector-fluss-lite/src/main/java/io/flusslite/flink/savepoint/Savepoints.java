@@ -9,6 +9,7 @@ import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.SavepointMessages.CommitTime;
 import io.flusslite.common.protocol.SavepointMessages.DescribeRetention;
 import io.flusslite.common.protocol.SavepointMessages.Need;
+import io.flusslite.common.protocol.SavepointMessages.NewPartitions;
 import io.flusslite.common.protocol.SavepointMessages.Pin;
 import io.flusslite.common.protocol.SavepointMessages.PinRun;
 import io.flusslite.common.protocol.SavepointMessages.Pinned;
@@ -52,7 +53,7 @@ public final class Savepoints {
     /** Changes nothing on the server. */
     public SavepointReport check(Savepoint savepoint) {
         // Asked first and once, so that every source is judged as of the same moment.
-        Retention clock = retention("", List.of());
+        Retention clock = retention("", List.of(), Optional.empty());
         List<OfSource> sources = new ArrayList<>();
         for (SavedSource saved : savepoint.sources()) {
             sources.add(
@@ -78,7 +79,7 @@ public final class Savepoints {
         List<PinRun> runs =
                 savepoint.sources().stream()
                         .map(SavedSource.Sound.class::cast)
-                        .map(source -> new PinRun(source.operatorId(), source.needs()))
+                        .map(this::pinRun)
                         .toList();
         Pin request =
                 new Pin(
@@ -100,13 +101,43 @@ public final class Savepoints {
         return check(savepoint).with(pinned);
     }
 
+    private PinRun pinRun(SavedSource.Sound source) {
+        TableInfo table =
+                tableOf(source)
+                        .orElseThrow(
+                                () ->
+                                        FlussLiteException.of(
+                                                ErrorCode.TABLE_NOT_FOUND,
+                                                "Table %s has just been dropped, so the savepoint cannot restore. Nothing was pinned.",
+                                                source.enumerator().table()));
+        return new PinRun(
+                source.operatorId(),
+                source.needs(table, client.admin().partitions(table)),
+                Unstarted.newPartitions(source.enumerator(), table));
+    }
+
+    private Optional<TableInfo> tableOf(SavedSource.Sound source) {
+        return client.admin()
+                .findTable(source.enumerator().table())
+                .filter(table -> table.id() == source.enumerator().tableId());
+    }
+
     private ServerFacts facts(SavedSource.Sound source, Retention clock) {
+        String leaseName = source.enumerator().leaseName();
+        Optional<TableInfo> saved = tableOf(source);
+        List<Partition> partitions = saved.map(client.admin()::partitions).orElse(List.of());
+
+        long pinnedUntil =
+                saved.flatMap(table -> Unstarted.newPartitions(source.enumerator(), table))
+                        .map(wanted -> retention(leaseName, List.of(), Optional.of(wanted)))
+                        .map(Retention::newPartitionsPinnedUntilMillis)
+                        .orElse(0L);
         Map<BucketId, Retained> retained = new HashMap<>();
         Map<BucketId, CommitTime> logs = new HashMap<>();
-        List<Need> needs = source.needs();
+        List<Need> needs = saved.map(table -> source.needs(table, partitions)).orElse(List.of());
         for (int from = 0; from < needs.size(); from += BUCKETS_IN_A_CALL) {
             List<Need> page = needs.subList(from, Math.min(from + BUCKETS_IN_A_CALL, needs.size()));
-            retention(source.enumerator().leaseName(), page)
+            retention(leaseName, page, Optional.empty())
                     .buckets()
                     .forEach(kept -> retained.put(kept.bucket(), kept));
             List<BucketOffset> positions =
@@ -118,12 +149,20 @@ public final class Savepoints {
         }
         // Last, so that a table that goes meanwhile is not taken for dropped partitions.
         Optional<TableInfo> table = client.admin().findTable(source.enumerator().table());
-        List<Partition> partitions = table.map(client.admin()::partitions).orElse(List.of());
+
         return new ServerFacts(
-                clock.nowMillis(), clock.maxLogHoldMillis(), table, partitions, retained, logs);
+                clock.nowMillis(),
+                clock.maxLogHoldMillis(),
+                table,
+                partitions,
+                retained,
+                logs,
+                pinnedUntil);
     }
 
-    private Retention retention(String leaseName, List<Need> needs) {
-        return Futures.await(client.leases().retention(new DescribeRetention(leaseName, needs)));
+    private Retention retention(
+            String leaseName, List<Need> needs, Optional<NewPartitions> newPartitions) {
+        return Futures.await(
+                client.leases().retention(new DescribeRetention(leaseName, needs, newPartitions)));
     }
 }

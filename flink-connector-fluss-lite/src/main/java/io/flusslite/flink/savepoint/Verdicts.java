@@ -5,6 +5,7 @@ import static io.flusslite.common.protocol.SavepointMessages.NEVER_MILLIS;
 import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.SavepointMessages.CommitTime;
 import io.flusslite.common.protocol.SavepointMessages.LogNeed;
+import io.flusslite.common.protocol.SavepointMessages.Need;
 import io.flusslite.common.protocol.SavepointMessages.Retained;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
@@ -12,13 +13,13 @@ import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TableOptions;
 import io.flusslite.flink.savepoint.SavepointReport.OfBucket;
 import io.flusslite.flink.savepoint.SavepointReport.OfSource;
-import io.flusslite.flink.source.state.EnumeratorState;
 import io.flusslite.flink.source.state.Split;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -49,28 +50,56 @@ final class Verdicts {
 
     static OfSource of(SavedSource.Unreadable source) {
         return new OfSource(
-                source.operator(), Optional.empty(), Finding.of(source.reason()), List.of());
+                source.operator(),
+                Optional.empty(),
+                Finding.of(source.reason()),
+                List.of(),
+                Optional.empty());
     }
 
     private OfSource judge() {
         Map<BucketId, OfBucket> buckets = new TreeMap<>();
-        for (EnumeratorState.Unplanned left : source.enumerator().unplanned()) {
-            buckets.put(
-                    left.bucket(),
-                    entry(left.bucket(), "not started", Finding.of(whenNotStarted())));
+        for (Need need :
+                table.map(found -> Unstarted.needs(source, found, facts.partitions()))
+                        .orElse(List.of())) {
+            buckets.put(need.bucket(), unstarted(need));
         }
         for (Split split : source.splits()) {
             buckets.put(split.bucket(), entry(split.bucket(), position(split), judge(split)));
         }
-        Finding whole =
-                buckets.isEmpty()
-                        ? Finding.of(whenNotStarted())
-                        : Finding.ofAll(buckets.values().stream().map(OfBucket::finding).toList());
+        List<Finding> parts = new ArrayList<>();
+        buckets.values().forEach(bucket -> parts.add(bucket.finding()));
+        Optional<Finding> future = futurePartitions();
+        future.ifPresent(parts::add);
+        Finding whole = parts.isEmpty() ? Finding.of(whenNotStarted()) : Finding.ofAll(parts);
         return new OfSource(
                 source.operator(),
                 Optional.of(source.enumerator().table()),
                 whole,
-                List.copyOf(buckets.values()));
+                List.copyOf(buckets.values()),
+                future);
+    }
+
+    private OfBucket unstarted(Need need) {
+        if (need.log() != LogNeed.ALWAYS) {
+            return entry(need.bucket(), "not started", Finding.of(Reason.NOT_STARTED));
+        }
+        Split whole = Split.ofLog(need.bucket(), need.logOffset(), OptionalLong.empty());
+        return entry(need.bucket(), "not started, " + position(whole), judge(whole));
+    }
+
+    /** The first record of such a partition is committed now at the earliest. */
+    private Optional<Finding> futurePartitions() {
+        if (table.flatMap(found -> Unstarted.newPartitions(source.enumerator(), found)).isEmpty()) {
+            return Optional.empty();
+        }
+        long until =
+                Math.max(facts.nowMillis() + ttlMillis(), facts.newPartitionsPinnedUntilMillis());
+        return Optional.of(Finding.of(Reason.FUTURE_PARTITIONS, until, until));
+    }
+
+    private long ttlMillis() {
+        return TableOptions.LOG_TTL.get(table.orElseThrow().definition().options()).toMillis();
     }
 
     private Reason whenNotStarted() {
@@ -154,8 +183,7 @@ final class Verdicts {
 
     /** At the log's end, the record at the position is committed now at the earliest. */
     private long logUntil(Retained kept, CommitTime log) {
-        long ttl = TableOptions.LOG_TTL.get(table.orElseThrow().definition().options()).toMillis();
-        long byTtl = log.commitTimeMillis().orElse(facts.nowMillis()) + ttl;
+        long byTtl = log.commitTimeMillis().orElse(facts.nowMillis()) + ttlMillis();
         long byLease = Math.min(kept.logLeasedUntilMillis(), byTtl + facts.maxLogHoldMillis());
         return Math.max(
                 Math.max(facts.nowMillis(), byTtl), Math.max(byLease, kept.logPinnedUntilMillis()));

@@ -133,7 +133,7 @@ class VerdictsTest {
                 .map(bucket -> bucket.finding().reason())
                 .containsExactly(Reason.IN_LOG, Reason.LOG_EXPIRED, Reason.NOT_STARTED);
         assertThat(report.finding()).isEqualTo(Finding.of(Reason.LOG_EXPIRED));
-        assertThat(source.needs()).hasSize(2);
+        assertThat(source.needs(logs(0, number -> 0).table().orElseThrow(), List.of())).hasSize(2);
     }
 
     @Test
@@ -158,7 +158,8 @@ class VerdictsTest {
                                                     Optional.empty(),
                                                     List.of(),
                                                     Map.of(),
-                                                    Map.of()))
+                                                    Map.of(),
+                                                    0))
                                     .finding()
                                     .reason())
                     .isEqualTo(Reason.TABLE_DROPPED);
@@ -249,7 +250,8 @@ class VerdictsTest {
                 Optional.of(new TableInfo(tableId, States.TABLE, definition, 1, 0)),
                 List.of(),
                 retained,
-                logs);
+                logs,
+                0);
     }
 
     private static long[] numbers(String text) {

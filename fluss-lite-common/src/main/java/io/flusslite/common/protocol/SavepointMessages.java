@@ -6,6 +6,7 @@ import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.table.BucketId;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Messages that tell how long a savepoint's positions stay readable, and that pin them. */
@@ -17,11 +18,27 @@ public final class SavepointMessages {
 
     /** When a position depends on the log from its offset. */
     public enum LogNeed {
-        /** It reads only a snapshot. */
+        /** It reads only a snapshot, or starts from what is newest when it is restored. */
         NONE,
         /** It has read nothing yet, so without its snapshot it starts over from a newer one. */
         WITH_SNAPSHOT,
+        /** It has not chosen its start, and reads as much as is retained then. */
+        WHAT_REMAINS,
         ALWAYS
+    }
+
+    /**
+     * The partitions of a table that are newer than a given one, whether or not they exist yet. Ids
+     * rise, so one number names them all.
+     */
+    public record NewPartitions(long tableId, long afterPartitionId) {
+        public boolean contains(BucketId bucket) {
+            return bucket.tableId() == tableId && bucket.partitionId() > afterPartitionId;
+        }
+
+        public boolean containsAll(NewPartitions other) {
+            return other.tableId == tableId && other.afterPartitionId >= afterPartitionId;
+        }
     }
 
     /** What a saved position reads of a bucket. */
@@ -38,15 +55,21 @@ public final class SavepointMessages {
      *
      * @param leaseName that of the source whose positions they are
      */
-    public record DescribeRetention(String leaseName, List<Need> needs) {}
+    public record DescribeRetention(
+            String leaseName, List<Need> needs, Optional<NewPartitions> newPartitions) {}
 
     /**
      * Leaves out the buckets that are dropped.
      *
      * @param nowMillis by the clock that leases and TTLs go by
      * @param maxLogHoldMillis the server's lease.log.max-hold
+     * @param newPartitionsPinnedUntilMillis what is promised for all the new partitions, or 0
      */
-    public record Retention(long nowMillis, long maxLogHoldMillis, List<Retained> buckets) {}
+    public record Retention(
+            long nowMillis,
+            long maxLogHoldMillis,
+            long newPartitionsPinnedUntilMillis,
+            List<Retained> buckets) {}
 
     /**
      * What a bucket has, and until when leases keep a position in it. A time is 0 if none does.
@@ -89,8 +112,12 @@ public final class SavepointMessages {
      */
     public record Pin(String name, String savepoint, long durationMillis, List<PinRun> runs) {}
 
-    /** One source's part of a pin. */
-    public record PinRun(String run, List<Need> needs) {}
+    /**
+     * One source's part of a pin.
+     *
+     * @param newPartitions those of which all log is held, from the moment that each is created
+     */
+    public record PinRun(String run, List<Need> needs, Optional<NewPartitions> newPartitions) {}
 
     /** The lease that a pin made or extended. */
     public record Pinned(String name, long expiresAtMillis) {}

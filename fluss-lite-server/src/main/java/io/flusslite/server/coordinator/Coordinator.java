@@ -125,7 +125,7 @@ public final class Coordinator {
 
     /** Asks the leaders about the logs that leases hold, and then runs the call. */
     public <R> CompletableFuture<R> withReport(Function<LeaseReport, R> call) {
-        return submit(state -> LeaseReport.marks(state.books().ledger()))
+        return submit(state -> state.leases().marks())
                 .thenCompose(
                         marks ->
                                 marks.isEmpty()

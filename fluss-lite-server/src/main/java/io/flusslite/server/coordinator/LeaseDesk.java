@@ -24,6 +24,7 @@ import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.peer.PeerMessages.LogSummary;
+import io.flusslite.server.peer.PeerMessages.Marks;
 import io.flusslite.server.retention.Change;
 import io.flusslite.server.retention.LeaseRules;
 import io.flusslite.server.retention.Outlook;
@@ -119,6 +120,7 @@ public final class LeaseDesk {
         return new SavepointMessages.Retention(
                 clock.millis(),
                 maxLogHold.toMillis(),
+                call.newPartitions().map(outlook::pinnedUntilMillis).orElse(0L),
                 call.needs().stream()
                         .filter(need -> catalog.contains(need.bucket()))
                         .map(outlook::of)
@@ -131,6 +133,10 @@ public final class LeaseDesk {
                 books.ledger().history(call.bucket()).snapshots().stream()
                         .map(StoredSnapshot::summary)
                         .toList());
+    }
+
+    List<Marks> marks() {
+        return LeaseReport.marks(books.ledger(), catalog);
     }
 
     /** For use on the coordinator's thread only. */

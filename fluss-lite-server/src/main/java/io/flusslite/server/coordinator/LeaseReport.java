@@ -7,6 +7,7 @@ import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
 import io.flusslite.common.protocol.LeaseMessages.HeldTable;
 import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import io.flusslite.common.protocol.LeaseMessages.Listing;
+import io.flusslite.common.protocol.SavepointMessages.NewPartitions;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
@@ -68,10 +69,10 @@ public final class LeaseReport {
     /**
      * For each leased bucket, the offsets besides its age's at which the rules can put its start.
      */
-    static List<Marks> marks(Ledger ledger) {
+    static List<Marks> marks(Ledger ledger, Catalog catalog) {
         Map<BucketId, Set<Long>> offsets = new HashMap<>();
         for (Lease lease : ledger.leases()) {
-            lease.holds()
+            holds(lease, catalog)
                     .forEach(
                             (bucket, hold) ->
                                     offsets.computeIfAbsent(bucket, any -> new HashSet<>())
@@ -129,7 +130,7 @@ public final class LeaseReport {
         Set<BucketId> buckets = new HashSet<>();
         Set<BucketSnapshot> snapshots = new HashSet<>();
         for (Lease lease : leases) {
-            lease.holds()
+            holds(lease, catalog)
                     .forEach(
                             (bucket, hold) -> {
                                 if (bucket.tableId() == table.id()) {
@@ -177,7 +178,7 @@ public final class LeaseReport {
     }
 
     private HeldBucket describe(Lease lease, BucketId bucket) {
-        Lease.Hold hold = requireNonNull(lease.holds().get(bucket));
+        Lease.Hold hold = lease.holdOn(bucket).orElseThrow();
         long lag =
                 Math.max(0, log(bucket).map(LogSummary::endOffset).orElse(0L) - hold.logOffset());
         return new HeldBucket(bucket, hold.snapshotId(), hold.logOffset(), lag);
@@ -217,8 +218,27 @@ public final class LeaseReport {
                         - requireNonNull(below.floorEntry(from)).getValue());
     }
 
-    private static Map<Long, List<BucketId>> bucketsByTable(Lease lease) {
-        return lease.holds().keySet().stream()
+    /** A lease's entries, and one for each bucket that its new partitions have by now. */
+    private static Map<BucketId, Lease.Hold> holds(Lease lease, Catalog catalog) {
+        Map<BucketId, Lease.Hold> holds = new HashMap<>(lease.holds());
+        lease
+                .newPartitions()
+                .map(NewPartitions::tableId)
+                .filter(catalog::contains)
+                .map(catalog::table)
+                .stream()
+                .flatMap(
+                        table ->
+                                catalog.partitions(table.id()).stream()
+                                        .flatMap(
+                                                partition ->
+                                                        table.buckets(partition.id()).stream()))
+                .forEach(bucket -> lease.holdOn(bucket).ifPresent(hold -> holds.put(bucket, hold)));
+        return holds;
+    }
+
+    private Map<Long, List<BucketId>> bucketsByTable(Lease lease) {
+        return holds(lease, catalog).keySet().stream()
                 .sorted()
                 .collect(
                         Collectors.groupingBy(

@@ -1,6 +1,7 @@
 package io.flusslite.server.metastore;
 
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.protocol.SavepointMessages.NewPartitions;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.server.retention.Lease;
 import java.util.ArrayList;
@@ -18,7 +19,8 @@ record StoredLease(
         long durationMillis,
         long expiresAtMillis,
         Optional<Lease.Closed> closedAt,
-        List<Hold> holds) {
+        List<Hold> holds,
+        Optional<NewPartitions> newPartitions) {
     record Hold(BucketId bucket, long logOffset, OptionalLong snapshotId) {}
 
     static StoredLease of(Lease lease) {
@@ -34,7 +36,8 @@ record StoredLease(
                 lease.durationMillis(),
                 lease.expiresAtMillis(),
                 lease.closedAt(),
-                holds);
+                holds,
+                lease.newPartitions());
     }
 
     Lease named(LeaseId id) {
@@ -52,6 +55,7 @@ record StoredLease(
                 durationMillis,
                 expiresAtMillis,
                 closedAt,
-                byBucket);
+                byBucket,
+                newPartitions);
     }
 }

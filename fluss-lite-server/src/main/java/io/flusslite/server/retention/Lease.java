@@ -1,6 +1,7 @@
 package io.flusslite.server.retention;
 
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.protocol.SavepointMessages.NewPartitions;
 import io.flusslite.common.table.BucketId;
 import java.util.Collections;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.OptionalLong;
  * @param pin whether it is a savepoint's, which no call of a job changes
  * @param closedAt present once the holder has ended
  * @param holds in the order in which they were first acquired
+ * @param newPartitions those whose whole log a pin holds, without an entry for each bucket
  */
 public record Lease(
         LeaseId id,
@@ -22,7 +24,9 @@ public record Lease(
         long durationMillis,
         long expiresAtMillis,
         Optional<Closed> closedAt,
-        Map<BucketId, Hold> holds) {
+        Map<BucketId, Hold> holds,
+        Optional<NewPartitions> newPartitions) {
+    private static final Hold WHOLE_LOG = new Hold(0, OptionalLong.empty());
 
     /** The log of a bucket from an offset on, and perhaps a snapshot. */
     public record Hold(long logOffset, OptionalLong snapshotId) {}
@@ -34,10 +38,25 @@ public record Lease(
         holds = Collections.unmodifiableMap(holds);
     }
 
+    /** What it holds of a bucket, by an entry or as part of a new partition. */
+    public Optional<Hold> holdOn(BucketId bucket) {
+        return Optional.ofNullable(holds.get(bucket))
+                .or(() -> newPartitions.filter(all -> all.contains(bucket)).map(all -> WHOLE_LOG));
+    }
+
     /** The expiry never moves back, whatever the clock does. */
     Lease renewed(long nowMillis) {
         long expiry = Math.max(expiresAtMillis, nowMillis + durationMillis);
-        return new Lease(id, owner, pin, createdAtMillis, durationMillis, expiry, closedAt, holds);
+        return new Lease(
+                id,
+                owner,
+                pin,
+                createdAtMillis,
+                durationMillis,
+                expiry,
+                closedAt,
+                holds,
+                newPartitions);
     }
 
     Lease holding(Map<BucketId, Hold> newHolds) {
@@ -49,13 +68,22 @@ public record Lease(
                 durationMillis,
                 expiresAtMillis,
                 closedAt,
-                newHolds);
+                newHolds,
+                newPartitions);
     }
 
     Lease closed(OptionalLong lastCompletedCheckpoint) {
         Optional<Closed> closed = Optional.of(new Closed(lastCompletedCheckpoint));
         return new Lease(
-                id, owner, pin, createdAtMillis, durationMillis, expiresAtMillis, closed, holds);
+                id,
+                owner,
+                pin,
+                createdAtMillis,
+                durationMillis,
+                expiresAtMillis,
+                closed,
+                holds,
+                newPartitions);
     }
 
     /** Whether the holder has ended, and completed no checkpoint after this one. */

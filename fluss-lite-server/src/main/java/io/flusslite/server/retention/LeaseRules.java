@@ -197,7 +197,8 @@ public final class LeaseRules {
                 duration,
                 nowMillis,
                 Optional.empty(),
-                Map.of());
+                Map.of(),
+                Optional.empty());
     }
 
     /** Meets one want, and records it in {@code holds}. */

@@ -2,6 +2,7 @@ package io.flusslite.server.retention;
 
 import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.protocol.SavepointMessages.Need;
+import io.flusslite.common.protocol.SavepointMessages.NewPartitions;
 import io.flusslite.common.protocol.SavepointMessages.Retained;
 
 /**
@@ -33,7 +34,7 @@ public final class Outlook {
         long logLeased = 0;
         long logPinned = 0;
         for (Lease lease : ledger.leases()) {
-            Lease.Hold hold = lease.holds().get(need.bucket());
+            Lease.Hold hold = lease.holdOn(need.bucket()).orElse(null);
             if (hold == null) {
                 continue;
             }
@@ -63,6 +64,19 @@ public final class Outlook {
                 snapshotMayStay,
                 logLeased,
                 logPinned);
+    }
+
+    /** Until when a pin keeps the log of all these partitions, or 0. */
+    public long pinnedUntilMillis(NewPartitions wanted) {
+        return ledger.leases().stream()
+                .filter(
+                        lease ->
+                                lease.newPartitions()
+                                        .filter(held -> held.containsAll(wanted))
+                                        .isPresent())
+                .mapToLong(Lease::expiresAtMillis)
+                .max()
+                .orElse(0);
     }
 
     private boolean promises(Lease lease) {

@@ -88,13 +88,19 @@ public final class PinRules {
                         call.durationMillis(),
                         before.map(Lease::expiresAtMillis).orElse(nowMillis),
                         Optional.empty(),
-                        holds)
+                        holds,
+                        run.newPartitions())
                 .renewed(nowMillis);
     }
 
     /** A re-base takes the snapshot that is newest then, which always stays. It needs only log. */
     private Optional<Lease.Hold> hold(Need need) {
         BucketHistory history = ledger.history(need.bucket());
+        if (need.log() == LogNeed.WHAT_REMAINS) {
+            return Optional.of(
+                    new Lease.Hold(
+                            Math.max(need.logOffset(), history.logStart()), OptionalLong.empty()));
+        }
         OptionalLong snapshotId =
                 need.snapshotId().stream().filter(id -> history.find(id).isPresent()).findAny();
         boolean needsLog =

@@ -15,6 +15,7 @@ import java.util.function.Predicate;
  *   <li>The newest few snapshots stay, and so does each that is leased.
  *   <li>The log's start moves up to what is within its TTL, but not past a lease's offset, until
  *       that is past the limit on holding too. A pin has no such limit.
+ *   <li>It stays where it is in a partition that is new to a pin, also one created after that.
  *   <li>In a primary-key bucket it never passes the newest snapshot, and with none it stays.
  *   <li>An older snapshot that nothing holds goes with the log that follows it.
  * </ul>
@@ -72,7 +73,7 @@ public final class RetentionRules {
         Set<Long> leased = new HashSet<>();
         long start = age.pastTtlBelow();
         for (Lease lease : ledger.leases()) {
-            Lease.Hold hold = lease.holds().get(bucket);
+            Lease.Hold hold = lease.holdOn(bucket).orElse(null);
             if (hold != null && counts.test(lease)) {
                 hold.snapshotId().ifPresent(leased::add);
                 long tooOldBelow = lease.pin() ? 0 : age.pastHoldBelow();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.protocol.SavepointMessages.NewPartitions;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
@@ -226,6 +227,7 @@ class CoordinatorStoreTest {
                 2,
                 3,
                 Optional.of(new Lease.Closed(OptionalLong.of(4))),
-                Map.of(new BucketId(5, 6, 7), new Lease.Hold(8, OptionalLong.of(9))));
+                Map.of(new BucketId(5, 6, 7), new Lease.Hold(8, OptionalLong.of(9))),
+                Optional.of(new NewPartitions(5, 10)));
     }
 }

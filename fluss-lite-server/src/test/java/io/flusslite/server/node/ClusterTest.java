@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -152,7 +153,9 @@ class ClusterTest {
                                         "pin",
                                         "file:/s",
                                         3_600_000,
-                                        List.of(new SavepointMessages.PinRun("run", needs))))
+                                        List.of(
+                                                new SavepointMessages.PinRun(
+                                                        "run", needs, Optional.empty()))))
                         .join()
                         .expiresAtMillis();
 
@@ -171,7 +174,9 @@ class ClusterTest {
                 .allMatch(time -> time.commitTimeMillis().orElse(0) >= table.createdAtMillis());
         assertThat(
                         client.leases()
-                                .retention(new SavepointMessages.DescribeRetention("job", needs))
+                                .retention(
+                                        new SavepointMessages.DescribeRetention(
+                                                "job", needs, Optional.empty()))
                                 .join()
                                 .buckets())
                 .map(SavepointMessages.Retained::logPinnedUntilMillis)

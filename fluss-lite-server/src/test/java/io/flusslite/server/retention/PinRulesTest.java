@@ -10,9 +10,11 @@ import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.protocol.SavepointMessages.LogNeed;
 import io.flusslite.common.protocol.SavepointMessages.Need;
+import io.flusslite.common.protocol.SavepointMessages.NewPartitions;
 import io.flusslite.common.protocol.SavepointMessages.Pin;
 import io.flusslite.common.protocol.SavepointMessages.PinRun;
 import io.flusslite.common.protocol.SavepointMessages.Retained;
+import io.flusslite.common.table.BucketId;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -143,6 +145,51 @@ class PinRulesTest {
         assertThat(outlook("job")).containsOnly(0L);
     }
 
+    @Test
+    void aPinHoldsPartitionsThatAreCreatedAfterItUntilItExpires() {
+        pinPartitionsAfter(4);
+        assertThat(startOnceAged(new BucketId(1, 5, 0))).isZero();
+        assertThat(startOnceAged(new BucketId(1, 900, 3))).isZero();
+        assertThat(startOnceAged(new BucketId(1, 4, 0)))
+                .as("one that was passed over")
+                .isEqualTo(50);
+        assertThat(startOnceAged(new BucketId(2, 5, 0))).as("another table's").isEqualTo(50);
+
+        books.apply(books.leases.forget(bucket -> bucket.partitionId() == 900));
+        books.apply(books.leases.expire(4_999));
+        assertThat(startOnceAged(new BucketId(1, 5, 0))).isZero();
+        books.apply(books.leases.expire(5_000));
+        assertThat(startOnceAged(new BucketId(1, 5, 0))).isEqualTo(50);
+    }
+
+    @Test
+    void aPinPromisesOnlyTheNewPartitionsThatItHolds() {
+        pinPartitionsAfter(4);
+        Outlook outlook = new Outlook(books.ledger, "job");
+        assertThat(outlook.pinnedUntilMillis(new NewPartitions(1, 4))).isEqualTo(5_000);
+        assertThat(outlook.pinnedUntilMillis(new NewPartitions(1, 3))).isZero();
+        assertThat(outlook.pinnedUntilMillis(new NewPartitions(2, 4))).isZero();
+        Need whole = new Need(new BucketId(1, 5, 0), OptionalLong.empty(), 0, LogNeed.ALWAYS);
+        assertThat(outlook.of(whole).logPinnedUntilMillis()).isEqualTo(5_000);
+    }
+
+    @Test
+    void aReadWithoutAStartIsPinnedWhereTheLogNowBegins() {
+        books.apply(books.retention.retire(BUCKET, new RetentionRules.LogAge(7, 7, false)));
+        pin(5_000, new Need(BUCKET, OptionalLong.empty(), 0, LogNeed.WHAT_REMAINS));
+        assertThat(startOnceAged(BUCKET)).isEqualTo(7);
+    }
+
+    private void pinPartitionsAfter(long id) {
+        PinRun run = new PinRun("0", List.of(), Optional.of(new NewPartitions(1, id)));
+        books.apply(rules.pin(new Pin("pin", "file:/s", 5_000, List.of(run)), BUCKET::equals, 0));
+    }
+
+    private long startOnceAged(BucketId bucket) {
+        books.apply(books.retention.retire(bucket, new RetentionRules.LogAge(50, 50, false)));
+        return books.ledger.history(bucket).logStart();
+    }
+
     private List<Long> outlook(String leaseName) {
         Retained kept = new Outlook(books.ledger, leaseName).of(BEGUN);
         return List.of(
@@ -161,7 +208,12 @@ class PinRulesTest {
     private long pin(long millis, Need... needs) {
         List<PinRun> runs =
                 IntStream.range(0, needs.length)
-                        .mapToObj(i -> new PinRun(Integer.toString(i), List.of(needs[i])))
+                        .mapToObj(
+                                i ->
+                                        new PinRun(
+                                                Integer.toString(i),
+                                                List.of(needs[i]),
+                                                Optional.empty()))
                         .toList();
         return books.apply(
                         rules.pin(

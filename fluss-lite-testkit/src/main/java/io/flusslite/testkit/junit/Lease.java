@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -19,34 +20,45 @@ import java.util.stream.Stream;
  * <pre>{@code orders.awaitLeases(Lease.closed().holdingSnapshots(4));}</pre>
  */
 public final class Lease {
-    private final boolean closed;
+    private enum State {
+        OPEN,
+        CLOSED,
+        PIN
+    }
+
+    private final State state;
     private final Optional<String> name;
     private final OptionalInt snapshots;
 
-    private Lease(boolean closed, Optional<String> name, OptionalInt snapshots) {
-        this.closed = closed;
+    private Lease(State state, Optional<String> name, OptionalInt snapshots) {
+        this.state = state;
         this.name = name;
         this.snapshots = snapshots;
     }
 
-    /** One whose holder has not ended, as far as the server knows. */
+    /** One whose job has not ended, as far as the server knows. */
     public static Lease open() {
-        return new Lease(false, Optional.empty(), OptionalInt.empty());
+        return new Lease(State.OPEN, Optional.empty(), OptionalInt.empty());
     }
 
     /** One whose job has ended, and which goes on holding for a restore. */
     public static Lease closed() {
-        return new Lease(true, Optional.empty(), OptionalInt.empty());
+        return new Lease(State.CLOSED, Optional.empty(), OptionalInt.empty());
+    }
+
+    /** One source's part of a savepoint's pin, which is neither open nor closed. */
+    public static Lease pin() {
+        return new Lease(State.PIN, Optional.empty(), OptionalInt.empty());
     }
 
     /** With the name that the source's {@code setLeaseId} gives. */
     public Lease named(String leaseId) {
-        return new Lease(closed, Optional.of(leaseId), snapshots);
+        return new Lease(state, Optional.of(leaseId), snapshots);
     }
 
     /** Holding a snapshot of exactly this many of the table's buckets. */
     public Lease holdingSnapshots(int count) {
-        return new Lease(closed, name, OptionalInt.of(count));
+        return new Lease(state, name, OptionalInt.of(count));
     }
 
     public Lease holdingOnlyLog() {
@@ -55,7 +67,7 @@ public final class Lease {
 
     @Override
     public String toString() {
-        return (closed ? "closed" : "open")
+        return state.name().toLowerCase(Locale.ROOT)
                 + name.map(id -> ", named '" + id + "'").orElse("")
                 + (snapshots.isEmpty()
                         ? ""
@@ -78,7 +90,7 @@ public final class Lease {
                         .map(
                                 lease ->
                                         new Lease(
-                                                lease.closed(),
+                                                stateOf(lease),
                                                 Optional.of(lease.id().name()),
                                                 OptionalInt.of(
                                                         (int)
@@ -118,8 +130,15 @@ public final class Lease {
         return false;
     }
 
+    private static State stateOf(LeaseInfo lease) {
+        if (lease.pin()) {
+            return State.PIN;
+        }
+        return lease.closed() ? State.CLOSED : State.OPEN;
+    }
+
     private boolean admits(Lease found) {
-        return closed == found.closed
+        return state == found.state
                 && (name.isEmpty() || name.equals(found.name))
                 && (snapshots.isEmpty() || snapshots.equals(found.snapshots));
     }

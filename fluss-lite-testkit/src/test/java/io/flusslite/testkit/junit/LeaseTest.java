@@ -44,6 +44,25 @@ class LeaseTest {
                         "unexpected: open, named 'caught-up', holding only log (of a job)");
     }
 
+    @Test
+    void aPinIsNotAnOpenLease() {
+        List<LeaseInfo> pin =
+                List.of(
+                        new LeaseInfo(
+                                new LeaseId("p", "0"),
+                                "savepoint s",
+                                0,
+                                1,
+                                false,
+                                /* pin= */ true,
+                                List.of()));
+        assertThat(Lease.differences(List.of(Lease.open()), pin, TABLE))
+                .containsExactly(
+                        "missing: open",
+                        "unexpected: pin, named 'p', holding only log (of savepoint s)");
+        assertThat(Lease.differences(List.of(Lease.pin()), pin, TABLE)).isEmpty();
+    }
+
     private static LeaseInfo lease(String name, OptionalLong snapshot) {
         HeldBucket entry = new HeldBucket(new BucketId(1, 0, 0), snapshot, 0, 0);
         return new LeaseInfo(
