@@ -31,6 +31,7 @@ class ArchitectureTest {
                             "common.type",
                             "common.column",
                             "common.table",
+                            "common.filter",
                             "common.batch",
                             "common.manifest",
                             "common.segment",

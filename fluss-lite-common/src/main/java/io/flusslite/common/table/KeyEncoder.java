@@ -3,6 +3,7 @@ package io.flusslite.common.table;
 import io.flusslite.common.column.ByteSink;
 import io.flusslite.common.column.BytesVector;
 import io.flusslite.common.column.ColumnVector;
+import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.column.LongVector;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.column.StructVector;
@@ -11,6 +12,7 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.type.DataType;
 import io.flusslite.common.type.Limits;
 import java.math.BigInteger;
+import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
@@ -34,7 +36,6 @@ public final class KeyEncoder {
     private final Column[] columns;
     private final int[] positions;
     private final ByteSink out = new ByteSink();
-    private final CRC32C checksum = new CRC32C();
 
     /** An encoder of the columns named by {@code key}, for batches that hold {@code layout}. */
     public KeyEncoder(List<Column> layout, List<String> key) {
@@ -44,6 +45,23 @@ public final class KeyEncoder {
             throw new IllegalArgumentException("Columns " + names + " lack part of key " + key);
         }
         columns = IntStream.of(positions).mapToObj(layout::get).toArray(Column[]::new);
+    }
+
+    /** One of {@link JavaValues} as a key. It is refused if its column would round it. */
+    public static byte[] encodeExactly(Column column, Object value) {
+        RowBatch one = new RowBatch(List.of(column.type()));
+        try {
+            JavaValues.append(one.column(0), column.type(), value);
+        } catch (FlussLiteException e) {
+            throw e.during("Column '" + column.name() + "'");
+        }
+        if (value instanceof Temporal
+                && !value.equals(JavaValues.get(one.column(0), column.type(), 0))) {
+            throw FlussLiteException.invalid(
+                    "Column '%s' has type %s, and %s is finer than that. Round it.",
+                    column.name(), column.type(), value);
+        }
+        return new KeyEncoder(List.of(column), List.of(column.name())).encode(one, 0);
     }
 
     public byte[] encode(RowBatch batch, int row) {
@@ -83,8 +101,13 @@ public final class KeyEncoder {
      */
     public int bucket(RowBatch batch, int row, int bucketCount) {
         fill(batch, row);
-        checksum.reset();
-        checksum.update(out.array(), 0, out.size());
+        return bucket(out.array(), out.size(), bucketCount);
+    }
+
+    /** Likewise for the first {@code length} bytes of an array, which are an encoded bucket key. */
+    public static int bucket(byte[] key, int length, int bucketCount) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(key, 0, length);
         int hash = (int) checksum.getValue();
         hash = (hash ^ (hash >>> 16)) * 0x85EBCA6B;
         hash = (hash ^ (hash >>> 13)) * 0xC2B2AE35;

@@ -80,7 +80,8 @@ public final class PartitionValues {
         return format(column, vector, 0);
     }
 
-    private static Object parse(DataType type, String text) {
+    /** The Java value of a text. */
+    public static Object parse(DataType type, String text) {
         return switch (type.kind()) {
             case BOOLEAN -> Parsers.bool(text);
             case TINYINT, SMALLINT, INT, BIGINT -> Long.valueOf(text);
