@@ -1,6 +1,7 @@
 package io.flusslite.flink.sink;
 
 import java.io.Serializable;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
@@ -25,6 +26,12 @@ public interface FlussLiteSerializationSchema<T> extends Serializable {
     static FlussLiteSerializationSchema<Row> row() {
         return new RowSerialization();
     }
+
+    /** Throws if it cannot make the table's rows. The builder calls it. */
+    default void check(RowType rowType) {}
+
+    /** Likewise, once the type of the stream is known: when the job's graph is made. */
+    default void checkInput(TypeInformation<T> input, RowType rowType) {}
 
     /** Called once on each copy, before its first value, with the type of the table's rows. */
     default void open(RowType rowType) {}

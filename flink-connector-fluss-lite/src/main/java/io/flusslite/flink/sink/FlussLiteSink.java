@@ -2,6 +2,7 @@ package io.flusslite.flink.sink;
 
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.flink.job.TableLineage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,8 @@ import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.api.transformations.SinkTransformation;
 
@@ -23,7 +26,8 @@ import org.apache.flink.streaming.api.transformations.SinkTransformation;
  * <p>A log table takes inserts. On a primary-key table, +I and +U replace their key's row and -D
  * removes it. A -U removes it too, unless another row with that key follows.
  */
-public final class FlussLiteSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
+public final class FlussLiteSink<T>
+        implements Sink<T>, SupportsPreWriteTopology<T>, LineageVertexProvider {
     private static final long serialVersionUID = 1L;
 
     private final Target<T> target;
@@ -44,6 +48,11 @@ public final class FlussLiteSink<T> implements Sink<T>, SupportsPreWriteTopology
     }
 
     @Override
+    public LineageVertex getLineageVertex() {
+        return TableLineage.ofSink(table(), options);
+    }
+
+    @Override
     public SinkWriter<T> createWriter(WriterInitContext context) {
         return new FlussLiteSinkWriter<>(target, options, context);
     }
@@ -51,6 +60,7 @@ public final class FlussLiteSink<T> implements Sink<T>, SupportsPreWriteTopology
     /** The shape does not depend on parallelism, so that a savepoint restores at any other. */
     @Override
     public DataStream<T> addPreWriteTopology(DataStream<T> input) {
+        target.checkInput(input.getType());
         StreamExecutionEnvironment env = input.getExecutionEnvironment();
         TableDefinition table = target.table().definition();
         Optional<BucketShuffle<T>> shuffle = shuffle(table);

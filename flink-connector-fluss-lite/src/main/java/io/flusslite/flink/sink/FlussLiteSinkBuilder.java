@@ -8,6 +8,7 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.flink.row.FlinkTypes;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -84,6 +85,7 @@ public final class FlussLiteSinkBuilder<T> {
                     "%s has no primary key or bucket key to shuffle by. Set '%s' to AUTO or NONE.",
                     info.path(), SinkOptions.DISTRIBUTION_MODE.key());
         }
+        schema.check(FlinkTypes.rowType(info.schema().columns()));
         return new FlussLiteSink<>(new Target<>(info, schema), options);
     }
 }

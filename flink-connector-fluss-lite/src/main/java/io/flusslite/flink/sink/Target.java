@@ -6,6 +6,7 @@ import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.row.FlinkTypes;
 import java.io.IOException;
 import java.io.Serializable;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.InstantiationUtil;
 
 /**
@@ -25,6 +26,10 @@ final class Target<T> implements Serializable {
 
     TableInfo table() {
         return Json.read(tableJson, TableInfo.class, "The sink's table");
+    }
+
+    void checkInput(TypeInformation<T> input) {
+        schema.checkInput(input, FlinkTypes.rowType(table().schema().columns()));
     }
 
     /** A copy of the schema that is the caller's alone. */

@@ -1,6 +1,8 @@
 package io.flusslite.flink.source;
 
 import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -18,6 +20,17 @@ public interface FlussLiteDeserializationSchema<T> extends Serializable {
     static FlussLiteDeserializationSchema<Row> row() {
         return new RowSchema();
     }
+
+    /**
+     * The columns that it reads, in the order in which it wants them; empty for all. The builder
+     * asks unless it is given projected fields.
+     */
+    default Optional<List<String>> neededColumns(List<String> available) {
+        return Optional.empty();
+    }
+
+    /** Throws if it cannot read the projected rows. The builder calls it. */
+    default void check(RowType rowType) {}
 
     /** The type of the records, given that of the projected rows. */
     TypeInformation<T> producedType(RowType rowType);

@@ -1,6 +1,7 @@
 package io.flusslite.flink.source;
 
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.flink.job.TableLineage;
 import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -11,6 +12,8 @@ import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 
 /**
  * Reads a table: by default a primary-key table's rows and then its changes, or a log table's
@@ -27,7 +30,9 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * }</pre>
  */
 public final class FlussLiteSource<T>
-        implements Source<T, FlussLiteSplit, EnumeratorCheckpoint>, ResultTypeQueryable<T> {
+        implements Source<T, FlussLiteSplit, EnumeratorCheckpoint>,
+                ResultTypeQueryable<T>,
+                LineageVertexProvider {
     private static final long serialVersionUID = 1L;
 
     private final SourceConfig config;
@@ -50,6 +55,11 @@ public final class FlussLiteSource<T>
     @Override
     public Boundedness getBoundedness() {
         return config.bounded() ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
+    }
+
+    @Override
+    public LineageVertex getLineageVertex() {
+        return TableLineage.ofSource(table(), config.options(), getBoundedness());
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.source.state.StartupMode;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -142,9 +143,9 @@ public final class FlussLiteSourceBuilder<T> {
         try (FlussLiteClient client = FlussLiteClient.connect(options)) {
             info = client.admin().table(new TablePath(database, table));
         }
-        List<Column> columns =
-                fields == null ? info.schema().columns() : info.schema().select(fields);
-        List<String> names = columns.stream().map(Column::name).toList();
+        List<String> all = info.schema().columns().stream().map(Column::name).toList();
+        List<String> names = fields == null ? schema.neededColumns(all).orElse(all) : fields;
+        schema.check(FlinkTypes.rowType(info.schema().select(names)));
         return new FlussLiteSource<>(
                 new SourceConfig(Json.write(info), names, new TreeMap<>(options), zone, bounded),
                 schema);
