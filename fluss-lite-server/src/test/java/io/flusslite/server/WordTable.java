@@ -32,8 +32,12 @@ public final class WordTable {
     private WordTable() {}
 
     public static TableInfo info(Schema schema) {
+        return info(schema, Map.of());
+    }
+
+    public static TableInfo info(Schema schema, Map<String, String> options) {
         return new TableInfo(
-                1, new TablePath("db", "words"), TableDefinition.of(schema, Map.of()), 1, 0);
+                1, new TablePath("db", "words"), TableDefinition.of(schema, options), 1, 0);
     }
 
     /** A writer's batch. Each row is {@code id=word}, or a bare id for a delete. */

@@ -1,5 +1,6 @@
 package io.flusslite.flink.sink;
 
+import io.flusslite.common.table.DeleteBehavior;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.job.TableLineage;
@@ -36,6 +37,10 @@ public final class FlussLiteSink<T>
     FlussLiteSink(Target<T> target, Map<String, String> options) {
         this.target = target;
         this.options = new TreeMap<>(options);
+        if (target.table().definition().deleteBehavior() == DeleteBehavior.IGNORE) {
+            this.options.put(
+                    SinkOptions.IGNORE_DELETE.key(), "true"); // The server would drop them.
+        }
     }
 
     public static <T> FlussLiteSinkBuilder<T> builder() {

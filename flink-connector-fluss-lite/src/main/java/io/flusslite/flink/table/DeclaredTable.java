@@ -82,6 +82,8 @@ record DeclaredTable(ResolvedCatalogTable declared, Map<String, String> options,
         TableDefinition definition = stored.definition();
         if (option.equals(TableOptions.BUCKET_NUM)) {
             return stored.bucketCount();
+        } else if (option.equals(TableOptions.DELETE_BEHAVIOR)) {
+            return definition.deleteBehavior();
         } else if (option.equals(TableOptions.BUCKET_KEY)) {
             return definition.bucketKey();
         } else if (option.equals(TableOptions.LOG_COMPRESSION)

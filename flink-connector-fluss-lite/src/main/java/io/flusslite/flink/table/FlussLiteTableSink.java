@@ -1,5 +1,7 @@
 package io.flusslite.flink.table;
 
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.DeleteBehavior;
 import io.flusslite.flink.sink.FlussLiteSerializationSchema;
 import io.flusslite.flink.sink.FlussLiteSink;
 import io.flusslite.flink.sink.SinkOptions;
@@ -46,6 +48,9 @@ final class FlussLiteTableSink
     /** What the query can emit, if that is less than everything and the planner has said so. */
     private final Set<RowKind> queryKinds = EnumSet.noneOf(RowKind.class);
 
+    /** False in a plan that was loaded from a file. */
+    private boolean sawQuery;
+
     FlussLiteTableSink(DeclaredTable table, SinkInput input) {
         this.table = table;
         this.input = input;
@@ -57,6 +62,7 @@ final class FlussLiteTableSink
      */
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
+        sawQuery = true;
         if (!requested.equals(ChangelogMode.all())) { // With that, some rules only probe the sink.
             queryKinds.addAll(requested.getContainedKinds());
         }
@@ -76,6 +82,9 @@ final class FlussLiteTableSink
                 context.isBounded()
                         ? Set.of(RowKind.INSERT)
                         : queryKinds.isEmpty() ? EnumSet.allOf(RowKind.class) : queryKinds;
+        if (sawQuery && !SinkInput.isInsertOnly(kinds)) {
+            requireTakesUpdates();
+        }
         return new DataStreamSinkProvider() {
             @Override
             public DataStreamSink<?> consumeDataStream(
@@ -154,6 +163,7 @@ final class FlussLiteTableSink
         FlussLiteTableSink copy = new FlussLiteTableSink(table, input);
         copy.staticPartitionColumns = staticPartitionColumns;
         copy.queryKinds.addAll(queryKinds);
+        copy.sawQuery = sawQuery;
         return copy;
     }
 
@@ -194,6 +204,16 @@ final class FlussLiteTableSink
             throw Unsupported.feature(
                     "A partial update, which is an INSERT into some columns of a primary-key table,",
                     "Give a value for " + String.join(", ", missing) + " too.");
+        }
+    }
+
+    /** Any update may retract a row: it can change the key, or a filter can take its +U. */
+    private void requireTakesUpdates() {
+        if (table.stored().definition().deleteBehavior() == DeleteBehavior.DISABLE
+                && !SinkOptions.IGNORE_DELETE.get(table.options())) {
+            throw FlussLiteException.invalid(
+                    "The query updates or deletes rows, and %s has 'table.delete.behavior' = 'disable'. Write a query that only inserts, or drop its retractions with 'sink.ignore-delete' = 'true'.",
+                    table.stored().path());
         }
     }
 }

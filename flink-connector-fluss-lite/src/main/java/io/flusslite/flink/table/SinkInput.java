@@ -1,5 +1,6 @@
 package io.flusslite.flink.table;
 
+import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.row.FlinkTypes;
 import java.time.Duration;
@@ -50,7 +51,9 @@ final class SinkInput {
                 new DataStream<>(
                         planned.getExecutionEnvironment(),
                         withoutMaterializer(planned.getTransformation()));
-        if (isInsertOnly(kinds) || setting == UpsertMaterialize.NONE) {
+        if (isInsertOnly(kinds)
+                || setting == UpsertMaterialize.NONE
+                || !table.definition().changeKinds().contains(ChangeKind.UPDATE_AFTER)) {
             return rows;
         }
         SingleOutputStreamOperator<RowData> ordered =

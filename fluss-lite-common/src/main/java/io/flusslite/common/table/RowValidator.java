@@ -17,10 +17,12 @@ public final class RowValidator {
     private final Schema schema;
     private final KeyEncoder primaryKey;
     private final int[] requiredPositions;
+    private final boolean refusesDeletes;
 
     public RowValidator(TableInfo table) {
         this.table = table.path();
         schema = table.schema();
+        refusesDeletes = table.definition().deleteBehavior() == DeleteBehavior.DISABLE;
         primaryKey = new KeyEncoder(schema.columns(), schema.primaryKey());
         requiredPositions =
                 IntStream.range(0, schema.columns().size())
@@ -40,6 +42,11 @@ public final class RowValidator {
                     table, kind.symbol());
         }
         if (kind.isRetraction()) {
+            if (refusesDeletes) {
+                throw FlussLiteException.invalid(
+                        "%s has 'table.delete.behavior' = 'disable' and takes no %s. Leave such rows out, in Flink with 'sink.ignore-delete' = 'true'.",
+                        table, kind.symbol());
+            }
             return; // Only its key is used.
         }
         for (int position : requiredPositions) {

@@ -1,10 +1,12 @@
 package io.flusslite.common.table;
 
+import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.FlussLiteException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -33,6 +35,7 @@ public record TableDefinition(
                             + " 'bucket.key': it is the same throughout a partition.",
                     bucketKey, partitionKey);
         }
+        requireConsistentMerging(schema, options);
         if (schema.hasPrimaryKey()) {
             requireWithinKey("partition key", partitionKey, schema);
             requireWithinKey("bucket key", bucketKey, schema);
@@ -68,6 +71,26 @@ public record TableDefinition(
         return TableOptions.KV_COMPRESSION.get(options);
     }
 
+    public Optional<MergeEngine> mergeEngine() {
+        return TableOptions.MERGE_ENGINE.find(options);
+    }
+
+    public DeleteBehavior deleteBehavior() {
+        return TableOptions.DELETE_BEHAVIOR
+                .find(options)
+                .orElse(mergeEngine().isPresent() ? DeleteBehavior.IGNORE : DeleteBehavior.ALLOW);
+    }
+
+    /** The kinds of change that the table's log can have. */
+    public Set<ChangeKind> changeKinds() {
+        if (!schema.hasPrimaryKey() || mergeEngine().equals(Optional.of(MergeEngine.FIRST_ROW))) {
+            return Set.of(ChangeKind.INSERT);
+        }
+        return deleteBehavior() == DeleteBehavior.ALLOW
+                ? Set.of(ChangeKind.values())
+                : Set.of(ChangeKind.INSERT, ChangeKind.UPDATE_BEFORE, ChangeKind.UPDATE_AFTER);
+    }
+
     public TableDefinition withOptions(Map<String, String> newOptions) {
         return new TableDefinition(schema, partitionKey, newOptions, comment, engineProperties);
     }
@@ -89,6 +112,21 @@ public record TableDefinition(
                     "The %s %s must be part of the primary key %s, or one key could be stored"
                             + " twice.",
                     role, names, schema.primaryKey());
+        }
+    }
+
+    private static void requireConsistentMerging(Schema schema, Map<String, String> options) {
+        boolean hasEngine = TableOptions.MERGE_ENGINE.find(options).isPresent();
+        Optional<DeleteBehavior> deletes = TableOptions.DELETE_BEHAVIOR.find(options);
+        boolean allows = deletes.equals(Optional.of(DeleteBehavior.ALLOW));
+        if (!schema.hasPrimaryKey() && (hasEngine || (deletes.isPresent() && !allows))) {
+            throw FlussLiteException.invalid(
+                    "Option '%s' is for tables with a primary key. Declare one, or remove the option.",
+                    (hasEngine ? TableOptions.MERGE_ENGINE : TableOptions.DELETE_BEHAVIOR).key());
+        }
+        if (hasEngine && allows) {
+            throw FlussLiteException.invalid(
+                    "A first_row table cannot allow deletes, as its readers expect only inserts. Set 'table.delete.behavior' to 'ignore' or 'disable'.");
         }
     }
 }

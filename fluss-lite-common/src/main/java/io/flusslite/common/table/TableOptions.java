@@ -69,8 +69,20 @@ public final class TableOptions {
                     "true",
                     "Whether followers keep a primary-key table's store up to date, so that they take over at once.");
 
-    /** These decide where a row is, so they are fixed when the table is created. */
-    public static final List<Option<?>> UNALTERABLE = List.of(BUCKET_NUM, BUCKET_KEY);
+    public static final Option<MergeEngine> MERGE_ENGINE =
+            Option.withoutDefault(
+                    "table.merge-engine",
+                    MergeEngine::parse,
+                    "first_row keeps the first row of each key. By default the last is kept.");
+    public static final Option<DeleteBehavior> DELETE_BEHAVIOR =
+            Option.withoutDefault(
+                    "table.delete.behavior",
+                    Parsers.oneOf(DeleteBehavior.class),
+                    "allow, ignore or disable. By default allow, and with a merge engine ignore.");
+
+    /** Stored rows and running jobs rely on these, so they are fixed when the table is created. */
+    public static final List<Option<?>> UNALTERABLE =
+            List.of(BUCKET_NUM, BUCKET_KEY, MERGE_ENGINE, DELETE_BEHAVIOR);
 
     public static final OptionSet ALL =
             new OptionSet(
@@ -83,6 +95,8 @@ public final class TableOptions {
                             FLUSS_LOG_COMPRESSION,
                             LOCAL_SEGMENTS,
                             KV_COMPRESSION,
+                            MERGE_ENGINE,
+                            DELETE_BEHAVIOR,
                             REPLICATION_FACTOR,
                             KV_STANDBY),
                     OptionSet.Foreign.all(
@@ -91,9 +105,8 @@ public final class TableOptions {
                             "table.kv.format-version",
                             "table.log.arrow.compression.zstd.level"),
                     List.of(
-                            OptionSet.Foreign.of("table.merge-engine*"),
+                            OptionSet.Foreign.of("table.merge-engine.*"),
                             OptionSet.Foreign.of("fields.*"),
-                            OptionSet.Foreign.unless("table.delete.behavior", "allow"),
                             OptionSet.Foreign.unless("table.changelog.image", "FULL"),
                             OptionSet.Foreign.of("table.kv.ttl"),
                             OptionSet.Foreign.unless("table.auto-partition.*", "false"),

@@ -122,7 +122,7 @@ public final class Catalog {
         for (Option<?> fixed : TableOptions.UNALTERABLE) {
             if (!fixed.find(options).equals(fixed.find(before))) {
                 throw FlussLiteException.invalid(
-                        "Option '%s' of %s cannot change, as it decides which bucket has a row."
+                        "Option '%s' of %s cannot change, as the stored rows and their readers rely on it."
                                 + " Create a new table, and copy the rows with INSERT INTO.",
                         fixed.key(), table.path());
             }

@@ -73,6 +73,7 @@ public final class KvWriter {
     private final BatchDecoder decoder;
     private final KeyEncoder keys;
     private final RowValidator validator;
+    private final Merge merge;
     private final Deque<Uncommitted> uncommitted = new ArrayDeque<>();
     private Map<Key, KvStore.Mutation> overlay = new HashMap<>();
     private long overlayBytes;
@@ -83,6 +84,7 @@ public final class KvWriter {
         decoder = new BatchDecoder(table.schema().columns());
         keys = new KeyEncoder(table.schema().columns(), table.schema().primaryKey());
         validator = new RowValidator(table);
+        merge = Merge.of(table.definition());
     }
 
     /**
@@ -171,12 +173,12 @@ public final class KvWriter {
         }
     }
 
-    private KvStore.@Nullable Mutation putInOverlay(KvStore.Mutation mutation) {
+    private void putInOverlay(KvStore.Mutation mutation) {
         overlayBytes +=
                 MUTATION_OVERHEAD_BYTES
                         + mutation.key().length
                         + (mutation.row() == null ? 0 : mutation.row().length);
-        return overlay.put(new Key(mutation.key()), mutation);
+        overlay.put(new Key(mutation.key()), mutation);
     }
 
     /** The work on one incoming batch. Its buffers go with it, so an idle bucket holds none. */
@@ -221,10 +223,13 @@ public final class KvWriter {
         }
 
         private void change(int row, byte[] key, byte @Nullable [] committed) {
-            KvStore.Mutation mutation = mutation(key, rows, row, commitTimeMillis, writer);
-            KvStore.Mutation earlier = putInOverlay(mutation);
+            KvStore.Mutation earlier = overlay.get(new Key(key));
             byte[] before = earlier == null ? committed : earlier.row();
-            boolean removes = mutation.row() == null;
+            Merge.Outcome outcome = merge.decide(before, rows, row);
+            if (outcome == Merge.Outcome.UNCHANGED) {
+                return;
+            }
+            boolean removes = outcome == Merge.Outcome.REMOVED;
             if (before != null) {
                 changes.append(before, removes ? ChangeKind.DELETE : ChangeKind.UPDATE_BEFORE);
             }
@@ -232,9 +237,9 @@ public final class KvWriter {
                 ChangeKind kind = before == null ? ChangeKind.INSERT : ChangeKind.UPDATE_AFTER;
                 changes.batch().appendFrom(rows, row, kind);
             }
-            if (before != null || !removes) {
-                mutations.add(mutation);
-            }
+            KvStore.Mutation mutation = mutation(key, rows, row, commitTimeMillis, writer);
+            putInOverlay(mutation);
+            mutations.add(mutation);
         }
 
         private void appendChanges(int rowsDone) throws IOException {

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.SortedMap;
@@ -152,6 +153,55 @@ class KvWriterTest {
     }
 
     @Test
+    void theFirstRowStaysWhetherCommittedOrNot() throws IOException {
+        useOption("table.merge-engine", "first_row");
+        write(batch(1, 3, "1=oak", "1=elm", "1"));
+        write(batch(2, 2, "1=fir", "2=ash"));
+        writer.commit(end);
+        write(batch(1, 6, "2", "2=yew", "1=box"));
+
+        assertThat(WordTable.rows(changelog)).containsExactly("+I[1, oak]", "+I[2, ash]");
+        assertThat(scan(store, 1)).containsExactly("+I[1, oak]", "+I[2, ash]");
+        assertThat(changelog)
+                .extracting(bytes -> Batch.header(bytes).sequence())
+                .containsExactly(3L, 2L);
+    }
+
+    @Test
+    void aFirstRowThatDidNotReachTheLogDoesNotKeepOthersOut() throws IOException {
+        useOption("table.merge-engine", "first_row");
+        KvWriter.Changelog full =
+                batch -> {
+                    throw new IOException("No space left on device");
+                };
+        assertThatThrownBy(() -> writer.write(batch(1, 1, "1=oak"), 0, 0, full))
+                .hasMessageContaining("No space");
+
+        write(batch(2, 1, "1=elm"));
+        write(batch(1, 1, "1=oak"));
+
+        assertThat(WordTable.rows(changelog)).containsExactly("+I[1, elm]");
+    }
+
+    @Test
+    void anIgnoredDeleteLeavesTheRowToBeUpdated() throws IOException {
+        useOption("table.delete.behavior", "ignore");
+        write(batch(1, 4, "1=oak", "1", "1=elm", "1"));
+
+        assertThat(WordTable.rows(changelog))
+                .containsExactly("+I[1, oak]", "-U[1, oak]", "+U[1, elm]");
+    }
+
+    @Test
+    void aDisabledDeleteRefusesItsWholeBatch() {
+        useOption("table.delete.behavior", "disable");
+
+        assertThatThrownBy(() -> write(batch(1, 2, "1=oak", "2")))
+                .hasMessageContaining("'disable' and takes no -D");
+        assertThat(changelog).isEmpty();
+    }
+
+    @Test
     void aBadRowRefusesItsWholeBatch() {
         assertThatThrownBy(() -> write(batch(1, 2, "1=oak", "null=elm")))
                 .hasMessageContaining("Key column 'id' is NULL");
@@ -183,6 +233,10 @@ class KvWriterTest {
         store.close();
 
         assertThatThrownBy(store::applied).hasMessageContaining("has just closed");
+    }
+
+    private void useOption(String key, String value) {
+        writer = new KvWriter(WordTable.info(WordTable.KEYED, Map.of(key, value)), store);
     }
 
     private void write(Batch incoming) throws IOException {

@@ -1,0 +1,11 @@
+package io.flusslite.common.table;
+
+/** What a primary-key table does with a -D or a -U. */
+public enum DeleteBehavior {
+    /** Removes the key's row. */
+    ALLOW,
+    /** Acknowledges it, and changes nothing. */
+    IGNORE,
+    /** Refuses it. */
+    DISABLE
+}
