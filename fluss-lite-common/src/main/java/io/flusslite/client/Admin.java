@@ -147,6 +147,16 @@ public final class Admin {
         return query.answer();
     }
 
+    /**
+     * The committed rows of each bucket, in the order asked and without a scan: a primary-key
+     * bucket's live rows, or a log bucket's retained records. Fails if any bucket does.
+     */
+    public List<Long> rowCounts(List<BucketId> buckets) {
+        RowCountQuery query = new RowCountQuery();
+        Futures.await(transport.divide(Api.COUNT_ROWS, buckets, query));
+        return buckets.stream().map(query::countOf).toList();
+    }
+
     /** A bucket's snapshots, oldest first. Only a lease keeps one from being retired. */
     public List<LeaseMessages.Snapshot> snapshots(BucketId bucket) {
         return call(Api.LIST_SNAPSHOTS, new LeaseMessages.ListSnapshots(bucket)).snapshots();

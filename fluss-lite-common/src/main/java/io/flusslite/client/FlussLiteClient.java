@@ -3,6 +3,7 @@ package io.flusslite.client;
 import io.flusslite.client.transport.Timeouts;
 import io.flusslite.client.transport.Transport;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.filter.Filter;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
@@ -72,17 +73,30 @@ public final class FlussLiteClient implements AutoCloseable {
 
     /** A scanner whose rows have {@code columns}, in that order. */
     public LogScanner newLogScanner(TableInfo table, List<Column> columns) {
-        return new LogScanner(transport, table, columns, options, Optional.empty());
+        return newLogScanner(table, columns, Filter.EVERY_ROW, Optional.empty());
     }
 
     /** Likewise, but it reads the remote tier itself, and only the local log through the server. */
     public LogScanner newLogScanner(TableInfo table, List<Column> columns, UriOpener remote) {
+        return newLogScanner(table, columns, Filter.EVERY_ROW, Optional.of(remote));
+    }
+
+    /**
+     * A scanner that may skip batches in which no row matches a filter. It returns such a batch
+     * with its {@code firstRow} at its end. The other batches come whole, so the caller still
+     * filters their rows.
+     *
+     * @param filter on any of the table's columns, whether they are read or not
+     * @param remote present to read the remote tier directly
+     */
+    public LogScanner newLogScanner(
+            TableInfo table, List<Column> columns, Filter filter, Optional<UriOpener> remote) {
         return new LogScanner(
                 transport,
                 table,
                 columns,
                 options,
-                Optional.of(new DirectReader(transport, remote, options)));
+                remote.map(opener -> new DirectReader(transport, opener, options)));
     }
 
     /**
@@ -97,7 +111,34 @@ public final class FlussLiteClient implements AutoCloseable {
             Optional<byte[]> afterKey,
             List<Column> columns) {
         requirePrimaryKey(table, "snapshots");
-        return new SnapshotReader(transport, table, bucket, snapshotId, afterKey, columns);
+        return new SnapshotReader(
+                new SnapshotPages(transport, bucket, snapshotId, List.copyOf(columns)),
+                "snapshot " + snapshotId + " of " + bucket.describe(table.path()),
+                afterKey,
+                columns);
+    }
+
+    /**
+     * A reader of a bucket's live rows, in key order, from a point-in-time view that has every
+     * write acknowledged before this call. It needs no snapshot and no lease. If the server loses
+     * the view, the reader warns and goes on after its last key from a newer one.
+     *
+     * @param keyPrefixes only rows whose key, as {@link KeyEncoder} encodes it, begins with one of
+     *     these. The empty prefix gives all rows, and an empty list none.
+     * @param afterKey the reader begins after this key
+     */
+    public SnapshotReader newRowReader(
+            TableInfo table,
+            BucketId bucket,
+            List<byte[]> keyPrefixes,
+            Optional<byte[]> afterKey,
+            List<Column> columns) {
+        requirePrimaryKey(table, "live rows");
+        return new SnapshotReader(
+                new ViewPages(transport, table, bucket, keyPrefixes, columns),
+                "the rows of " + bucket.describe(table.path()),
+                afterKey,
+                columns);
     }
 
     /** A lookuper whose rows have {@code columns}, in that order. */

@@ -2,17 +2,11 @@ package io.flusslite.client;
 
 import io.flusslite.client.transport.CallGroup;
 import io.flusslite.client.transport.Futures;
-import io.flusslite.client.transport.Reply;
-import io.flusslite.client.transport.Transport;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchDecoder;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.Api;
-import io.flusslite.common.protocol.DataMessages;
-import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
-import io.flusslite.common.table.TableInfo;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -20,11 +14,11 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Reads one snapshot of a bucket, page by page, in key order. The next page is under way while the
- * polling thread decodes. One thread polls; any may wake or close it.
+ * Reads one snapshot of a bucket, or a view of its live rows, page by page, in key order. The next
+ * page is under way while the polling thread decodes. One thread polls; any may wake or close it.
  */
 public final class SnapshotReader implements AutoCloseable {
-    private static final int PAGE_BYTES = 1 << 20;
+    static final int PAGE_BYTES = 1 << 20;
 
     /**
      * Some rows, all inserts, and perhaps none.
@@ -38,9 +32,7 @@ public final class SnapshotReader implements AutoCloseable {
         }
     }
 
-    private final Transport transport;
-    private final BucketId bucket;
-    private final long snapshotId;
+    private final Pages pages;
     private final List<Column> columns;
     private final String name;
     private final BatchDecoder decoder;
@@ -48,20 +40,12 @@ public final class SnapshotReader implements AutoCloseable {
     private final Doorbell doorbell = new Doorbell();
 
     /** After the last page or a failure it stays, so that no poll can pass over either. */
-    private CompletableFuture<Reply<DataMessages.SnapshotPage>> next;
+    private CompletableFuture<Pages.Encoded> next;
 
-    SnapshotReader(
-            Transport transport,
-            TableInfo table,
-            BucketId bucket,
-            long snapshotId,
-            Optional<byte[]> afterKey,
-            List<Column> columns) {
-        this.transport = transport;
-        this.bucket = bucket;
-        this.snapshotId = snapshotId;
+    SnapshotReader(Pages pages, String name, Optional<byte[]> afterKey, List<Column> columns) {
+        this.pages = pages;
+        this.name = name;
         this.columns = List.copyOf(columns);
-        name = "snapshot " + snapshotId + " of " + bucket.describe(table.path());
         decoder = new BatchDecoder(columns);
         next = request(afterKey);
     }
@@ -83,22 +67,23 @@ public final class SnapshotReader implements AutoCloseable {
     @Override
     public void close() {
         calls.end(FlussLiteException.invalid("The reader is closed."));
+        pages.close();
     }
 
     private Page take() {
-        Reply<DataMessages.SnapshotPage> reply;
+        Pages.Encoded reply;
         try {
             reply = Futures.await(next);
         } catch (FlussLiteException e) {
             throw e.during("Cannot read " + name);
         }
-        Optional<byte[]> lastKey = reply.message().continueAfterKey();
+        Optional<byte[]> lastKey = reply.continueAfterKey();
         next =
                 lastKey.isPresent()
                         ? request(lastKey)
                         : CompletableFuture.completedFuture(
-                                new Reply<>(reply.message(), new byte[0]));
-        return new Page(decode(reply.payload()), lastKey.isEmpty(), reply.payload().length);
+                                new Pages.Encoded(new byte[0], lastKey));
+        return new Page(decode(reply.batch()), lastKey.isEmpty(), reply.batch().length);
     }
 
     private RowBatch decode(byte[] payload) {
@@ -112,12 +97,8 @@ public final class SnapshotReader implements AutoCloseable {
         }
     }
 
-    private CompletableFuture<Reply<DataMessages.SnapshotPage>> request(Optional<byte[]> afterKey) {
-        List<Integer> ids = Column.ids(columns).stream().distinct().toList();
-        DataMessages.ReadSnapshot request =
-                new DataMessages.ReadSnapshot(bucket, snapshotId, afterKey, ids, PAGE_BYTES);
-        CompletableFuture<Reply<DataMessages.SnapshotPage>> reply =
-                calls.add(transport.exchange(Api.READ_SNAPSHOT, request, List.of()));
+    private CompletableFuture<Pages.Encoded> request(Optional<byte[]> afterKey) {
+        CompletableFuture<Pages.Encoded> reply = pages.request(afterKey, calls);
         Futures.onDone(reply, doorbell::ring);
         return reply;
     }

@@ -5,6 +5,7 @@ import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.DataMessages.BucketFailure;
 import io.flusslite.common.protocol.Failure;
+import io.flusslite.common.protocol.RowMessages;
 import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.table.BucketId;
 import java.util.ArrayList;
@@ -124,6 +125,9 @@ sealed interface Call {
         }
         if (message instanceof DataMessages.Fetched fetched) {
             return fetched.failures();
+        }
+        if (message instanceof RowMessages.RowCounts counts) {
+            return counts.failures();
         }
         if (message instanceof SavepointMessages.CommitTimes times) {
             return times.failures();

@@ -2,6 +2,7 @@ package io.flusslite.client.transport;
 
 import io.flusslite.common.protocol.ClusterMessages;
 import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.protocol.RowMessages;
 import io.flusslite.common.protocol.TierMessages;
 import io.flusslite.common.table.BucketId;
 import java.util.Optional;
@@ -32,6 +33,10 @@ sealed interface Target {
             return fetch.buckets().isEmpty()
                     ? new AnyNode()
                     : new Leader(fetch.buckets().get(0).bucket());
+        } else if (request instanceof RowMessages.ReadRows read) {
+            return new Leader(read.bucket());
+        } else if (request instanceof RowMessages.CloseView close) {
+            return new Leader(close.bucket());
         } else if (request instanceof DataMessages.ReadSnapshot read) {
             return new PreferLeader(read.bucket());
         } else if (request instanceof BucketId ofManifest) {

@@ -51,6 +51,13 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
     public static final Api<DataMessages.Lookup, DataMessages.LookedUp> LOOKUP =
             new Api<>(24, DataMessages.Lookup.class, DataMessages.LookedUp.class);
 
+    public static final Api<RowMessages.ReadRows, RowMessages.RowPage> READ_ROWS =
+            new Api<>(25, RowMessages.ReadRows.class, RowMessages.RowPage.class);
+    public static final Api<RowMessages.CloseView, Empty> CLOSE_VIEW =
+            new Api<>(26, RowMessages.CloseView.class, Empty.class);
+    public static final Api<RowMessages.CountRows, RowMessages.RowCounts> COUNT_ROWS =
+            new Api<>(27, RowMessages.CountRows.class, RowMessages.RowCounts.class);
+
     public static final Api<LeaseMessages.Acquire, LeaseMessages.Grants> ACQUIRE_LEASE =
             new Api<>(40, LeaseMessages.Acquire.class, LeaseMessages.Grants.class);
     public static final Api<LeaseMessages.Renew, LeaseMessages.Renewed> RENEW_LEASE =

@@ -63,6 +63,10 @@ public final class LeaseMessages {
          * the newest, or else one that is taken now.
          */
         AT_OR_AFTER,
+        /**
+         * Like AT_OR_AFTER, but none is taken: if there is no such snapshot, only the log is held.
+         */
+        CURRENT,
         /** The one with the given id, in place of any other. */
         NAMED
     }
@@ -91,6 +95,10 @@ public final class LeaseMessages {
 
         public static Want atOrAfter(BucketId bucket, long offset) {
             return new Want(bucket, Choice.AT_OR_AFTER, offset, OptionalLong.empty());
+        }
+
+        public static Want current(BucketId bucket, long endOffset) {
+            return new Want(bucket, Choice.CURRENT, endOffset, OptionalLong.empty());
         }
 
         public static Want named(BucketId bucket, long snapshotId, long offset) {

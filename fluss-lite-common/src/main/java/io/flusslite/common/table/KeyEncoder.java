@@ -13,7 +13,9 @@ import io.flusslite.common.type.DataType;
 import io.flusslite.common.type.Limits;
 import java.math.BigInteger;
 import java.time.temporal.Temporal;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
@@ -62,6 +64,18 @@ public final class KeyEncoder {
                     column.name(), column.type(), value);
         }
         return new KeyEncoder(List.of(column), List.of(column.name())).encode(one, 0);
+    }
+
+    /** The first bytes that sort after all that begin with a prefix. There are none after FF FF. */
+    public static Optional<byte[]> pastPrefix(byte[] prefix) {
+        for (int last = prefix.length - 1; last >= 0; last--) {
+            if (prefix[last] != (byte) 0xFF) {
+                byte[] past = Arrays.copyOf(prefix, last + 1);
+                past[last]++;
+                return Optional.of(past);
+            }
+        }
+        return Optional.empty();
     }
 
     public byte[] encode(RowBatch batch, int row) {

@@ -211,6 +211,20 @@ public final class Bucket {
                                                                 pool)));
     }
 
+    /** The committed rows of a bucket that this node leads: the live ones, or a log's records. */
+    public CompletableFuture<Long> rowCount() {
+        return settled.thenCompose(
+                acted ->
+                        owner.submit(
+                                () -> {
+                                    requireCurrent();
+                                    TieredLog log = log();
+                                    return table().schema().hasPrimaryKey()
+                                            ? replica.committedRowCount()
+                                            : log.endOffset() - log.startOffset();
+                                }));
+    }
+
     /** Completes when there is something to tell the follower. */
     public CompletableFuture<Feed.Pending> answer(Member follower, Ask ask) {
         return settled.thenCompose(acted -> owner.submit(() -> leading().onAsk(follower, ask)))

@@ -2,6 +2,7 @@ package io.flusslite.server.bucket;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
@@ -18,6 +19,7 @@ import io.flusslite.server.retention.LocalRetention;
 import io.flusslite.server.tiering.RemoteLog;
 import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -45,6 +47,8 @@ final class Replica {
 
     /** Replaying so many records takes a second or so. */
     private static final long SHORT_REPLAY_RECORDS = 1 << 18;
+
+    private static final int TAIL_READ_BYTES = 1 << 20;
 
     private final BucketId id;
     private final Path folder;
@@ -132,6 +136,22 @@ final class Replica {
     LocalLog log() {
         requireInService();
         return requireNonNull(log);
+    }
+
+    /** A primary-key bucket's rows at the high watermark: all, less what the tail after it adds. */
+    long committedRowCount() throws IOException {
+        long rows = log().state().rowCount();
+        LogView all = log().view();
+        LogView.ReadLimit kindsOnly =
+                new LogView.ReadLimit(Optional.of(Set.of()), TAIL_READ_BYTES, Integer.MAX_VALUE);
+        for (long offset = committed.endOffset(); offset < all.endOffset(); ) {
+            for (ByteBuffer bytes : all.read(offset, kindsOnly)) {
+                Batch batch = Batch.read(bytes);
+                rows -= BucketState.rowsAdded(batch);
+                offset = batch.endOffset();
+            }
+        }
+        return rows;
     }
 
     /** Recovers the log. Of what it has, only what is no longer local is known to be committed. */

@@ -15,6 +15,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Reads a store into column batches, for snapshot pages and lookups. */
 public final class KvReads {
@@ -24,13 +25,26 @@ public final class KvReads {
 
     public static Response<SnapshotPage> page(
             KvStore snapshot, Schema schema, ReadSnapshot request) {
-        StoredRowReader reader = new StoredRowReader(schema, Set.copyOf(request.columnIds()));
+        byte[] afterKey = request.afterKey().orElse(new byte[0]);
+        return page(
+                sink -> snapshot.scanAfter(afterKey, sink),
+                schema,
+                request.columnIds(),
+                request.maxBytes());
+    }
+
+    /** {@code scan} fills the sink, and returns the last key given if more rows follow. */
+    static Response<SnapshotPage> page(
+            Function<KvStore.RowSink, Optional<byte[]>> scan,
+            Schema schema,
+            List<Integer> columnIds,
+            int wantedBytes) {
+        StoredRowReader reader = new StoredRowReader(schema, Set.copyOf(columnIds));
         RowBatch rows = reader.batch();
-        int maxBytes = Math.min(request.maxBytes(), MAX_PAGE_BYTES);
+        int maxBytes = Math.max(1, Math.min(wantedBytes, MAX_PAGE_BYTES));
         long[] bytes = {0};
         Optional<byte[]> stoppedAt =
-                snapshot.scanAfter(
-                        request.afterKey().orElse(new byte[0]),
+                scan.apply(
                         row -> {
                             bytes[0] += reader.append(row, ChangeKind.INSERT);
                             return rows.size() < Limits.MAX_BATCH_ROWS && bytes[0] < maxBytes;

@@ -13,6 +13,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -63,7 +65,7 @@ public final class KvStore implements Closeable {
         boolean accept(byte[] row);
     }
 
-    private interface Call<T> {
+    interface Call<T> {
         T run() throws RocksDBException;
     }
 
@@ -74,6 +76,7 @@ public final class KvStore implements Closeable {
     private final Path directory;
     private final ReadWriteLock lifetime = new ReentrantReadWriteLock();
     private final AtomicBoolean filtersMemtables = new AtomicBoolean();
+    private final Set<KvView> views = ConcurrentHashMap.newKeySet();
     private boolean closed;
 
     /** Of all rows ever stored. It is kept beside {@link Applied}. */
@@ -155,9 +158,34 @@ public final class KvStore implements Closeable {
                         rows.seek(Arrays.copyOf(key, key.length + 1)); // The next possible key.
                         Optional<byte[]> stoppedAt = drain(rows, sink);
                         rows.status(); // An iterator that fails looks like one that has ended.
-                        return stoppedAt;
+                        return rows.isValid() ? stoppedAt : Optional.<byte[]>empty();
                     }
                 });
+    }
+
+    /** The rows as they are now, until the view or the store is closed. */
+    public KvView openView() {
+        return whileOpen(
+                () -> {
+                    KvView view = new KvView(this, db);
+                    views.add(view);
+                    return view;
+                });
+    }
+
+    /** A closed store has released its views already, so this then does nothing. */
+    void release(KvView view) {
+        lifetime.readLock().lock();
+        try {
+            view.release();
+            views.remove(view);
+        } finally {
+            lifetime.readLock().unlock();
+        }
+    }
+
+    int openViewCount() {
+        return views.size();
     }
 
     /** Writes the memtable out, so that a checkpoint right after has little to wait for. */
@@ -196,6 +224,8 @@ public final class KvStore implements Closeable {
         try {
             if (!closed) {
                 closed = true;
+                views.forEach(KvView::release);
+                views.clear();
                 buffers.forget(this);
                 try (db) {
                     if (mode == KvCloseMode.DISCARD_UNPERSISTED_STATE) {
@@ -259,7 +289,8 @@ public final class KvStore implements Closeable {
         return sorted;
     }
 
-    private static Optional<byte[]> drain(RocksIterator rows, RowSink sink) {
+    /** If the sink stops, returns the last key given, and leaves the iterator just past it. */
+    static Optional<byte[]> drain(RocksIterator rows, RowSink sink) {
         byte[] row = new byte[1 << 10];
         for (; rows.isValid(); rows.next()) {
             if (rows.value(row) > row.length) {
@@ -268,7 +299,7 @@ public final class KvStore implements Closeable {
             if (!sink.accept(row)) {
                 byte[] last = rows.key();
                 rows.next();
-                return rows.isValid() ? Optional.of(last) : Optional.empty();
+                return Optional.of(last);
             }
         }
         return Optional.empty();
@@ -289,7 +320,7 @@ public final class KvStore implements Closeable {
         return new Applied(bytes.getLong(), bytes.getLong(), bytes.getInt());
     }
 
-    private <T> T whileOpen(Call<T> call) {
+    <T> T whileOpen(Call<T> call) {
         lifetime.readLock().lock();
         try {
             if (closed) {

@@ -71,6 +71,11 @@ public final class BucketState {
         return endOffset;
     }
 
+    /** The rows that the log's changes leave, committed or not. */
+    public long rowCount() {
+        return rowCount;
+    }
+
     /** A view that holds until the next batch. */
     public Epochs epochs() {
         return new Epochs(Collections.unmodifiableList(epochs), endOffset);
@@ -121,7 +126,8 @@ public final class BucketState {
         }
     }
 
-    private static int rowsAdded(Batch batch) {
+    /** By how much a batch changes {@link #rowCount}. It needs none of the columns. */
+    public static int rowsAdded(Batch batch) {
         if (!batch.hasKinds()) {
             return batch.rowCount();
         }

@@ -73,6 +73,9 @@ final class Routing {
         routes.addWithPayload(Api.READ_SNAPSHOT, (request, none) -> data.readSnapshot(request));
         routes.addWithPayload(Api.LOOKUP, data::lookup);
 
+        routes.addWithPayload(Api.READ_ROWS, (request, none) -> data.readRows(request));
+        routes.add(Api.CLOSE_VIEW, data::closeView);
+        routes.add(Api.COUNT_ROWS, data::rowCounts);
         routes.addWithPayload(Api.GET_MANIFEST, (bucket, none) -> data.manifest(bucket));
 
         RoutingDesk routing =

@@ -213,7 +213,7 @@ public final class LeaseRules {
                 switch (want.choice()) {
                     case LOG_ONLY -> Optional.empty();
                     case LATEST -> before == null ? history.newest() : held;
-                    case AT_OR_AFTER ->
+                    case AT_OR_AFTER, CURRENT ->
                             held.filter(newEnough).or(() -> history.newest().filter(newEnough));
                     case NAMED -> history.find(want.snapshotId().orElseThrow());
                 };
@@ -237,7 +237,7 @@ public final class LeaseRules {
 
         Outcome outcome =
                 switch (want.choice()) {
-                    case LOG_ONLY, LATEST -> Outcome.HELD;
+                    case LOG_ONLY, LATEST, CURRENT -> Outcome.HELD;
                     case AT_OR_AFTER -> chosen.isPresent() ? Outcome.HELD : Outcome.PENDING;
                     case NAMED -> chosen.isPresent() ? Outcome.HELD : Outcome.SNAPSHOT_GONE;
                 };

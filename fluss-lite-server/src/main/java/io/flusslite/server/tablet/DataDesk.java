@@ -19,6 +19,13 @@ import io.flusslite.common.protocol.DataMessages.Write;
 import io.flusslite.common.protocol.DataMessages.Written;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.Failure;
+import io.flusslite.common.protocol.RowMessages;
+import io.flusslite.common.protocol.RowMessages.CloseView;
+import io.flusslite.common.protocol.RowMessages.CountRows;
+import io.flusslite.common.protocol.RowMessages.ReadRows;
+import io.flusslite.common.protocol.RowMessages.RowCount;
+import io.flusslite.common.protocol.RowMessages.RowCounts;
+import io.flusslite.common.protocol.RowMessages.RowPage;
 import io.flusslite.common.protocol.SavepointMessages.CommitTime;
 import io.flusslite.common.protocol.SavepointMessages.CommitTimes;
 import io.flusslite.common.protocol.SavepointMessages.FindCommitTimes;
@@ -29,6 +36,7 @@ import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.kv.KvReads;
+import io.flusslite.server.kv.OpenViews;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
@@ -37,6 +45,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -46,13 +55,16 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Answers the calls of {@link DataMessages}. It never blocks its caller. */
+/**
+ * Answers the calls of {@link DataMessages} and {@link RowMessages}. It never blocks its caller.
+ */
 public final class DataDesk {
 
     private final Tablet tablet;
     private final Executor readers;
     private final Executor remoteReaders;
     private final ReadAhead readAhead;
+    private final OpenViews views;
 
     /**
      * {@code readers} block on the disk alone, and {@code remoteReaders} on the remote store too.
@@ -60,6 +72,7 @@ public final class DataDesk {
     public DataDesk(Tablet tablet, Executor readers, Executor remoteReaders) {
         this.tablet = tablet;
         this.readers = readers;
+        views = new OpenViews(readers);
         this.remoteReaders = remoteReaders;
         readAhead = new ReadAhead(remoteReaders, Runtime.getRuntime().maxMemory() / 6);
     }
@@ -131,6 +144,52 @@ public final class DataDesk {
 
     public CompletableFuture<Response<SnapshotPage>> readSnapshot(ReadSnapshot request) {
         return tablet.readSnapshot(request);
+    }
+
+    public CompletableFuture<Response<RowPage>> readRows(ReadRows request) {
+        return tablet.knowing(
+                Stream.of(request.bucket()),
+                () -> readRows(tablet.bucket(request.bucket()), request));
+    }
+
+    private CompletableFuture<Response<RowPage>> readRows(Bucket bucket, ReadRows request) {
+        Schema schema = bucket.table().schema();
+        if (!schema.hasPrimaryKey()) {
+            throw FlussLiteException.invalid(
+                    "%s is a log table, so it has no rows by key. Scan its log instead.",
+                    bucket.table().path());
+        }
+        Response<RowPage> neverWritten =
+                Response.of(new RowPage(Optional.empty(), /* fromNewView= */ true));
+        return bucket.settled()
+                .thenRun(bucket::requireCurrent)
+                .thenCompose(
+                        current ->
+                                bucket.log().endOffset() == 0
+                                        ? CompletableFuture.completedFuture(neverWritten)
+                                        : bucket.store()
+                                                .thenApplyAsync(
+                                                        store -> views.read(store, schema, request),
+                                                        readers));
+    }
+
+    public CompletableFuture<Empty> closeView(CloseView request) {
+        views.close(request.bucket(), request.view());
+        return CompletableFuture.completedFuture(new Empty());
+    }
+
+    public CompletableFuture<RowCounts> rowCounts(CountRows request) {
+        Queue<BucketFailure> failures = new ConcurrentLinkedQueue<>();
+        Queue<RowCount> counts = new ConcurrentLinkedQueue<>();
+        Function<Bucket, CompletableFuture<?>> count =
+                bucket ->
+                        bucket.rowCount()
+                                .thenAccept(rows -> counts.add(new RowCount(bucket.id(), rows)));
+        return Async.allOf(
+                        request.buckets().stream()
+                                .map(id -> onBucket(id, failures, count))
+                                .toList())
+                .thenApply(done -> new RowCounts(List.copyOf(counts), List.copyOf(failures)));
     }
 
     public CompletableFuture<Response<Empty>> manifest(BucketId bucket) {
