@@ -39,7 +39,7 @@ class ArchitectureTest {
                 .layer("row")
                 .definedBy(ROOT + ".row")
                 .whereLayer("catalog")
-                .mayOnlyAccessLayers("table", "savepoint", "row")
+                .mayOnlyAccessLayers("table", "savepoint", "source", "row")
                 .whereLayer("savepoint")
                 .mayOnlyAccessLayers("source")
                 .whereLayer("table")

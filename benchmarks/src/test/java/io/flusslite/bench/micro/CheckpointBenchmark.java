@@ -1,5 +1,7 @@
 package io.flusslite.bench.micro;
 
+import io.flusslite.common.filter.Filter;
+
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.json.Json;
@@ -100,8 +102,7 @@ public class CheckpointBenchmark {
                             OptionalLong.empty(),
                             false,
                             OptionalLong.empty(),
-                            INTERVAL_MILLIS),
-                    new LeaseTerms(LEASE, "benchmark", OptionalLong.empty()),
+                            INTERVAL_MILLIS, OptionalLong.empty(), Filter.EVERY_ROW), new LeaseTerms(LEASE, "benchmark", OptionalLong.empty()),
                     READERS.size(),
                     Optional.empty(),
                     0);
@@ -175,7 +176,7 @@ public class CheckpointBenchmark {
 
     private <Q, R> void answer(Effect.Call<Q, R> call) {
         Object answer = serve(sent(call.request(), call.api().request()));
-        enumerator.onAnswer(call, sent(answer, call.api().response()), now());
+        enumerator.onAnswer(call, sent(answer, call.api().response()));
     }
 
     private Object serve(Object request) {

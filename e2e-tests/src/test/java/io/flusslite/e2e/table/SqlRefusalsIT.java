@@ -43,7 +43,7 @@ class SqlRefusalsIT {
             ALTER TABLE t ADD extra INT                                               | ALTER TABLE, other than
             ALTER TABLE t RENAME TO x                                                 | ALTER TABLE, other than
             SELECT * FROM x                                                           | Object 'x' not found
-            SELECT * FROM `t$changelog`                                               | t$changelog is not supported by this version
+            SELECT * FROM `x$changelog`                                               | Object 'x$changelog' not found
             SELECT * FROM t /*+ OPTIONS('scan.paralelism' = '2') */                   | Did you mean 'scan.parallelism'?
             SELECT * FROM t /*+ OPTIONS('bucket.num' = '9') */                        | where it is 1
             SELECT * FROM t /*+ OPTIONS('table.log.ttl' = '1h') */                    | A statement cannot set it to '1h'

@@ -11,6 +11,7 @@ import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.flink.savepoint.Savepoints;
+import io.flusslite.flink.source.reader.View;
 import io.flusslite.flink.table.Unsupported;
 import java.util.List;
 import java.util.Map;
@@ -151,12 +152,15 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
 
     @Override
     public boolean tableExists(ObjectPath path) {
-        return find(path).isPresent();
+        return find(stored(path)).isPresent();
     }
 
     @Override
     public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-        return CatalogTables.toFlink(table(path).definition(), clientOptions);
+        TableInfo table =
+                find(stored(path)).orElseThrow(() -> new TableNotExistException(name, path));
+        return CatalogTables.toFlink(
+                View.of(path.getObjectName()).definition(table), clientOptions);
     }
 
     @Override
@@ -330,12 +334,15 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
         return client;
     }
 
+    /** A virtual table can only be read. All else that names one is refused for its '$'. */
+    private static ObjectPath stored(ObjectPath path) {
+        return new ObjectPath(
+                path.getDatabaseName(),
+                View.storedPath(path.getDatabaseName(), path.getObjectName()).table());
+    }
+
     private static TablePath tablePath(ObjectPath path) {
-        if (path.getObjectName().matches(".+\\$(changelog|binlog)")) {
-            throw Unsupported.feature(
-                    "The virtual table " + path.getObjectName(),
-                    "A streaming query on the table itself gives its changes.");
-        }
+
         return new TablePath(path.getDatabaseName(), path.getObjectName());
     }
 

@@ -7,6 +7,7 @@ import io.flusslite.client.SnapshotReader;
 import io.flusslite.client.transport.Futures;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.filter.Selection;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.DataMessages.BucketFailure;
@@ -54,6 +55,7 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
     private final List<Column> columns;
     private final ChunkEmitter<?> emitter;
     private final FetchPlan plan;
+    private final Selection selection;
     private final LogScanner scanner;
 
     /** Stalled splits whose offsets are to be compared with their logs' bounds. */
@@ -69,12 +71,17 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
         this.client = client;
         this.emitter = emitter;
         table = config.table();
-        columns = config.fetchedColumns();
+        columns = config.shape().fetched();
+        selection = config.scan().selection();
         plan = new FetchPlan(config.newKeyEncoder());
         scanner =
-                SourceOptions.DIRECT_READ.get(config.options())
-                        ? client.newLogScanner(table, columns, new FlinkFiles())
-                        : client.newLogScanner(table, columns);
+                client.newLogScanner(
+                        table,
+                        columns,
+                        config.output().filterOf(Filtering.BATCHES),
+                        SourceOptions.DIRECT_READ.get(config.options())
+                                ? Optional.of(new FlinkFiles())
+                                : Optional.empty());
         result = new FetchResult(emitter);
     }
 
@@ -95,7 +102,7 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
         for (FlussLiteSplit flinkSplit : added.splits()) {
             Split split = flinkSplit.position();
             plan.put(split);
-            if (split.snapshot().isEmpty()) {
+            if (!split.hasRows()) {
                 turnToLog(split);
             } else {
                 checkLogIfBegun(split);
@@ -150,7 +157,7 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
             page = pagesOf(split).poll(PAGE_WAIT);
         } catch (FlussLiteException e) {
             closeSnapshot();
-            if (e.code() == ErrorCode.CORRUPT) {
+            if (e.code() == ErrorCode.CORRUPT && split.snapshot().isPresent()) {
                 throw JobFailures.forGood(
                         ReadErrors.corruptSnapshot(e, split.hold(), table.path()));
             }
@@ -175,16 +182,25 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
         OpenSnapshot snapshot = open;
         if (snapshot == null || !snapshot.bucket().equals(split.bucket())) {
             closeSnapshot();
-            long snapshotId = split.snapshot().orElseThrow().snapshotId();
-            Optional<byte[]> afterKey = split.lastKey().map(Key::bytes);
-            snapshot =
-                    new OpenSnapshot(
-                            split.bucket(),
-                            client.newSnapshotReader(
-                                    table, split.bucket(), snapshotId, afterKey, columns));
+            snapshot = new OpenSnapshot(split.bucket(), openRows(split));
             open = snapshot;
         }
         return snapshot.pages();
+    }
+
+    private SnapshotReader openRows(Split split) {
+        Optional<byte[]> afterKey = split.lastKey().map(Key::bytes);
+        if (split.phase() instanceof Split.InView view) {
+            List<byte[]> prefixes =
+                    view.byKeyIn().map(selection::keyPrefixes).orElse(List.of(new byte[0]));
+            return client.newRowReader(table, split.bucket(), prefixes, afterKey, columns);
+        }
+        return client.newSnapshotReader(
+                table,
+                split.bucket(),
+                split.snapshot().orElseThrow().snapshotId(),
+                afterKey,
+                columns);
     }
 
     private void closeSnapshot() {
@@ -281,7 +297,7 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
             return;
         }
         plan.put(split);
-        if (split.snapshot().isEmpty()) {
+        if (!split.hasRows()) {
             turnToLog(split);
         }
     }

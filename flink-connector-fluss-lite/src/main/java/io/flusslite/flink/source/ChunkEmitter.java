@@ -1,6 +1,8 @@
 package io.flusslite.flink.source;
 
+import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.filter.RowMatcher;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.flink.job.JobFailures;
@@ -12,7 +14,8 @@ import io.flusslite.flink.source.reader.Chunk;
 import io.flusslite.flink.source.reader.Cursor;
 import io.flusslite.flink.source.reader.DataLossPolicy;
 import io.flusslite.flink.source.reader.ReaderState;
-import io.flusslite.flink.source.state.Hold;
+import io.flusslite.flink.source.reader.RowShape;
+import io.flusslite.flink.source.reader.View;
 import io.flusslite.flink.source.state.Replacement;
 import io.flusslite.flink.source.state.Report;
 import io.flusslite.flink.source.state.Split;
@@ -48,13 +51,19 @@ final class ChunkEmitter<T> implements RecordEmitter<RowData, T, BucketId> {
     private final TablePath table;
     private final RowType rowType;
     private final boolean bounded;
+    private final RowShape shape;
+
+    /** Absent if every row of a chunk goes out, so that a plain read asks nothing of a row. */
+    private final @Nullable RowMatcher matcher;
+
     private final long reportIntervalNanos;
 
     private long lastReportNanos = System.nanoTime();
     private @Nullable Emission emission;
     private long timestamp;
+    private long rowsToLimit;
 
-    private record Emission(Cursor cursor, RowDataView view) {}
+    private record Emission(Cursor cursor, RowBatch fetched, RowDataView view) {}
 
     ChunkEmitter(
             SourceConfig config,
@@ -68,6 +77,13 @@ final class ChunkEmitter<T> implements RecordEmitter<RowData, T, BucketId> {
         table = config.table().path();
         rowType = config.rowType();
         bounded = config.bounded();
+        shape = config.shape();
+        Output output = config.output();
+        matcher =
+                output.view() == View.BINLOG || output.filtering() == Filtering.ROWS
+                        ? new RowMatcher(output.filterOf(Filtering.ROWS), shape.fetched())
+                        : null;
+        rowsToLimit = output.limit();
         long leaseMillis = config.leaseDurationMillis().orElse(ASSUMED_LEASE_MILLIS);
         reportIntervalNanos =
                 TimeUnit.MILLISECONDS.toNanos(LeaseTerms.renewalIntervalMillis(leaseMillis));
@@ -91,14 +107,18 @@ final class ChunkEmitter<T> implements RecordEmitter<RowData, T, BucketId> {
         emission = null;
         metrics.onChunk(chunk, encodedBytes, fetchedAtMillis);
         if (chunk instanceof Chunk.Rows rows) {
-            emission = new Emission(state.open(rows), new RowDataView(rows.rows(), rowType));
+            Cursor cursor = state.open(rows);
+            if (rows.firstRow() < rows.rows().size()) { // A batch that was skipped has no columns.
+                emission =
+                        new Emission(
+                                cursor, rows.rows(), new RowDataView(shape.apply(rows), rowType));
+            }
             timestamp =
                     rows instanceof Chunk.LogRows log
                             ? log.commitTimeMillis()
                             : TimestampAssigner.NO_TIMESTAMP;
         } else if (chunk instanceof Chunk.SnapshotLost) {
-            Hold lost = state.onSnapshotLost(chunk.bucket());
-            context.sendSourceEventToCoordinator(SnapshotLostEvent.of(lost));
+            onSnapshotLost(chunk.bucket());
         } else if (chunk instanceof Chunk.LogLost lost) {
             skip(lost);
         } else {
@@ -109,9 +129,19 @@ final class ChunkEmitter<T> implements RecordEmitter<RowData, T, BucketId> {
 
     @Nullable RowData nextRow() {
         Emission current = emission;
-        return current != null && current.cursor().advance()
-                ? current.view().moveTo(current.cursor().row())
-                : null;
+        while (current != null && current.cursor().advance()) {
+            int row = current.cursor().row();
+            if (matcher == null
+                    || (shape.emits(current.fetched(), row)
+                            && matcher.matches(current.fetched(), row))) {
+                return current.view().moveTo(row);
+            }
+        }
+        return null;
+    }
+
+    boolean hasReachedLimit() {
+        return rowsToLimit <= 0;
     }
 
     @Override
@@ -124,6 +154,7 @@ final class ChunkEmitter<T> implements RecordEmitter<RowData, T, BucketId> {
             throw e;
         }
         if (record != null) {
+            rowsToLimit--;
             output.collect(record, timestamp);
         }
     }
@@ -152,6 +183,20 @@ final class ChunkEmitter<T> implements RecordEmitter<RowData, T, BucketId> {
 
     void onSplitFinished(BucketId bucket) {
         metrics.forget(bucket);
+    }
+
+    private void onSnapshotLost(BucketId bucket) {
+        Optional<Split> inView = state.continueInView(bucket);
+        if (inView.isPresent()) {
+            metrics.onRebase();
+            LOG.info(
+                    "The snapshot of {} is gone. Going on from its current rows.",
+                    bucket.describe(table));
+            resumed.add(inView.get());
+        } else {
+            context.sendSourceEventToCoordinator(
+                    SnapshotLostEvent.of(state.onSnapshotLost(bucket)));
+        }
     }
 
     private void skip(Chunk.LogLost lost) {

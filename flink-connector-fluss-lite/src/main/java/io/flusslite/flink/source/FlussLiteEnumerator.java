@@ -253,7 +253,7 @@ final class FlussLiteEnumerator
 
     private <R> void onOutcome(Effect.Call<?, R> call, R answer, @Nullable Throwable thrown) {
         if (thrown == null) {
-            handle(enumerator -> enumerator.onAnswer(call, answer, Monotonic.nowMillis()));
+            handle(enumerator -> enumerator.onAnswer(call, answer));
             return;
         }
         FlussLiteException failure = FlussLiteException.from(thrown);

@@ -40,6 +40,7 @@ final class FlussLiteReader<T>
 
     private @Nullable ReaderOutput<T> output;
     private boolean hasNothingToRead;
+    private boolean hasAllSplits;
 
     private FlussLiteReader(
             SourceConfig config,
@@ -94,6 +95,12 @@ final class FlussLiteReader<T>
             withoutOutput.forEach(readerOutput::createOutputForSplit);
             withoutOutput.clear();
         }
+        if (emitter.hasReachedLimit()) {
+            // An event that reaches a task that has ended fails the job, so the last one is
+            // awaited.
+            emitter.state().abandonAll();
+            return hasAllSplits ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
+        }
         InputStatus status = super.pollNext(readerOutput);
         refetch();
         return status;
@@ -120,6 +127,12 @@ final class FlussLiteReader<T>
             hasNothingToRead = getNumberOfCurrentlyAssignedSplits() == 0;
             markIdleIfEmpty();
         }
+    }
+
+    @Override
+    public void notifyNoMoreSplits() {
+        hasAllSplits = true;
+        super.notifyNoMoreSplits();
     }
 
     @Override

@@ -1,10 +1,13 @@
 package io.flusslite.flink.source;
 
+import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.job.TableLineage;
 import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.DynamicParallelismInference;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -32,8 +35,12 @@ import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 public final class FlussLiteSource<T>
         implements Source<T, FlussLiteSplit, EnumeratorCheckpoint>,
                 ResultTypeQueryable<T>,
+                DynamicParallelismInference,
                 LineageVertexProvider {
     private static final long serialVersionUID = 1L;
+
+    /** Fewer are not worth a task of their own. */
+    private static final long ROWS_PER_READER = 100_000;
 
     private final SourceConfig config;
     private final FlussLiteDeserializationSchema<T> schema;
@@ -50,6 +57,36 @@ public final class FlussLiteSource<T>
     /** The table, as it was when the source was built. */
     public TableInfo table() {
         return config.table();
+    }
+
+    /** Whether its filter lets it read a partition. */
+    public boolean reads(Partition partition) {
+        return config.scan().selection().includes(partition);
+    }
+
+    /** Asks the server how many rows the partitions and buckets that it reads have now. */
+    public TableSize size() {
+        try (FlussLiteClient client = config.connectReader()) {
+            return TableSize.of(client, config.scan().selection());
+        }
+    }
+
+    /** For a batch job. A bucket has one reader. */
+    @Override
+    public int inferParallelism(Context context) {
+        if (config.scan().isByKey()) {
+            return 1;
+        }
+        TableSize size = size();
+        long worthwhile = 1 + Math.min(size.rows(), config.output().limit()) / ROWS_PER_READER;
+        return (int)
+                Math.max(
+                        1,
+                        Math.min(
+                                worthwhile,
+                                Math.min(
+                                        size.bucketsWithRows(),
+                                        context.getParallelismInferenceUpperBound())));
     }
 
     @Override

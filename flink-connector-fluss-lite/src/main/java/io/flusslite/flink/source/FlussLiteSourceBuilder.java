@@ -2,21 +2,25 @@ package io.flusslite.flink.source;
 
 import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.config.Option;
 import io.flusslite.common.config.OptionSet;
-import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.filter.Condition;
+import io.flusslite.common.filter.Filter;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.Column;
+import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
-import io.flusslite.common.table.TablePath;
-import io.flusslite.flink.row.FlinkTypes;
+import io.flusslite.flink.source.reader.Metadata;
+import io.flusslite.flink.source.reader.View;
 import io.flusslite.flink.source.state.StartupMode;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a {@link FlussLiteSource}. The servers, the table and a schema are required. */
@@ -31,7 +35,10 @@ public final class FlussLiteSourceBuilder<T> {
     private @Nullable List<String> fields;
     private @Nullable FlussLiteDeserializationSchema<T> schema;
     private ZoneId zone = ZoneId.systemDefault();
-    private boolean bounded;
+    private List<Metadata> metadata = List.of();
+    private Condition filter = Condition.allOf(List.of());
+    private Filtering filtering = Filtering.PARTITIONS;
+    private long limit = Output.NO_LIMIT;
 
     FlussLiteSourceBuilder() {}
 
@@ -45,6 +52,7 @@ public final class FlussLiteSourceBuilder<T> {
         return this;
     }
 
+    /** A table, or the virtual table {@code NAME$changelog} or {@code NAME$binlog}. */
     public FlussLiteSourceBuilder<T> setTable(String name) {
         table = name;
         return this;
@@ -62,17 +70,53 @@ public final class FlussLiteSourceBuilder<T> {
     }
 
     /**
-     * Ends the read at {@link OffsetsInitializer#latest}. A bounded {@code full} read of a
-     * primary-key table is its current rows, as inserts.
+     * Ends the read at {@link OffsetsInitializer#latest}, or before a {@link
+     * OffsetsInitializer#timestamp}. With the first, a {@code full} read of a primary-key table is
+     * its current rows, as inserts.
      */
     public FlussLiteSourceBuilder<T> setBounded(OffsetsInitializer stop) {
-        if (stop.mode() != StartupMode.LATEST) {
-            throw new FlussLiteException(
-                    ErrorCode.UNSUPPORTED,
-                    "This version of fluss-lite ends a bounded read only at the end of the table."
-                            + " Use setBounded(OffsetsInitializer.latest()).");
+        if (stop.mode() != StartupMode.LATEST && stop.mode() != StartupMode.TIMESTAMP) {
+            throw FlussLiteException.invalid(
+                    "A read cannot end where a table begins. Give setBounded OffsetsInitializer.latest() or timestamp(...).");
         }
-        bounded = true;
+        stop.timestampMillis()
+                .ifPresent(
+                        millis ->
+                                setOption(
+                                        SourceOptions.BOUNDED_TIMESTAMP.key(),
+                                        Long.toString(millis)));
+        return setOption(
+                SourceOptions.BOUNDED_MODE.key(),
+                stop.mode() == StartupMode.LATEST ? "latest-offset" : "timestamp");
+    }
+
+    /** Fields to emit after the columns. */
+    public FlussLiteSourceBuilder<T> setMetadata(Metadata... items) {
+        metadata = List.of(items);
+        return this;
+    }
+
+    /**
+     * Emits only the rows that match, and reads as little else as it can. It names the stored
+     * table's columns, which need not be projected.
+     */
+    public FlussLiteSourceBuilder<T> setFilter(Condition condition) {
+        return setFilter(condition, Filtering.ROWS);
+    }
+
+    /** Likewise, but more coarsely, for a job that filters the rows itself. */
+    public FlussLiteSourceBuilder<T> setFilter(Condition condition, Filtering level) {
+        filter = condition;
+        filtering = level;
+        return this;
+    }
+
+    /** Ends each reader of a bounded read after so many records, counted from its last start. */
+    public FlussLiteSourceBuilder<T> setLimit(long records) {
+        if (records < 0) {
+            throw FlussLiteException.invalid("A limit cannot be %d. Give 0 or more.", records);
+        }
+        limit = records;
         return this;
     }
 
@@ -138,27 +182,69 @@ public final class FlussLiteSourceBuilder<T> {
                     "The source has no schema. Call setDeserializationSchema, for example with"
                             + " FlussLiteDeserializationSchema.row().");
         }
-        requireStartTime();
+        requireTime(
+                SourceOptions.STARTUP_MODE, StartupMode.TIMESTAMP, SourceOptions.STARTUP_TIMESTAMP);
+        requireTime(
+                SourceOptions.BOUNDED_MODE,
+                SourceOptions.BoundedMode.TIMESTAMP,
+                SourceOptions.BOUNDED_TIMESTAMP);
         TableInfo info;
         try (FlussLiteClient client = FlussLiteClient.connect(options)) {
-            info = client.admin().table(new TablePath(database, table));
+            info = client.admin().table(View.storedPath(database, table));
         }
-        List<String> all = info.schema().columns().stream().map(Column::name).toList();
-        List<String> names = fields == null ? schema.neededColumns(all).orElse(all) : fields;
-        schema.check(FlinkTypes.rowType(info.schema().select(names)));
-        return new FlussLiteSource<>(
-                new SourceConfig(Json.write(info), names, new TreeMap<>(options), zone, bounded),
-                schema);
+
+        View view = View.of(table);
+        List<String> names = fields == null ? neededBy(schema, view.schema(info)) : fields;
+        Output output =
+                new Output(
+                        view,
+                        names,
+                        metadata,
+                        Json.write(filter.bind(info.schema())),
+                        filtering,
+                        limit);
+        SourceConfig config =
+                new SourceConfig(Json.write(info), output, new TreeMap<>(options), zone);
+        requireConsistent(config);
+        schema.check(config.rowType());
+        return new FlussLiteSource<>(config, schema);
     }
 
-    private void requireStartTime() {
-        String modeKey = SourceOptions.STARTUP_MODE.key();
-        String timeKey = SourceOptions.STARTUP_TIMESTAMP.key();
-        if (SourceOptions.STARTUP_MODE.get(options) == StartupMode.TIMESTAMP) {
-            SourceOptions.STARTUP_TIMESTAMP.get(options);
-        } else if (options.containsKey(timeKey) && !options.containsKey(modeKey)) {
+    /** A schema may match a field to metadata too, which is no column to ask for. */
+    private List<String> neededBy(FlussLiteDeserializationSchema<T> reader, Schema readable) {
+        List<String> columns = readable.columns().stream().map(Column::name).toList();
+        List<String> available =
+                Stream.concat(columns.stream(), metadata.stream().map(Metadata::key))
+                        .distinct()
+                        .toList();
+        return reader.neededColumns(available).orElse(columns).stream()
+                .filter(columns::contains)
+                .toList();
+    }
+
+    private <M> void requireTime(Option<M> mode, M byTime, Option<?> time) {
+        if (mode.get(options).equals(byTime)) {
+            time.get(options);
+        } else if (options.containsKey(time.key()) && !options.containsKey(mode.key())) {
             throw FlussLiteException.invalid(
-                    "Option '%s' needs '%s' = 'timestamp'. Set that too.", timeKey, modeKey);
+                    "Option '%s' needs '%s' = 'timestamp'. Set that too.", time.key(), mode.key());
+        }
+    }
+
+    private static void requireConsistent(SourceConfig config) {
+        if (config.output().limit() != Output.NO_LIMIT && !config.bounded()) {
+            throw FlussLiteException.invalid(
+                    "Only a bounded read can have a limit. Call setBounded.");
+        }
+        if (config.output().view() == View.BINLOG
+                && !config.output().filter().equals(Filter.EVERY_ROW)) {
+            throw FlussLiteException.invalid(
+                    "A binlog's record has two rows, so it takes no filter. Filter the stream, or read the $changelog.");
+        }
+        if (config.scan().stopTimestampMillis().orElse(0) > System.currentTimeMillis()) {
+            throw FlussLiteException.invalid(
+                    "Option '%s' is in the future, so the read's end is not known yet. Give a past time, or end at 'latest-offset'.",
+                    SourceOptions.BOUNDED_TIMESTAMP.key());
         }
     }
 }

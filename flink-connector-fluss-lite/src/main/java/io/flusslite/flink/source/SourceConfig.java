@@ -2,40 +2,37 @@ package io.flusslite.flink.source;
 
 import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.config.Option;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.KeyEncoder;
-import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.job.TaskClients;
 import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.source.enumerator.Scan;
+import io.flusslite.flink.source.reader.RowShape;
+import io.flusslite.flink.source.reader.View;
 import io.flusslite.flink.source.state.StartupMode;
 import java.io.Serializable;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.HashMap;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Function;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
  * A source's checked settings, as they travel with the job.
  *
  * @param tableJson the table as it was when the job was planned, which fixes its id
- * @param fields the names of the columns to emit
- * @param zone for a start time that is written without one
+ * @param zone for a time that is written without one
  */
-record SourceConfig(
-        byte[] tableJson,
-        List<String> fields,
-        Map<String, String> options,
-        ZoneId zone,
-        boolean bounded)
+record SourceConfig(byte[] tableJson, Output output, Map<String, String> options, ZoneId zone)
         implements Serializable {
-
     /** The enumerator repeats calls itself, and counts them, so its client gives up early. */
     private static final String ENUMERATOR_RETRY_TIMEOUT = "2s";
 
@@ -43,20 +40,25 @@ record SourceConfig(
         return Json.read(tableJson, TableInfo.class, "The source's table");
     }
 
-    RowType rowType() {
-        return FlinkTypes.rowType(table().schema().select(fields));
+    boolean bounded() {
+        return SourceOptions.BOUNDED_MODE.get(options) != SourceOptions.BoundedMode.UNBOUNDED;
     }
 
-    /** The columns to emit, and after them the rest of the key, which resuming needs. */
-    List<Column> fetchedColumns() {
-        Schema schema = table().schema();
-        Stream<String> restOfKey =
-                schema.primaryKey().stream().filter(name -> !fields.contains(name));
-        return schema.select(Stream.concat(fields.stream(), restOfKey).toList());
+    /** It also fetches the key, which resuming needs, and what a filter on rows looks at. */
+    RowShape shape() {
+        TableInfo table = table();
+        Set<Integer> needed =
+                new HashSet<>(Column.ids(table.schema().select(table.schema().primaryKey())));
+        output.filterOf(Filtering.ROWS).columnIds().forEach(needed::add);
+        return new RowShape(table, output.view(), output.fields(), output.metadata(), needed);
+    }
+
+    RowType rowType() {
+        return FlinkTypes.rowType(shape().emitted());
     }
 
     KeyEncoder newKeyEncoder() {
-        return new KeyEncoder(fetchedColumns(), table().schema().primaryKey());
+        return new KeyEncoder(shape().fetched(), table().schema().primaryKey());
     }
 
     Scan scan() {
@@ -64,17 +66,19 @@ record SourceConfig(
         long intervalMillis = SourceOptions.DISCOVERY_INTERVAL.get(options).toMillis();
         return new Scan(
                 table(),
-                start,
+                start == StartupMode.FULL && output.view() != View.ROWS
+                        ? StartupMode.EARLIEST
+                        : start,
                 start == StartupMode.TIMESTAMP
-                        ? OptionalLong.of(
-                                SourceOptions.STARTUP_TIMESTAMP
-                                        .get(options)
-                                        .apply(zone)
-                                        .toEpochMilli())
+                        ? millis(SourceOptions.STARTUP_TIMESTAMP)
                         : OptionalLong.empty(),
-                bounded,
+                bounded(),
                 intervalMillis > 0 ? OptionalLong.of(intervalMillis) : OptionalLong.empty(),
-                TaskClients.patience(options).toMillis());
+                TaskClients.patience(options).toMillis(),
+                SourceOptions.BOUNDED_MODE.get(options) == SourceOptions.BoundedMode.TIMESTAMP
+                        ? millis(SourceOptions.BOUNDED_TIMESTAMP)
+                        : OptionalLong.empty(),
+                output.filter());
     }
 
     OptionalLong leaseDurationMillis() {
@@ -91,5 +95,9 @@ record SourceConfig(
         Map<String, String> changed = new HashMap<>(options);
         changed.put(ClientOptions.RETRY_TIMEOUT.key(), ENUMERATOR_RETRY_TIMEOUT);
         return FlussLiteClient.connect(changed);
+    }
+
+    private OptionalLong millis(Option<Function<ZoneId, Instant>> time) {
+        return OptionalLong.of(time.get(options).apply(zone).toEpochMilli());
     }
 }

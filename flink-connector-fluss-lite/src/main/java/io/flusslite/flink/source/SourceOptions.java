@@ -17,6 +17,15 @@ import java.util.stream.Stream;
 
 /** The options of a source, in SQL and in {@link FlussLiteSourceBuilder#setOption}. */
 public final class SourceOptions {
+    /** Where a read ends. */
+    public enum BoundedMode {
+        UNBOUNDED,
+        /** Where each bucket ended when the read began. */
+        LATEST_OFFSET,
+        /** Before the first record that was committed at or after a time. */
+        TIMESTAMP
+    }
+
     public static final Option<StartupMode> STARTUP_MODE =
             Option.of(
                     "scan.startup.mode",
@@ -31,6 +40,19 @@ public final class SourceOptions {
                     SourceOptions::timestamp,
                     "The commit time at which the mode timestamp begins: epoch milliseconds, or"
                             + " yyyy-MM-dd HH:mm:ss in the session's time zone.");
+
+    public static final Option<BoundedMode> BOUNDED_MODE =
+            Option.of(
+                    "scan.bounded.mode",
+                    Parsers.oneOf(BoundedMode.class),
+                    "unbounded",
+                    "Where a streaming read ends: unbounded, latest-offset or timestamp.");
+
+    public static final Option<Function<ZoneId, Instant>> BOUNDED_TIMESTAMP =
+            Option.withoutDefault(
+                    "scan.bounded.timestamp",
+                    SourceOptions::timestamp,
+                    "The commit time before which the mode timestamp ends, written as scan.startup.timestamp is.");
 
     public static final Option<Duration> DISCOVERY_INTERVAL =
             Option.of(
@@ -96,6 +118,8 @@ public final class SourceOptions {
                                     Stream.of(
                                             STARTUP_MODE,
                                             STARTUP_TIMESTAMP,
+                                            BOUNDED_MODE,
+                                            BOUNDED_TIMESTAMP,
                                             DISCOVERY_INTERVAL,
                                             LEASE_ID,
                                             LEASE_DURATION,
@@ -104,9 +128,7 @@ public final class SourceOptions {
                                     SQL_ONLY.stream())
                             .toList(),
                     OptionSet.Foreign.all("scan.split.assignment.batch-size"),
-                    List.of(
-                            OptionSet.Foreign.unless("scan.bounded.mode", "unbounded"),
-                            OptionSet.Foreign.of("scan.bounded.timestamp")));
+                    List.of());
 
     private SourceOptions() {}
 

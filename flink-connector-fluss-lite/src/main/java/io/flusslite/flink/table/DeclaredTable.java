@@ -7,6 +7,7 @@ import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TableOptions;
 import io.flusslite.flink.row.FlinkTypes;
+import io.flusslite.flink.source.reader.View;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,7 +22,8 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
  *
  * @param options the catalog's, overridden by the table's, overridden by hints
  */
-record DeclaredTable(ResolvedCatalogTable declared, Map<String, String> options, TableInfo stored) {
+record DeclaredTable(
+        ResolvedCatalogTable declared, Map<String, String> options, TableInfo stored, View view) {
 
     boolean hasPrimaryKey() {
         return stored.schema().hasPrimaryKey();
@@ -42,6 +44,11 @@ record DeclaredTable(ResolvedCatalogTable declared, Map<String, String> options,
 
     /** A writer declares all the columns, in their order. NULLs are caught row by row. */
     void requireWritable() {
+        if (view != View.ROWS) {
+            throw FlussLiteException.invalid(
+                    "%s is a virtual table, which can only be read. Write to %s.",
+                    view.nameOf(stored.path().toString()), stored.path());
+        }
         requireSameTable();
         List<String> columns = stored.schema().columns().stream().map(Column::name).toList();
         if (!rowType().getFieldNames().equals(columns)) {
@@ -57,7 +64,7 @@ record DeclaredTable(ResolvedCatalogTable declared, Map<String, String> options,
                 .getPrimaryKey()
                 .ifPresent(
                         key -> {
-                            List<String> actual = stored.schema().primaryKey();
+                            List<String> actual = view.schema(stored).primaryKey();
                             if (!Set.copyOf(key.getColumns()).equals(Set.copyOf(actual))) {
                                 throw mismatch("primary key", key.getColumns(), actual);
                             }
@@ -96,7 +103,7 @@ record DeclaredTable(ResolvedCatalogTable declared, Map<String, String> options,
     private LogicalType storedType(RowType.RowField field) {
         try {
             return FlinkTypes.toFlink(
-                    stored.schema().select(List.of(field.getName())).get(0).type());
+                    view.schema(stored).select(List.of(field.getName())).get(0).type());
         } catch (FlussLiteException e) {
             throw e.during("Table " + stored.path());
         }

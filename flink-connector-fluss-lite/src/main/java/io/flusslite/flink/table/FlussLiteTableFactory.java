@@ -3,6 +3,7 @@ package io.flusslite.flink.table;
 import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.flink.source.reader.View;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
@@ -56,13 +57,14 @@ public final class FlussLiteTableFactory
                             }
                         });
         ObjectIdentifier name = context.getObjectIdentifier();
+        String table = ConnectorOptions.TABLE.find(options).orElseGet(name::getObjectName);
         TablePath path =
-                new TablePath(
+                View.storedPath(
                         ConnectorOptions.DATABASE.find(options).orElseGet(name::getDatabaseName),
-                        ConnectorOptions.TABLE.find(options).orElseGet(name::getObjectName));
+                        table);
         try (FlussLiteClient client = FlussLiteClient.connect(options)) {
             return new DeclaredTable(
-                    context.getCatalogTable(), options, client.admin().table(path));
+                    context.getCatalogTable(), options, client.admin().table(path), View.of(table));
         }
     }
 }

@@ -1,98 +1,97 @@
 package io.flusslite.flink.table;
 
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.flink.source.FlussLiteDeserializationSchema;
-import io.flusslite.flink.source.FlussLiteSource;
-import io.flusslite.flink.source.FlussLiteSourceBuilder;
-import io.flusslite.flink.source.OffsetsInitializer;
+import io.flusslite.common.filter.Condition;
+import io.flusslite.common.table.Column;
+import io.flusslite.common.table.Schema;
+import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.source.SourceOptions;
-import io.flusslite.flink.source.state.StartupMode;
-import java.time.ZoneId;
+import io.flusslite.flink.source.reader.Metadata;
+import io.flusslite.flink.source.reader.View;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.DataStreamSource;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.runtime.topology.Result;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.ProviderContext;
-import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
 import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.AggregateExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.plan.stats.TableStats;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.apache.flink.types.RowKind;
 
 /**
- * The planner's view of {@link FlussLiteSource}. In batch mode it reads what is there, and ends.
+ * The planner's view of a table that is read. It gathers a {@link Pushdown} for a {@link
+ * TableScan}.
  */
 final class FlussLiteTableSource
         implements ScanTableSource,
                 LookupTableSource,
                 SupportsProjectionPushDown,
-                SupportsWatermarkPushDown {
+                SupportsReadingMetadata,
+                SupportsFilterPushDown,
+                SupportsLimitPushDown,
+                SupportsAggregatePushDown,
+                SupportsWatermarkPushDown,
+                SupportsStatisticReport {
+    /** The planner's class for COUNT(*), which is not on the connector's classpath. */
+    private static final String COUNT_ROWS = "Count1AggFunction";
+
     private final DeclaredTable table;
     private final ReadableConfig session;
-    private final boolean batch;
-    private List<String> fields;
-    private WatermarkStrategy<RowData> watermarks = WatermarkStrategy.noWatermarks();
+    private Pushdown pushdown;
 
     FlussLiteTableSource(DeclaredTable table, ReadableConfig session) {
         this.table = table;
         this.session = session;
-        batch = session.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
-        fields = table.rowType().getFieldNames();
+        pushdown = Pushdown.none(table.rowType().getFieldNames());
     }
 
     @Override
     public ChangelogMode getChangelogMode() {
-        return table.hasPrimaryKey() && !batch ? ChangelogMode.all() : ChangelogMode.insertOnly();
+        if (scan().isBatch()) {
+            return ChangelogMode.insertOnly();
+        }
+        ChangelogMode.Builder mode = ChangelogMode.newBuilder();
+        scan().changeKinds().forEach(kind -> mode.addContainedKind(RowKind.valueOf(kind.name())));
+        return mode.build();
     }
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        if (batch
-                && table.hasPrimaryKey()
-                && SourceOptions.STARTUP_MODE.get(table.options()) != StartupMode.FULL) {
+        if (scan().isBatch() && !scan().isInsertOnly()) {
             throw FlussLiteException.invalid(
-                    "A batch query reads the current rows of %s, not its changes. Set '%s' to"
-                            + " 'full', or run the query in streaming mode.",
-                    table.stored().path(), SourceOptions.STARTUP_MODE.key());
+                    "A batch query reads the current rows of %s, not its changes. Remove '%s' and '%s', run the query in streaming mode, or read `%s`.",
+                    table.stored().path(),
+                    SourceOptions.STARTUP_MODE.key(),
+                    SourceOptions.BOUNDED_MODE.key(),
+                    View.CHANGELOG.nameOf(table.stored().path().table()));
         }
-        return new DataStreamScanProvider() {
-            @Override
-            public DataStream<RowData> produceDataStream(
-                    ProviderContext provider, StreamExecutionEnvironment env) {
-                DataStreamSource<RowData> rows =
-                        env.fromSource(buildSource(), watermarks, table.stored().path().toString());
-                SourceOptions.UID
-                        .find(table.options())
-                        .or(() -> provider.generateUid("source"))
-                        .ifPresent(rows::uid);
-                return rows;
-            }
-
-            @Override
-            public boolean isBounded() {
-                return batch;
-            }
-
-            @Override
-            public Optional<Integer> getParallelism() {
-                return SourceOptions.PARALLELISM.find(table.options());
-            }
-        };
+        return scan();
     }
 
     @Override
     public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        if (table.view() != View.ROWS || !pushdown.metadata().isEmpty()) {
+            throw FlussLiteException.invalid(
+                    "A lookup finds the current rows of %s, which have no place in its log. Join the table itself, and use none of its METADATA columns.",
+                    table.stored().path());
+        }
         throw Unsupported.feature("A lookup join", "Use a regular join, or one on event time.");
     }
 
@@ -101,21 +100,108 @@ final class FlussLiteTableSource
         return false;
     }
 
+    /**
+     * When it merges two scans, the planner projects a projected copy anew, by the table's places.
+     */
     @Override
     public void applyProjection(int[][] projectedFields, DataType producedType) {
-        fields = Stream.of(projectedFields).map(path -> fields.get(path[0])).toList();
+        List<String> all = table.rowType().getFieldNames();
+        pushdown =
+                pushdown.withFields(
+                        Stream.of(projectedFields).map(path -> all.get(path[0])).toList());
+    }
+
+    @Override
+    public Map<String, DataType> listReadableMetadata() {
+        Map<String, DataType> types = new LinkedHashMap<>();
+        for (Metadata item : Metadata.values()) {
+            types.put(
+                    item.key(),
+                    TypeConversions.fromLogicalToDataType(FlinkTypes.toFlink(item.type())));
+        }
+        return types;
+    }
+
+    @Override
+    public void applyReadableMetadata(List<String> keys, DataType producedType) {
+        pushdown =
+                pushdown.withMetadata(
+                        keys.stream()
+                                .map(key -> Metadata.valueOf(key.toUpperCase(Locale.ROOT)))
+                                .toList());
+    }
+
+    /**
+     * Every filter stays in the plan: a scan only narrows what it reads, and a lookup applies none.
+     */
+    @Override
+    public Result applyFilters(List<ResolvedExpression> filters) {
+        Schema schema = table.stored().schema();
+        List<String> stored =
+                table.view().schema(table.stored()).columns().stream()
+                        .filter(schema.columns()::contains)
+                        .map(Column::name)
+                        .filter(table.rowType().getFieldNames()::contains)
+                        .toList();
+        Conditions conditions = new Conditions(schema, stored);
+        List<ResolvedExpression> used =
+                filters.stream()
+                        .filter(filter -> conditions.translate(filter).isPresent())
+                        .toList();
+        pushdown =
+                pushdown.withFilter(
+                        Condition.allOf(
+                                used.stream()
+                                        .flatMap(filter -> conditions.translate(filter).stream())
+                                        .toList()));
+        return Result.of(used, filters);
+    }
+
+    /** The first changes of an updating table are not its first rows. */
+    @Override
+    public void applyLimit(long limit) {
+        if (scan().isBounded() && scan().isInsertOnly()) {
+            pushdown = pushdown.withLimit(limit);
+        }
+    }
+
+    @Override
+    public boolean applyAggregates(
+            List<int[]> groupingSets, List<AggregateExpression> aggregates, DataType producedType) {
+        boolean counts =
+                scan().readsCurrentRows()
+                        && pushdown.limit().isEmpty()
+                        && groupingSets.stream().allMatch(columns -> columns.length == 0)
+                        && aggregates.stream()
+                                .allMatch(
+                                        aggregate ->
+                                                aggregate
+                                                        .getFunctionDefinition()
+                                                        .getClass()
+                                                        .getSimpleName()
+                                                        .equals(COUNT_ROWS));
+        if (counts) {
+            pushdown = pushdown.withCounts(aggregates.size());
+        }
+        return counts;
     }
 
     @Override
     public void applyWatermark(WatermarkStrategy<RowData> strategy) {
-        watermarks = strategy;
+        pushdown = pushdown.withWatermarks(strategy);
+    }
+
+    @Override
+    public TableStats reportStatistics() {
+        return scan().readsCurrentRows()
+                ? new TableStats(scan().source().size().rows())
+                : TableStats.UNKNOWN;
     }
 
     @Override
     public DynamicTableSource copy() {
         FlussLiteTableSource copy = new FlussLiteTableSource(table, session);
-        copy.fields = fields;
-        copy.watermarks = watermarks;
+        copy.pushdown = pushdown;
         return copy;
     }
 
@@ -124,21 +210,7 @@ final class FlussLiteTableSource
         return ConnectorOptions.IDENTIFIER;
     }
 
-    private FlussLiteSource<RowData> buildSource() {
-        FlussLiteSourceBuilder<RowData> builder =
-                FlussLiteSource.<RowData>builder()
-                        .setOptions(ConnectorOptions.select(table.options(), SourceOptions.ALL))
-                        .setDatabase(table.stored().path().database())
-                        .setTable(table.stored().path().table())
-                        .setProjectedFields(fields)
-                        .setDeserializationSchema(FlussLiteDeserializationSchema.rowData());
-        String zone = session.get(TableConfigOptions.LOCAL_TIME_ZONE);
-        if (!zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())) {
-            builder.setTimeZone(ZoneId.of(zone));
-        }
-        if (batch) {
-            builder.setBounded(OffsetsInitializer.latest());
-        }
-        return builder.build();
+    private TableScan scan() {
+        return new TableScan(table, session, pushdown);
     }
 }

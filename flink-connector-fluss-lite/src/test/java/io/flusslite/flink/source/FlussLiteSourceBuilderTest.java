@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.filter.Filter;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.table.Column;
 import io.flusslite.flink.source.enumerator.Scan;
+import io.flusslite.flink.source.reader.View;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +36,7 @@ class FlussLiteSourceBuilderTest {
                     scan.startup.timestamp          | 2030-02-30 00:00:00 | expected epoch milliseconds
                     scan.kv.snapshot.lease.duration | 10ms          | at least 1000ms
                     scan.on-data-loss               | ignore        | expected one of
-                    scan.bounded.mode               | latest-offset | not supported
+                    scan.bounded.mode               | specific      | expected one of
                     scan.remote.direct-read         | sometimes     | true or false
                     scan.parallelism                | 2             | is for SQL
                     """)
@@ -74,7 +76,7 @@ class FlussLiteSourceBuilderTest {
                         "scan.startup.timestamp", "1970-01-01 02:00:01");
         byte[] table = Json.write(TestTables.log(1));
 
-        Scan scan = new SourceConfig(table, List.of(), options, ZoneId.of("+02:00"), false).scan();
+        Scan scan = new SourceConfig(table, output(), options, ZoneId.of("+02:00")).scan();
 
         assertThat(scan.startTimestampMillis()).hasValue(1_000);
     }
@@ -83,8 +85,20 @@ class FlussLiteSourceBuilderTest {
     void fetchesTheKeyAfterTheProjectedColumns() {
         byte[] table = Json.write(TestTables.keyed(1));
 
-        var config = new SourceConfig(table, List.of("v", "p"), Map.of(), ZoneId.of("UTC"), false);
+        var config = new SourceConfig(table, output("v", "p"), Map.of(), ZoneId.of("UTC"));
 
-        assertThat(config.fetchedColumns()).extracting(Column::name).containsExactly("v", "p", "k");
+        assertThat(config.shape().fetched())
+                .extracting(Column::name)
+                .containsExactly("v", "p", "k");
+    }
+
+    private static Output output(String... fields) {
+        return new Output(
+                View.ROWS,
+                List.of(fields),
+                List.of(),
+                Json.write(Filter.EVERY_ROW),
+                Filtering.PARTITIONS,
+                Output.NO_LIMIT);
     }
 }

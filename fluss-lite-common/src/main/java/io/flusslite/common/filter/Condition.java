@@ -1,7 +1,10 @@
 package io.flusslite.common.filter;
 
 import io.flusslite.common.column.JavaValues;
+import io.flusslite.common.table.Column;
+import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.Schema;
+import io.flusslite.common.type.DataType;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -57,6 +60,17 @@ public interface Condition {
         return schema ->
                 new Filter.Range(
                         Operand.scalar(schema, column).id(), new byte[0], Optional.empty());
+    }
+
+    static Condition isNaN(String column) {
+        return schema -> {
+            Column floats = Operand.scalar(schema, column);
+            Object nan =
+                    floats.type().kind() == DataType.Kind.FLOAT
+                            ? (Object) Float.NaN
+                            : (Object) Double.NaN;
+            return Filter.Range.point(floats.id(), KeyEncoder.encodeExactly(floats, nan));
+        };
     }
 
     static Condition allOf(List<Condition> parts) {

@@ -1,15 +1,16 @@
 package io.flusslite.testkit.drill;
 
+import io.flusslite.client.Admin;
 import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.flink.source.FlussLiteSource;
 import io.flusslite.flink.source.state.Split;
 import io.flusslite.testkit.Await;
 import io.flusslite.testkit.flink.Hold;
 import io.flusslite.testkit.flink.PlannedJob;
 import io.flusslite.testkit.flink.RunningJob;
-import io.flusslite.testkit.rows.TableReader;
 import java.net.MalformedURLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,16 +28,17 @@ final class HeldJob implements AutoCloseable {
     private final List<String> boundedSources = new ArrayList<>();
     private final RunningJob job;
 
-    private record Input(TableInfo table, Hold hold, int parallelism) {}
+    private record Input(FlussLiteSource<?> source, TableInfo table, Hold hold, int parallelism) {}
 
     HeldJob(Stage stage, PlannedJob planned) throws MalformedURLException {
         this.stage = stage;
         for (PlannedJob.End source : planned.sources()) {
             Optional<TableInfo> table = Stage.followedTable(source);
             if (table.isPresent()) {
+                FlussLiteSource<?> ours = (FlussLiteSource<?>) source.source().orElseThrow();
                 Hold hold = stage.flink().holdAfter(0);
                 hold.apply(source);
-                inputs.add(new Input(table.get(), hold, source.node().getParallelism()));
+                inputs.add(new Input(ours, table.get(), hold, source.node().getParallelism()));
             } else {
                 boundedSources.add(source.name());
             }
@@ -157,9 +159,16 @@ final class HeldJob implements AutoCloseable {
     }
 
     private Map<BucketId, Long> logEnds(Input input) {
-        return new TableReader(stage.client(), input.table())
-                .bounds().stream()
-                        .collect(Collectors.toMap(LogBounds::bucket, LogBounds::endOffset));
+        Admin admin = stage.client().admin();
+        return admin
+                .offsets(
+                        admin.partitions(input.table()).stream()
+                                .filter(input.source()::reads)
+                                .flatMap(
+                                        partition -> input.table().buckets(partition.id()).stream())
+                                .toList())
+                .stream()
+                .collect(Collectors.toMap(LogBounds::bucket, LogBounds::endOffset));
     }
 
     private static boolean has(Input input, Predicate<Split> kind) {

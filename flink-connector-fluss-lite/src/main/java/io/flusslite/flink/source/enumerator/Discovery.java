@@ -1,9 +1,11 @@
 package io.flusslite.flink.source.enumerator;
 
+import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.flink.source.state.EnumeratorState;
 import io.flusslite.flink.source.state.EnumeratorState.Unplanned;
 import io.flusslite.flink.source.state.LaterPartitions;
+import io.flusslite.flink.source.state.Split;
 import io.flusslite.flink.source.state.StartupMode;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,8 +30,11 @@ final class Discovery {
 
     private long listAtMillis = Long.MAX_VALUE;
 
-    /** What a listing has changed: the buckets to plan, and the ids of partitions that are gone. */
-    record Changes(List<Unplanned> added, List<Long> removed) {}
+    /**
+     * What a listing has changed: the buckets to plan, splits that need no planning, and the ids of
+     * partitions that are gone.
+     */
+    record Changes(List<Unplanned> added, List<Split> ready, List<Long> removed) {}
 
     Discovery(Scan scan, Optional<EnumeratorState> restored) {
         this.scan = scan;
@@ -73,31 +78,43 @@ final class Discovery {
         boolean watches = scan.laterPartitions() != LaterPartitions.IGNORED;
         Set<Long> listed = new LinkedHashSet<>(partitions.stream().map(Partition::id).toList());
         List<Long> removed = known.stream().filter(id -> !listed.contains(id)).toList();
-        List<Long> added =
+        List<Partition> added =
                 everListed && !watches
                         ? List.of()
-                        : listed.stream().filter(id -> !known.contains(id)).toList();
+                        : partitions.stream()
+                                .filter(
+                                        partition ->
+                                                !known.contains(partition.id())
+                                                        && scan.selection().includes(partition))
+                                .toList();
         // A partition that is found later began after the job did, so all of it is new.
         StartupMode start =
                 everListed && scan.start() != StartupMode.FULL
                         ? StartupMode.EARLIEST
                         : scan.start();
         List<Unplanned> buckets = new ArrayList<>();
-        for (long id : added) {
-            boolean foundLater = everListed && id > newestId;
-            scan.table()
-                    .buckets(id)
-                    .forEach(bucket -> buckets.add(new Unplanned(bucket, start, foundLater)));
+        List<Split> ready = new ArrayList<>();
+        boolean byKey = scan.isByKey();
+        for (Partition partition : added) {
+            for (BucketId bucket : scan.buckets(partition)) {
+                if (byKey) {
+                    ready.add(Split.ofKeys(bucket, partition));
+                } else {
+                    buckets.add(
+                            new Unplanned(bucket, start, everListed && partition.id() > newestId));
+                }
+            }
+            known.add(partition.id());
         }
         newestId = partitions.stream().mapToLong(Partition::id).reduce(newestId, Math::max);
         removed.forEach(known::remove);
         dropped.addAll(removed);
-        known.addAll(added);
+
         everListed = true;
         mustList = false;
         if (watches) {
             listAtMillis = nowMillis + scan.discoveryIntervalMillis().getAsLong();
         }
-        return new Changes(buckets, removed);
+        return new Changes(buckets, ready, removed);
     }
 }

@@ -73,7 +73,10 @@ public final class Enumerator {
         planner = new SplitPlanner(scan);
         lease =
                 new LeaseKeeper(
-                        terms, runs, restored.map(EnumeratorState::holds).orElse(List.of()));
+                        terms,
+                        /* leases= */ !scan.isByKey(),
+                        runs,
+                        restored.map(EnumeratorState::holds).orElse(List.of()));
         assigner = new Assigner(scan, parallelism);
         restoredCheckpoint = runs.stream().mapToLong(Run::checkpointId).max();
         rebases = new Rebases(scan.table().path());
@@ -145,17 +148,14 @@ public final class Enumerator {
         checkpoints.onAbort(checkpointId);
     }
 
-    public <R> void onAnswer(Call<?, R> call, R answer, long nowMillis) {
-        pacing.onAnswer(nowMillis);
+    public <R> void onAnswer(Call<?, R> call, R answer) {
+        pacing.onAnswer();
         call.continuation().accept(answer);
-        if (!awaitsChoices()) {
-            pacing.onNothingAwaited();
-        }
     }
 
     /** Lets the call come up again, unless that is hopeless and a read depends on it. */
     public void onFailure(Call<?, ?> call, FlussLiteException failure, long nowMillis) {
-        long failingMillis = pacing.onFailure(call.api(), failure.code(), nowMillis);
+        long failingMillis = pacing.onFailure(nowMillis);
         boolean readersWait = awaitsChoices() || unassignedCount() > 0 || !discovery.isCurrent();
         boolean mayPass = failure.code().isRetriable() || failure.code() == ErrorCode.STORAGE;
         boolean plansReads =
@@ -217,7 +217,7 @@ public final class Enumerator {
     private Optional<Call<?, ?>> nextBesidesRenewal(long nowMillis) {
         return lease.nextAcquire(this::onBucketGone)
                 .or(() -> discovery.isCurrent() ? Optional.empty() : nextListing(nowMillis))
-                .or(() -> nextChoice(nowMillis))
+                .or(this::nextChoice)
                 .or(lease::nextRelease)
                 .or(() -> letGo(nowMillis).findFirst())
                 .or(() -> nextListing(nowMillis));
@@ -234,21 +234,17 @@ public final class Enumerator {
                         answer -> onChanges(discovery.onListed(answer.partitions(), nowMillis))));
     }
 
-    /** Asks for what a re-base or a new split waits for. The server may need asking again. */
-    private Optional<Call<?, ?>> nextChoice(long nowMillis) {
-        if (!awaitsChoices() || !pacing.mayPoll(nowMillis)) {
+    /** Asks for what a re-base or a new split waits for. */
+    private Optional<Call<?, ?>> nextChoice() {
+        if (!awaitsChoices()) {
             return Optional.empty();
         }
         if (!rebases.isEmpty() || planner.hasWants()) {
             Stream<Want> wants = Stream.concat(rebases.ask(lease), planner.wants());
-            return Optional.of(lease.choose(wants.toList(), this::onGrants));
+            return Optional.of(
+                    lease.choose(wants.toList(), grants -> grants.forEach(this::onGrant)));
         }
-        return Optional.of(
-                new Call<>(
-                        Api.LIST_OFFSETS,
-                        new DataMessages.ListOffsets(
-                                planner.bucketsAwaitingBounds(), scan.startTimestampMillis()),
-                        this::onOffsets));
+        return Optional.of(new Call<>(Api.LIST_OFFSETS, planner.nextQuestion(), this::onOffsets));
     }
 
     /** Only the readers know of a re-base that came after the enumerator's own snapshot. */
@@ -261,16 +257,12 @@ public final class Enumerator {
     private void onChanges(Discovery.Changes changes) {
         changes.removed().forEach(id -> scan.table().buckets(id).forEach(this::forget));
         changes.added().forEach(planner::add);
+        changes.ready().forEach(this::onUnheld);
     }
 
     private void onOffsets(DataMessages.Offsets offsets) {
         for (DataMessages.LogBounds bounds : offsets.buckets()) {
-            planner.onBounds(bounds)
-                    .ifPresent(
-                            split -> {
-                                lease.require(split.hold());
-                                assigner.add(split);
-                            });
+            planner.onBounds(bounds).ifPresent(this::onUnheld);
         }
         for (BucketFailure failed : offsets.failures()) {
             if (failed.failure().code() != ErrorCode.PARTITION_NOT_FOUND) {
@@ -280,16 +272,9 @@ public final class Enumerator {
         }
     }
 
-    private void onGrants(List<Grant> grants) {
-        for (Grant grant : grants) {
-            if (grant.outcome() != LeaseMessages.Outcome.PENDING) {
-                pacing.onProgress();
-                onGrant(grant);
-            }
-        }
-        if (grants.stream().anyMatch(grant -> grant.outcome() == LeaseMessages.Outcome.PENDING)) {
-            pacing.onPending();
-        }
+    private void onUnheld(Split split) {
+        lease.require(split.hold());
+        assigner.add(split);
     }
 
     private void onGrant(Grant grant) {
@@ -302,9 +287,9 @@ public final class Enumerator {
                                 lease.granted(split.hold(), grant);
                                 assigner.add(split);
                             });
-        } else if (grant.snapshot().isPresent()) {
-            lease.replaced(grant.bucket(), grant.snapshot().get().id());
-            rebases.onGrant(grant, grant.snapshot().get());
+        } else {
+            grant.snapshot().ifPresent(snapshot -> lease.replaced(grant.bucket(), snapshot.id()));
+            rebases.onGrant(grant);
         }
     }
 

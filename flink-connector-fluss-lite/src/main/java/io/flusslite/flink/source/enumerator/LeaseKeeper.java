@@ -32,6 +32,7 @@ import java.util.stream.Stream;
  */
 final class LeaseKeeper {
     private final LeaseTerms terms;
+    private final boolean leases;
     private final Map<BucketId, Hold> holds = new LinkedHashMap<>();
     private final List<Run> predecessors;
 
@@ -56,8 +57,10 @@ final class LeaseKeeper {
     private OptionalLong durationMillis;
     private long renewAtMillis = Long.MIN_VALUE;
 
-    LeaseKeeper(LeaseTerms terms, List<Run> predecessors, List<Hold> restored) {
+    /** Without {@code leases} it only keeps track of what is left to read. */
+    LeaseKeeper(LeaseTerms terms, boolean leases, List<Run> predecessors, List<Hold> restored) {
         this.terms = terms;
+        this.leases = leases;
         this.predecessors = new ArrayList<>(predecessors);
         durationMillis = terms.durationMillis();
         restored.forEach(this::require);
@@ -77,7 +80,7 @@ final class LeaseKeeper {
 
     /** Whether the server has been asked for everything that is needed, and has answered. */
     boolean isAcquired() {
-        return shortfallsMadeGood == shortfalls || holds.isEmpty();
+        return shortfallsMadeGood == shortfalls || holds.isEmpty() || !leases;
     }
 
     /** The duration that was asked for, or else the server's default once a renewal has told it. */

@@ -48,19 +48,21 @@ final class Rebases {
         waiting.values().forEach(readers -> asked.addAll(readers.values()));
         return waiting.keySet().stream()
                 .map(bucket -> lease.find(bucket).orElseThrow())
-                .map(held -> Want.atOrAfter(held.bucket(), held.logOffset()));
+                .map(held -> Want.current(held.bucket(), held.logOffset()));
     }
 
     /** Answers those for whom the grant is news. One made before their loss may name the lost. */
-    void onGrant(Grant grant, Snapshot snapshot) {
+    void onGrant(Grant grant) {
         Map<Attempt, Hold> readers = waiting.remove(grant.bucket());
         if (readers != null) {
             readers.forEach(
                     (reader, lost) -> {
-                        if (snapshot.id() > lost.snapshotId().orElseThrow()) {
-                            answer(reader, lost, Optional.of(snapshot));
+                        if (grant.snapshot()
+                                .filter(offered -> offered.id() > lost.snapshotId().orElseThrow())
+                                .isPresent()) {
+                            answer(reader, lost, grant.snapshot());
                         } else if (asked.contains(lost)) {
-                            throw ReadErrors.olderServer(lost, snapshot.id(), table);
+                            throw ReadErrors.olderServer(lost, table);
                         } else {
                             add(reader, lost);
                         }

@@ -1,13 +1,15 @@
 package io.flusslite.flink.source.enumerator;
 
+import io.flusslite.common.protocol.DataMessages.ListOffsets;
 import io.flusslite.common.protocol.DataMessages.LogBounds;
-import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.Grant;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.flink.source.state.EnumeratorState.Unplanned;
+import io.flusslite.flink.source.state.ReadErrors;
 import io.flusslite.flink.source.state.Split;
 import io.flusslite.flink.source.state.StartupMode;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,12 +18,14 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
- * Turns buckets into splits, choosing each start once. A bucket waits first for its log's bounds,
- * if its start or stop depends on them, and then for the grant that chooses and holds its start.
+ * Turns buckets into splits, choosing each start once. A bucket waits for the offset at the read's
+ * stop time, then for its log's bounds, and then for the grant that chooses and holds its start. It
+ * passes over each step that its split does not depend on.
  */
 final class SplitPlanner {
     private final Scan scan;
     private final Map<BucketId, Unplanned> awaitingBounds = new LinkedHashMap<>();
+    private final Map<BucketId, Long> offsetsAtStopTime = new HashMap<>();
     private final Map<BucketId, Choice> awaitingGrant = new LinkedHashMap<>();
 
     private record Choice(Unplanned bucket, Want want, OptionalLong stopOffset) {}
@@ -43,6 +47,7 @@ final class SplitPlanner {
 
     void remove(BucketId bucket) {
         awaitingBounds.remove(bucket);
+        offsetsAtStopTime.remove(bucket);
         awaitingGrant.remove(bucket);
     }
 
@@ -61,8 +66,13 @@ final class SplitPlanner {
                 .toList();
     }
 
-    List<BucketId> bucketsAwaitingBounds() {
-        return List.copyOf(awaitingBounds.keySet());
+    /** What to ask of the logs next. The answer goes to {@link #onBounds}. */
+    ListOffsets nextQuestion() {
+        List<BucketId> withoutStop =
+                awaitingBounds.keySet().stream().filter(this::lacksStop).toList();
+        return withoutStop.isEmpty()
+                ? new ListOffsets(List.copyOf(awaitingBounds.keySet()), scan.startTimestampMillis())
+                : new ListOffsets(withoutStop, scan.stopTimestampMillis());
     }
 
     boolean hasWants() {
@@ -76,47 +86,60 @@ final class SplitPlanner {
     /** The split, not yet held, if the bounds alone decide it. A bucket with nothing gets none. */
     Optional<Split> onBounds(LogBounds bounds) {
         BucketId bucket = bounds.bucket();
-        Unplanned unplanned = awaitingBounds.remove(bucket);
+        Unplanned unplanned = awaitingBounds.get(bucket);
         if (unplanned == null) {
             return Optional.empty();
-        }
-        StartupMode start = unplanned.start();
-        long end = bounds.endOffset();
-        if (scan.bounded() && (end == 0 || start == StartupMode.LATEST)) {
+        } else if (lacksStop(bucket)) {
+            offsetsAtStopTime.put(bucket, bounds.offsetAtTimestamp().orElseThrow());
             return Optional.empty();
         }
-        if (start == StartupMode.LATEST) {
+        long end = offsetsAtStopTime.getOrDefault(bucket, bounds.endOffset());
+        remove(bucket);
+        StartupMode start = unplanned.start();
+        if (scan.bounded() && (end == 0 || start == StartupMode.LATEST)) {
+            return Optional.empty();
+        } else if (start == StartupMode.LATEST) {
             // Asking again would give a later end, so this one goes into the state at once.
             return Optional.of(Split.ofLog(bucket, end, OptionalLong.empty()));
         }
         long from = start == StartupMode.TIMESTAMP ? bounds.offsetAtTimestamp().orElse(0) : 0;
-        Want want = scan.readsRows(start) ? Want.atOrAfter(bucket, end) : Want.log(bucket, from);
-        OptionalLong stop = scan.bounded() ? OptionalLong.of(end) : OptionalLong.empty();
-        awaitingGrant.put(bucket, new Choice(unplanned, want, stop));
+        Want want = scan.readsRows(start) ? Want.current(bucket, end) : Want.log(bucket, from);
+        awaitingGrant.put(
+                bucket,
+                new Choice(
+                        unplanned,
+                        want,
+                        scan.bounded() ? OptionalLong.of(end) : OptionalLong.empty()));
         return Optional.empty();
     }
 
-    /** The split, which is held, unless its snapshot is still being taken. */
+    /** The split, which is held. */
     Optional<Split> onGrant(Grant grant) {
         BucketId bucket = grant.bucket();
-        Choice choice = awaitingGrant.get(bucket);
-        if (choice == null || grant.outcome() != LeaseMessages.Outcome.HELD) {
+        Choice choice = awaitingGrant.remove(bucket);
+        if (choice == null) {
             return Optional.empty();
+        } else if (grant.snapshot().isPresent()) {
+            return grant.snapshot()
+                    .map(
+                            snapshot ->
+                                    scan.bounded()
+                                            ? Split.ofSnapshot(bucket, snapshot)
+                                            : Split.fromSnapshot(bucket, snapshot));
+        } else if (scan.bounded() && scan.readsRows(choice.bucket().start())) {
+            return Optional.of(Split.ofView(bucket, choice.stopOffset().orElseThrow()));
+        } else if (scan.replaysRows() && grant.logOffset() > 0) {
+            throw ReadErrors.historyExpired(bucket, grant.logOffset(), scan.table().path());
         }
-        awaitingGrant.remove(bucket);
-        if (grant.snapshot().isEmpty()) {
-            // What has expired of a younger partition is a loss, which its reader must meet.
-            long from =
-                    choice.bucket().foundLater()
-                            ? 0
-                            : Math.max(choice.want().logOffset(), grant.logOffset());
-            return Optional.of(Split.ofLog(bucket, from, choice.stopOffset()));
-        }
-        return grant.snapshot()
-                .map(
-                        snapshot ->
-                                scan.bounded()
-                                        ? Split.ofSnapshot(bucket, snapshot)
-                                        : Split.fromSnapshot(bucket, snapshot));
+        // What has expired of a younger partition is a loss, which its reader must meet.
+        long from =
+                choice.bucket().foundLater()
+                        ? 0
+                        : Math.max(choice.want().logOffset(), grant.logOffset());
+        return Optional.of(Split.ofLog(bucket, from, choice.stopOffset()));
+    }
+
+    private boolean lacksStop(BucketId bucket) {
+        return scan.stopTimestampMillis().isPresent() && !offsetsAtStopTime.containsKey(bucket);
     }
 }

@@ -38,7 +38,7 @@ public final class FetchPlan {
         stalled.remove(bucket);
         if (isNew && split.lastKey().isPresent()) {
             snapshotOrder.addFirst(bucket);
-        } else if (isNew && split.snapshot().isPresent()) {
+        } else if (isNew && split.hasRows()) {
             snapshotOrder.addLast(bucket);
         }
     }
@@ -89,7 +89,7 @@ public final class FetchPlan {
 
     public void remove(BucketId bucket) {
         Split removed = splits.remove(bucket);
-        if (removed != null && removed.snapshot().isPresent()) {
+        if (removed != null && removed.hasRows()) {
             snapshotOrder.remove(bucket);
         }
         stalled.remove(bucket);

@@ -74,6 +74,25 @@ public final class ReaderState {
         return opened;
     }
 
+    /**
+     * The split to fetch from now on, if it is bounded and so needs no snapshot in place of its
+     * lost one.
+     */
+    public Optional<Split> continueInView(BucketId bucket) {
+        Optional<Split> split =
+                Optional.of(settled(bucket))
+                        .filter(lost -> lost.stopOffset().isPresent())
+                        .map(Split::continuedInView);
+        split.ifPresent(inView -> splits.put(bucket, inView));
+        return split;
+    }
+
+    /** Ends every split of a bounded read that has emitted enough. */
+    public void abandonAll() {
+        cursor = null;
+        splits.replaceAll((bucket, split) -> split.abandoned());
+    }
+
     /** Notes that a split's snapshot is gone, and returns what to name to the enumerator. */
     public Hold onSnapshotLost(BucketId bucket) {
         Hold lost = settled(bucket).hold();

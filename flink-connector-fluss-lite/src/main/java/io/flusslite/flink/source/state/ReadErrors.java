@@ -2,6 +2,7 @@ package io.flusslite.flink.source.state;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 
@@ -30,17 +31,26 @@ public final class ReadErrors {
                 waitedMillis);
     }
 
-    /** Snapshot ids only rise, so a server that offers no newer one has gone back in time. */
-    public static FlussLiteException olderServer(Hold lost, long offeredId, TablePath table) {
+    /** Snapshot ids only rise, so a server that has no newer one has gone back in time. */
+    public static FlussLiteException olderServer(Hold lost, TablePath table) {
         return FlussLiteException.of(
                 ErrorCode.OFFSET_OUT_OF_RANGE,
-                "Cannot resume %s: its snapshot %d is gone, and the server offers snapshot %d,"
-                        + " which is no newer. The server's data is older than this job's state, as"
+                "Cannot resume %s: its snapshot %d is gone, and the server has"
+                        + " no newer one. The server's data is older than this job's state, as"
                         + " when it is put back from a backup. Restore an older savepoint, or start"
                         + " the job without its state.",
                 lost.bucket().describe(table),
-                lost.snapshotId().orElseThrow(),
-                offeredId);
+                lost.snapshotId().orElseThrow());
+    }
+
+    /** Only a whole changelog says what the rows were at some time. */
+    public static FlussLiteException historyExpired(
+            BucketId bucket, long earliestOffset, TablePath table) {
+        return FlussLiteException.of(
+                ErrorCode.OFFSET_OUT_OF_RANGE,
+                "Cannot read %s up to a time: that replays its whole changelog, of which the first %d records have expired. Read up to 'latest-offset', or set 'scan.startup.mode' to 'earliest' for the changes that are left.",
+                bucket.describe(table),
+                earliestOffset);
     }
 
     /** A restart would lease the same snapshot again, so the way out is to let it go. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Partition;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -15,8 +16,9 @@ import java.util.stream.Stream;
  *
  * <pre>
  *   InSnapshot --> InLog --> Finished
- *     |   ^
- *     +---+ re-base
+ *     |   ^  \                   ^
+ *     +---+   +--> InView -------+
+ *    re-base      bounded only
  * </pre>
  *
  * @param logOffset the next offset to read, and so the lowest that is still needed
@@ -31,6 +33,7 @@ public record Split(
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "name")
     @JsonSubTypes({
         @JsonSubTypes.Type(value = InSnapshot.class, name = "snapshot"),
+        @JsonSubTypes.Type(value = InView.class, name = "view"),
         @JsonSubTypes.Type(value = InLog.class, name = "log"),
         @JsonSubTypes.Type(value = Finished.class, name = "finished")
     })
@@ -43,6 +46,14 @@ public record Split(
      */
     public record InSnapshot(long snapshotId, long snapshotOffset, Optional<Key> lastKey)
             implements Phase {}
+
+    /**
+     * Rows are left to emit from the leader's store, as it is when they are asked for. No log
+     * follows.
+     *
+     * @param byKeyIn the bucket's partition, if only the keys that the filter lists are read
+     */
+    public record InView(Optional<Partition> byKeyIn, Optional<Key> lastKey) implements Phase {}
 
     /** The snapshot, if there was one, is finished. */
     public record InLog() implements Phase {}
@@ -66,6 +77,26 @@ public record Split(
         return new Split(bucket, start(snapshot), offset, OptionalLong.of(offset), List.of());
     }
 
+    /** The bucket's rows alone, at {@code endOffset} or later. */
+    public static Split ofView(BucketId bucket, long endOffset) {
+        return new Split(
+                bucket,
+                new InView(Optional.empty(), Optional.empty()),
+                endOffset,
+                OptionalLong.of(endOffset),
+                List.of());
+    }
+
+    /** The rows of the keys that the read's filter lists. */
+    public static Split ofKeys(BucketId bucket, Partition partition) {
+        return new Split(
+                bucket,
+                new InView(Optional.of(partition), Optional.empty()),
+                0,
+                OptionalLong.of(0),
+                List.of());
+    }
+
     public static Split ofLog(BucketId bucket, long offset, OptionalLong stopOffset) {
         return new Split(bucket, new InLog(), offset, stopOffset, List.of()).atOffset(offset);
     }
@@ -74,9 +105,16 @@ public record Split(
         return phase instanceof InSnapshot snapshot ? Optional.of(snapshot) : Optional.empty();
     }
 
-    /** The key after which the snapshot resumes, if it is begun and not finished. */
+    /** Whether rows are left to emit, of a snapshot or a view. */
+    public boolean hasRows() {
+        return phase instanceof InSnapshot || phase instanceof InView;
+    }
+
+    /** The key after which the rows resume, if they are begun and not finished. */
     public Optional<Key> lastKey() {
-        return snapshot().flatMap(InSnapshot::lastKey);
+        return phase instanceof InView view
+                ? view.lastKey()
+                : snapshot().flatMap(InSnapshot::lastKey);
     }
 
     public boolean isFinished() {
@@ -98,15 +136,23 @@ public record Split(
                 logOffset);
     }
 
-    /** The snapshot is emitted up to and including {@code key}. */
+    /** The rows are emitted up to and including {@code key}. */
     public Split afterKey(Key key) {
-        InSnapshot from = snapshot().orElseThrow();
-        Phase next = new InSnapshot(from.snapshotId(), from.snapshotOffset(), Optional.of(key));
+        Phase next;
+        if (phase instanceof InView view) {
+            next = new InView(view.byKeyIn(), Optional.of(key));
+        } else {
+            InSnapshot from = snapshot().orElseThrow();
+            next = new InSnapshot(from.snapshotId(), from.snapshotOffset(), Optional.of(key));
+        }
         return new Split(bucket, next, logOffset, stopOffset, floors);
     }
 
-    /** The whole snapshot is emitted. */
+    /** All rows are emitted. */
     public Split afterSnapshot() {
+        if (phase instanceof InView) {
+            return abandoned();
+        }
         Floor rest = new Floor(Optional.empty(), snapshot().orElseThrow().snapshotOffset());
         return new Split(bucket, new InLog(), logOffset, stopOffset, floorsAnd(rest))
                 .atOffset(logOffset);
@@ -114,7 +160,7 @@ public record Split(
 
     /** The log below {@code offset} is emitted, or given up. */
     public Split atOffset(long offset) {
-        if (phase instanceof InSnapshot) {
+        if (hasRows()) {
             return new Split(bucket, phase, offset, stopOffset, floors);
         }
         if (offset >= stopOffset.orElse(Long.MAX_VALUE)) {
@@ -135,11 +181,7 @@ public record Split(
      */
     public Split rebasedOnto(Snapshot replacement) {
         InSnapshot lost = snapshot().orElseThrow();
-        if (stopOffset.isPresent()) {
-            // No log follows, so each key is still emitted once, as an insert.
-            Split rows = ofSnapshot(bucket, replacement);
-            return lost.lastKey().map(rows::afterKey).orElse(rows);
-        }
+
         if (lost.lastKey().isEmpty()) {
             return fromSnapshot(bucket, replacement);
         }
@@ -153,6 +195,12 @@ public record Split(
                 emittedFromLost
                         ? floorsAnd(new Floor(lost.lastKey(), lost.snapshotOffset()))
                         : floors);
+    }
+
+    /** For a bounded read whose snapshot is gone. No log follows, so each key still comes once. */
+    public Split continuedInView() {
+        return new Split(
+                bucket, new InView(Optional.empty(), lastKey()), logOffset, stopOffset, floors);
     }
 
     /** The first offset at which a change of {@code key} is emitted, while there are floors. */

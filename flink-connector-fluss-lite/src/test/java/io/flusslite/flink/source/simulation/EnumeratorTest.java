@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.filter.Condition;
+import io.flusslite.common.filter.Filter;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
@@ -216,33 +218,27 @@ class EnumeratorTest {
     }
 
     @Test
-    void aSnapshotThatCannotBeTakenFailsTheReadThoughTheServerAnswersInBetween() {
-        awaitASnapshot();
-        failNextAcquire();
-        server.nowMillis += scan.patienceMillis() / 2;
-        settle();
-        failNextAcquire();
-        server.nowMillis += scan.patienceMillis() / 2;
-        settle();
+    void aBoundedReadTakesACurrentSnapshotAndOtherwiseAView() {
+        server.write(bucket(1), new Random(2));
+        scan = bounded(server.table, Filter.EVERY_ROW);
 
-        assertThatThrownBy(this::failNextAcquire).hasMessageContaining("The store is full.");
+        readAndCheckpoint();
+
+        assertThat(assigned.get(0))
+                .map(split -> split.phase().getClass().getSimpleName())
+                .containsExactly("InSnapshot", "InView");
     }
 
     @Test
-    void aPendingSnapshotIsAskedForLessAndLessOftenCountingFromTheAnswer() {
-        awaitASnapshot();
-        List<Long> pauses = new ArrayList<>();
-        answer(nextAcquire());
-        for (int i = 0; i < 6; i++) {
-            long answeredAtMillis = server.nowMillis;
-            Effect.Call<?, ?> call = nextAcquire();
-            pauses.add(server.nowMillis - answeredAtMillis);
-            server.nowMillis += 600;
-            answer(call);
-        }
+    void aReadByKeyHasOneSplitAndNoLease() {
+        scan = bounded(server.table, Condition.equal("k", 3).bind(server.table.schema()));
 
-        assertThat(pauses.get(0)).isLessThan(500);
-        assertThat(pauses.get(5)).isBetween(500L, 600L);
+        readAndCheckpoint();
+
+        assertThat(assigned.get(0))
+                .singleElement()
+                .matches(split -> split.phase() instanceof Split.InView);
+        assertThat(server.leaseIds()).isEmpty();
     }
 
     @Test
@@ -283,14 +279,22 @@ class EnumeratorTest {
         TableInfo recreated = new TableInfo(8, old.path(), old.definition(), 2, 0);
         OptionalLong none = OptionalLong.empty();
 
-        scan = new Scan(recreated, StartupMode.FULL, none, false, none, 0);
+        scan = new Scan(recreated, StartupMode.FULL, none, false, none, 0, none, Filter.EVERY_ROW);
         assertThatThrownBy(() -> start(1, state)).hasMessageContaining("of another table");
-        scan = new Scan(old, StartupMode.FULL, none, true, none, 0);
+        scan = bounded(old, Filter.EVERY_ROW);
         assertThatThrownBy(() -> start(1, state)).hasMessageContaining("an unbounded read");
     }
 
     private Scan scan(StartupMode start, OptionalLong discoveryMillis) {
-        return new Scan(server.table, start, OptionalLong.empty(), false, discoveryMillis, 60_000);
+        return new Scan(
+                server.table,
+                start,
+                OptionalLong.empty(),
+                false,
+                discoveryMillis,
+                60_000,
+                OptionalLong.empty(),
+                Filter.EVERY_ROW);
     }
 
     private EnumeratorState readAndCheckpoint() {
@@ -342,33 +346,9 @@ class EnumeratorTest {
         return call;
     }
 
-    /** Starts a bounded read of rows that are in no snapshot yet. */
-    private void awaitASnapshot() {
-        server.buckets().forEach(bucket -> server.write(bucket, new Random(2)));
+    private static Scan bounded(TableInfo table, Filter filter) {
         OptionalLong none = OptionalLong.empty();
-        scan = new Scan(server.table, StartupMode.FULL, none, true, none, 60_000);
-        start(1, Optional.empty());
-        register(0);
-    }
-
-    /** Lets time pass, and answers other calls, until an acquire is due. */
-    private Effect.Call<?, ?> nextAcquire() {
-        for (int tick = 0; tick < 100; tick++) {
-            for (Effect effect : decide()) {
-                var call = (Effect.Call<?, ?>) effect;
-                if (call.api().equals(Api.ACQUIRE_LEASE)) {
-                    return call;
-                }
-                answer(call);
-            }
-        }
-        throw new AssertionError("No acquire came.");
-    }
-
-    private void failNextAcquire() {
-        Effect.Call<?, ?> call = nextAcquire();
-        var full = new FlussLiteException(ErrorCode.STORAGE, "The store is full.");
-        enumerator.onFailure(call, full, server.nowMillis);
+        return new Scan(table, StartupMode.FULL, none, true, none, 0, none, filter);
     }
 
     private void settle() {
@@ -387,8 +367,7 @@ class EnumeratorTest {
     }
 
     private <R> void answer(Effect.Call<?, R> call) {
-        enumerator.onAnswer(
-                call, call.api().response().cast(server.answer(call.request())), server.nowMillis);
+        enumerator.onAnswer(call, call.api().response().cast(server.answer(call.request())));
     }
 
     private List<Effect> decide() {

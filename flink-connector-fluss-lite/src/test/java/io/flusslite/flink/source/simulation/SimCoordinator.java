@@ -195,7 +195,7 @@ final class SimCoordinator {
     }
 
     private <R> void deliver(Effect.Call<?, R> answered, Object arrived) {
-        enumerator.onAnswer(answered, answered.api().response().cast(arrived), now());
+        enumerator.onAnswer(answered, answered.api().response().cast(arrived));
     }
 
     private SimReader start(Effect.Attempt attempt, Checkpoint restored) {

@@ -19,6 +19,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
@@ -178,7 +179,9 @@ final class SimReader {
             emitting = rows;
             cursor = state.open(rows);
         } else if (chunk instanceof Chunk.SnapshotLost) {
-            outbox.add(state.onSnapshotLost(chunk.bucket()));
+            state.continueInView(chunk.bucket())
+                    .ifPresentOrElse(
+                            this::refetch, () -> outbox.add(state.onSnapshotLost(chunk.bucket())));
         } else if (chunk instanceof Chunk.LogLost lost) {
             ReaderState.Skip skip = state.onLogLost(lost.bounds());
             world.count("skip");
@@ -205,7 +208,7 @@ final class SimReader {
     private void turnToLog(Split split) {
         if (split.isFinished()) {
             forget(split.bucket());
-        } else if (split.snapshot().isEmpty() && !scanned.contains(split.bucket())) {
+        } else if (!split.hasRows() && !scanned.contains(split.bucket())) {
             scanned.add(split.bucket());
         }
     }
@@ -223,18 +226,23 @@ final class SimReader {
 
     private void fetchPage(Split split, int maxRows) {
         BucketId bucket = split.bucket();
-        long snapshotId = split.snapshot().orElseThrow().snapshotId();
+        Optional<Long> snapshotId = split.snapshot().map(Split.InSnapshot::snapshotId);
         if (isDropped(bucket)) {
             return;
         }
-        if (!server.hasSnapshot(bucket, snapshotId)) {
+        if (snapshotId.isPresent() && !server.hasSnapshot(bucket, snapshotId.get())) {
             plan.stall(bucket);
             chunks.add(new Chunk.SnapshotLost(bucket));
             return;
         }
         long after = split.lastKey().map(KEYS::indexOf).orElse(-1);
+        // A view may be lost between any two pages, so each is of the rows as they are then.
+        NavigableMap<Long, Long> rows =
+                snapshotId
+                        .map(id -> server.snapshotRows(bucket, id))
+                        .orElseGet(() -> server.rowsAt(bucket, server.log(bucket).size()));
         List<Change> left =
-                server.snapshotRows(bucket, snapshotId).tailMap(after, false).entrySet().stream()
+                rows.tailMap(after, false).entrySet().stream()
                         .map(row -> Change.insert(row.getKey(), row.getValue()))
                         .toList();
         RowBatch page = TestTables.batch(left.subList(0, Math.min(maxRows, left.size())));

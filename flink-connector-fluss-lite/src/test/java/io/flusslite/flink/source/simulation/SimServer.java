@@ -25,9 +25,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -43,7 +41,7 @@ final class SimServer {
     private final LeaseRules leases = new LeaseRules(ledger, Duration.ofMillis(LEASE_MILLIS));
     private final RetentionRules retention = new RetentionRules(ledger, 1);
     private final Map<BucketId, List<Change>> logs = new TreeMap<>();
-    private final Set<BucketId> snapshotsWanted = new TreeSet<>();
+
     private long lastPartitionId;
 
     SimServer(TableInfo table) {
@@ -70,7 +68,7 @@ final class SimServer {
     void dropPartition(long id) {
         Predicate<BucketId> dropped = bucket -> bucket.partitionId() == id;
         logs.keySet().removeIf(dropped);
-        snapshotsWanted.removeIf(dropped);
+
         leases.forget(dropped).forEach(ledger::apply);
         ledger.forget(dropped);
     }
@@ -95,11 +93,6 @@ final class SimServer {
         if (isKeyed() && end > ledger.history(bucket).newest().map(s -> s.logOffset()).orElse(0L)) {
             ledger.apply(retention.add(bucket, end, 0, List.of()));
         }
-    }
-
-    void takeWantedSnapshots() {
-        snapshotsWanted.forEach(this::takeSnapshot);
-        snapshotsWanted.clear();
     }
 
     /** Retires what nothing holds, as if the log below an offset were past its TTL. */
@@ -163,11 +156,7 @@ final class SimServer {
                             .map(bucket -> new DataMessages.BucketFailure(bucket, gone))
                             .toList());
         } else if (request instanceof LeaseMessages.Acquire acquire) {
-            LeaseMessages.Grants grants = apply(leases.acquire(acquire, this::exists, nowMillis));
-            grants.grants().stream()
-                    .filter(grant -> grant.outcome() == LeaseMessages.Outcome.PENDING)
-                    .forEach(grant -> snapshotsWanted.add(grant.bucket()));
-            return grants;
+            return apply(leases.acquire(acquire, this::exists, nowMillis));
         } else if (request instanceof LeaseMessages.Renew renew) {
             return apply(leases.renew(renew, nowMillis));
         } else if (request instanceof LeaseMessages.Drop drop) {

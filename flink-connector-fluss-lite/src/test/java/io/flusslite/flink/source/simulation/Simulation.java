@@ -2,6 +2,7 @@ package io.flusslite.flink.source.simulation;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.filter.Filter;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
@@ -61,7 +62,9 @@ final class Simulation {
                         OptionalLong.empty(),
                         bounded,
                         OptionalLong.of(500),
-                        Long.MAX_VALUE);
+                        Long.MAX_VALUE,
+                        OptionalLong.empty(),
+                        Filter.EVERY_ROW);
     }
 
     void run() {
@@ -126,7 +129,6 @@ final class Simulation {
             server.write(bucket, random);
         } else if (dice < 100) {
             server.takeSnapshot(bucket);
-            server.takeWantedSnapshots();
         } else if (dice < 125) {
             long end = server.bounds(bucket).endOffset();
             server.retire(bucket, random.nextInt(4) == 0 ? random.nextLong(end + 1) : 0);
@@ -204,9 +206,10 @@ final class Simulation {
 
     private void deliverAll() {
         for (SimJob job : jobs) {
-            while (job.deliverAll()) {
-                server.takeWantedSnapshots();
-            }
+            boolean delivered;
+            do {
+                delivered = job.deliverAll();
+            } while (delivered);
         }
     }
 

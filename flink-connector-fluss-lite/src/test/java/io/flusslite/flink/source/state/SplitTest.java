@@ -54,7 +54,7 @@ class SplitTest {
 
     @Test
     void aBoundedSnapshotIsNeverFollowedByChanges() {
-        Split rebased = Split.ofSnapshot(BUCKET, AT_10).afterKey(key(2)).rebasedOnto(AT_16);
+        Split rebased = Split.ofSnapshot(BUCKET, AT_10).afterKey(key(2)).continuedInView();
 
         assertThat(rebased.lastKey()).contains(key(2));
         assertThat(rebased.needsLog()).isFalse();

@@ -1,0 +1,11 @@
+package io.flusslite.flink.source;
+
+/** How finely a source applies its filter. Each level does what those before it do. */
+public enum Filtering {
+    /** It leaves out whole partitions, and in a bounded read also buckets and keys. */
+    PARTITIONS,
+    /** It also skips batches of the log by their statistics. Their rows then move no watermark. */
+    BATCHES,
+    /** It emits only rows that match. */
+    ROWS
+}
