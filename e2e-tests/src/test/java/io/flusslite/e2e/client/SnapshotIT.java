@@ -76,13 +76,13 @@ class SnapshotIT extends ClientFixture {
         assertThat(bed.leases()).isEmpty();
     }
 
-    private Snapshot lease(TableInfo table, long offset) {
+    private Snapshot lease(TableInfo table, long offset) { bed.client().admin().snapshot(table);
         Acquire request =
                 new Acquire(
                         LEASE,
                         "a test",
                         OptionalLong.empty(),
-                        List.of(Want.atOrAfter(bucket(table, 0), offset)));
+                        List.of(Want.current(bucket(table, 0), offset)));
         return Testbed.eventually()
                 .until(
                         () ->

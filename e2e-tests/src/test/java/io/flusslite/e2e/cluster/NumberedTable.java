@@ -188,13 +188,13 @@ final class NumberedTable {
     }
 
     /** Takes a snapshot of all rows so far, and holds it. */
-    Snapshot lease(LeaseId lease) {
+    Snapshot lease(LeaseId lease) { client.admin().snapshot(info);
         var request =
                 new Acquire(
                         lease,
                         "a test",
                         OptionalLong.empty(),
-                        List.of(Want.atOrAfter(bucket(), rows())));
+                        List.of(Want.current(bucket(), rows())));
         return Testbed.eventually()
                 .until(
                         () -> client.leases().acquire(request).join().grants().get(0).snapshot(),

@@ -26,7 +26,7 @@ public enum Reason {
             "The snapshot is gone. The remaining keys come from a newer one, and the result is exact."),
     BOUNDED_SNAPSHOT_GONE(
             Verdict.BY_REBASING,
-            "The snapshot is gone. The remaining keys come from a newer one, so the bounded read gives them as they are now."),
+            "The snapshot is gone. The bounded read gives the remaining keys as they are now."),
     LOG_EXPIRED(
             Verdict.CANNOT,
             "The log from the position has expired. Restore a newer savepoint, start without state, or accept the loss with 'scan.on-data-loss' = 'skip'."),

@@ -60,11 +60,7 @@ public final class LeaseMessages {
         LATEST,
         /**
          * One whose offset is at or past the wanted offset: the one that the entry holds, or else
-         * the newest, or else one that is taken now.
-         */
-        AT_OR_AFTER,
-        /**
-         * Like AT_OR_AFTER, but none is taken: if there is no such snapshot, only the log is held.
+         * the newest. If neither is, only the log is held.
          */
         CURRENT,
         /** The one with the given id, in place of any other. */
@@ -93,10 +89,6 @@ public final class LeaseMessages {
             return new Want(bucket, Choice.LATEST, 0, OptionalLong.empty());
         }
 
-        public static Want atOrAfter(BucketId bucket, long offset) {
-            return new Want(bucket, Choice.AT_OR_AFTER, offset, OptionalLong.empty());
-        }
-
         public static Want current(BucketId bucket, long endOffset) {
             return new Want(bucket, Choice.CURRENT, endOffset, OptionalLong.empty());
         }
@@ -109,8 +101,7 @@ public final class LeaseMessages {
     /** How a want was met. */
     public enum Outcome {
         HELD,
-        /** The log is held, and the snapshot is being taken. Ask again. */
-        PENDING,
+
         /** The log is held, but the named snapshot is retired. */
         SNAPSHOT_GONE,
         /** The table or partition is dropped. Nothing is held. */

@@ -290,7 +290,7 @@ public final class Coordinator {
         store.removeUnfinished(catalog, dropped);
         Controller controller = new Controller(store, mirror.state(), settings);
         Bookkeeper books = new Bookkeeper(store, catalog, settings.retainedSnapshots(), janitor);
-        LeaseDesk leases = new LeaseDesk(catalog, books, tablets, settings, clock);
+        LeaseDesk leases = new LeaseDesk(catalog, books, settings, clock);
         Drops drops =
                 new Drops(tablets, janitor, scope -> run(state -> state.store().purge(scope)));
         Consumer<Scope> afterDrop =

@@ -1,28 +1,22 @@
 package io.flusslite.server.coordinator;
 
-import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
-import io.flusslite.common.protocol.LeaseMessages.Choice;
 import io.flusslite.common.protocol.LeaseMessages.Close;
 import io.flusslite.common.protocol.LeaseMessages.Drop;
 import io.flusslite.common.protocol.LeaseMessages.Dropped;
 import io.flusslite.common.protocol.LeaseMessages.Grants;
 import io.flusslite.common.protocol.LeaseMessages.LetGo;
 import io.flusslite.common.protocol.LeaseMessages.ListSnapshots;
-import io.flusslite.common.protocol.LeaseMessages.Outcome;
 import io.flusslite.common.protocol.LeaseMessages.Release;
 import io.flusslite.common.protocol.LeaseMessages.Renew;
 import io.flusslite.common.protocol.LeaseMessages.Renewed;
 import io.flusslite.common.protocol.LeaseMessages.Snapshots;
-import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.table.BucketId;
-import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
-import io.flusslite.server.disk.Async;
 import io.flusslite.server.peer.PeerMessages.LogSummary;
 import io.flusslite.server.peer.PeerMessages.Marks;
 import io.flusslite.server.retention.Change;
@@ -31,12 +25,9 @@ import io.flusslite.server.retention.Outlook;
 import io.flusslite.server.retention.PinRules;
 import io.flusslite.server.retention.StoredSnapshot;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,51 +35,28 @@ import org.slf4j.LoggerFactory;
 public final class LeaseDesk {
     private static final Logger LOG = LoggerFactory.getLogger(LeaseDesk.class);
 
-    /** A snapshot's failure is told to those who ask within this time; later ones try anew. */
-    private static final Duration FAILURE_MEMORY = Duration.ofSeconds(10);
-
     private final Catalog catalog;
     private final Bookkeeper books;
     private final LeaseRules rules;
     private final PinRules pins;
     private final Duration maxLogHold;
-    private final Tablets tablets;
+
     private final InstantSource clock;
 
-    /** Written by the threads that take snapshots. */
-    private final Map<BucketId, SnapshotFailure> failedSnapshots = new ConcurrentHashMap<>();
-
-    private final Set<BucketId> requestedSnapshots = ConcurrentHashMap.newKeySet();
-
-    private record SnapshotFailure(FlussLiteException cause, long wantedOffset, Instant at) {}
-
     LeaseDesk(
-            Catalog catalog,
-            Bookkeeper books,
-            Tablets tablets,
-            CoordinatorSettings settings,
-            InstantSource clock) {
+            Catalog catalog, Bookkeeper books, CoordinatorSettings settings, InstantSource clock) {
+
         this.catalog = catalog;
         this.books = books;
-        this.tablets = tablets;
+
         this.clock = clock;
         rules = new LeaseRules(books.ledger(), settings.defaultLeaseDuration());
         pins = new PinRules(books.ledger(), settings.maxPinDuration());
         maxLogHold = settings.maxLogHold();
     }
 
-    /** Fails if a snapshot that it waits for cannot be taken, so that no caller polls for ever. */
     public Grants acquire(Acquire call) {
-        call.wants().forEach(this::requirePossible);
-        Grants answer = decide(rules.acquire(call, catalog::contains, clock.millis()));
-        Instant forgetBefore = clock.instant().minus(FAILURE_MEMORY);
-        failedSnapshots.values().removeIf(failure -> failure.at().isBefore(forgetBefore));
-        for (int i = 0; i < call.wants().size(); i++) {
-            if (answer.grants().get(i).outcome() == Outcome.PENDING) {
-                requestSnapshot(call.wants().get(i));
-            }
-        }
-        return answer;
+        return decide(rules.acquire(call, catalog::contains, clock.millis()));
     }
 
     public Renewed renew(Renew call) {
@@ -154,38 +122,6 @@ public final class LeaseDesk {
     void forget(Scope dropped) {
         books.ledger().forget(dropped::contains);
         books.commit(rules.forget(dropped::contains));
-    }
-
-    private void requirePossible(Want want) {
-        if (want.choice() == Choice.AT_OR_AFTER && catalog.contains(want.bucket())) {
-            TableInfo table = catalog.table(want.bucket().tableId());
-            if (!table.schema().hasPrimaryKey()) {
-                throw Catalog.noSnapshots(table);
-            }
-        }
-    }
-
-    private void requestSnapshot(Want want) {
-        SnapshotFailure failure = failedSnapshots.get(want.bucket());
-        if (failure != null && failure.wantedOffset() == want.logOffset()) {
-            failedSnapshots.remove(want.bucket());
-            throw failure.cause();
-        }
-        if (requestedSnapshots.add(want.bucket())) {
-            Async.onDone(
-                    tablets.snapshot(want.bucket(), want.logOffset()),
-                    taken -> requestedSnapshots.remove(want.bucket()),
-                    e -> {
-                        if (!e.code()
-                                .isRetriable()) { // Otherwise the next call asks again, perhaps a
-                            // new leader.
-                            failedSnapshots.put(
-                                    want.bucket(),
-                                    new SnapshotFailure(e, want.logOffset(), clock.instant()));
-                        }
-                        requestedSnapshots.remove(want.bucket());
-                    });
-        }
     }
 
     private <R> R decide(LeaseRules.Decision<R> decision) {

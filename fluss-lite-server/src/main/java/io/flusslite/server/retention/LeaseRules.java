@@ -50,7 +50,6 @@ public final class LeaseRules {
         this.defaultDuration = defaultDuration;
     }
 
-    /** The caller asks each PENDING bucket for a snapshot. */
     public Decision<Grants> acquire(Acquire call, Predicate<BucketId> exists, long nowMillis) {
         Lease lease = ledger.lease(call.lease()).orElseGet(() -> create(call, nowMillis));
         if (lease.pin()) {
@@ -213,7 +212,7 @@ public final class LeaseRules {
                 switch (want.choice()) {
                     case LOG_ONLY -> Optional.empty();
                     case LATEST -> before == null ? history.newest() : held;
-                    case AT_OR_AFTER, CURRENT ->
+                    case CURRENT ->
                             held.filter(newEnough).or(() -> history.newest().filter(newEnough));
                     case NAMED -> history.find(want.snapshotId().orElseThrow());
                 };
@@ -238,7 +237,7 @@ public final class LeaseRules {
         Outcome outcome =
                 switch (want.choice()) {
                     case LOG_ONLY, LATEST, CURRENT -> Outcome.HELD;
-                    case AT_OR_AFTER -> chosen.isPresent() ? Outcome.HELD : Outcome.PENDING;
+
                     case NAMED -> chosen.isPresent() ? Outcome.HELD : Outcome.SNAPSHOT_GONE;
                 };
         return new Grant(want.bucket(), outcome, chosen.map(StoredSnapshot::summary), offset);

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.ScanResult;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
 import io.flusslite.common.protocol.LeaseMessages.HeldTable;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Outcome;
 import io.flusslite.common.protocol.LeaseMessages.Release;
 import io.flusslite.common.protocol.LeaseMessages.Want;
+import io.flusslite.common.protocol.TierMessages;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.WordTable;
@@ -182,23 +185,13 @@ class RetentionTest {
             node.write(0, 10, "w");
             node.remote().goDown();
 
-            eventually(
-                    () ->
-                            assertThatThrownBy(
-                                            () ->
-                                                    node.acquire(
-                                                            "reader",
-                                                            Want.atOrAfter(node.bucket(), 10)))
-                                    .hasMessageContaining(
-                                            "Cannot snapshot bucket 0 of fluss.words"));
-            eventually(
-                    () ->
-                            assertThatThrownBy(
-                                            () ->
-                                                    node.acquire(
-                                                            "reader",
-                                                            Want.atOrAfter(node.bucket(), 11)))
-                                    .hasMessageContaining("whose end is 10"));
+            assertThatThrownBy(node::snapshot)
+                    .hasMessageContaining("Cannot snapshot bucket 0 of fluss.words");
+            var pastTheEnd =
+                    new TierMessages.TakeSnapshots(
+                            List.of(new DataMessages.BucketOffset(node.bucket(), 11)));
+            assertThatThrownBy(() -> node.client().call(Api.TAKE_SNAPSHOTS, pastTheEnd).join())
+                    .hasMessageContaining("whose end is 10");
             node.remote().recover();
             assertThat(node.words(node.snapshot().id())).isEqualTo(Map.of("w", 10L));
         }

@@ -26,7 +26,6 @@ import io.flusslite.common.protocol.LeaseMessages.Drop;
 import io.flusslite.common.protocol.LeaseMessages.Grant;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
-import io.flusslite.common.protocol.LeaseMessages.Outcome;
 import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.BucketId;
@@ -174,11 +173,9 @@ public final class TestNode implements AutoCloseable {
 
     /** Takes a snapshot of all that is written, and leaves it unleased. */
     public Snapshot snapshot() {
-        Want current = Want.atOrAfter(bucket(), bounds().endOffset());
-        eventually(() -> assertThat(acquire("taking", current).outcome()).isEqualTo(Outcome.HELD));
-        Snapshot taken = acquire("taking", current).snapshot().orElseThrow();
-        drop("taking");
-        return taken;
+        client.admin().snapshot(table);
+        List<Snapshot> all = client.admin().snapshots(bucket());
+        return all.get(all.size() - 1);
     }
 
     List<Long> snapshotIds() {

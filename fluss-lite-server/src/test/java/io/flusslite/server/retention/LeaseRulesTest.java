@@ -54,20 +54,19 @@ class LeaseRulesTest {
     }
 
     @Test
-    void atOrAfterWaitsForASnapshotAndHoldsTheLogMeanwhile() {
+    void currentHoldsOnlyTheLogUntilThereIsSuchASnapshot() {
         books.snapshotAt(10);
-        assertThat(books.acquire("a", Want.atOrAfter(BUCKET, 15)).outcome())
-                .isEqualTo(Outcome.PENDING);
+        assertThat(books.acquire("a", Want.current(BUCKET, 15)).snapshot()).isEmpty();
         assertThat(books.hold("a")).isEqualTo(new Lease.Hold(15, OptionalLong.empty()));
 
         books.snapshotAt(20);
-        Grant held = books.acquire("a", Want.atOrAfter(BUCKET, 15));
+        Grant held = books.acquire("a", Want.current(BUCKET, 15));
         books.snapshotAt(30);
 
         assertThat(held)
                 .isEqualTo(
                         new Grant(BUCKET, Outcome.HELD, Optional.of(new Snapshot(1, 20, 0)), 15));
-        assertThat(books.acquire("a", Want.atOrAfter(BUCKET, 15))).isEqualTo(held);
+        assertThat(books.acquire("a", Want.current(BUCKET, 15))).isEqualTo(held);
     }
 
     @Test
