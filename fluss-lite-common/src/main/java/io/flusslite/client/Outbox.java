@@ -1,5 +1,7 @@
 package io.flusslite.client;
 
+import java.time.ZoneOffset;
+
 import io.flusslite.client.transport.CallGroup;
 import io.flusslite.client.transport.Divisible;
 import io.flusslite.client.transport.Futures;
@@ -152,14 +154,15 @@ final class Outbox {
                 .thenApply(listing -> pick(listing.partitions(), values));
     }
 
-    private static Partition pick(List<Partition> partitions, List<String> values) {
+    private Partition pick(List<Partition> partitions, List<String> values) {
         for (Partition partition : partitions) {
             if (partition.values().equals(values)) {
                 return partition;
             }
         }
-        throw FlussLiteException.of(
-                ErrorCode.PARTITION_NOT_FOUND,
+        // The coordinator's zone is unknown here, so this takes the one that is furthest behind.
+table.definition().autoPartitioning().ifPresent(rule -> rule.requireKept(values, System.currentTimeMillis(), ZoneOffset.MIN));
+throw FlussLiteException.of(ErrorCode.PARTITION_NOT_FOUND,
                 "There is no partition %s. Add it first, or set '%s' to true.",
                 values,
                 ClientOptions.WRITER_CREATES_PARTITIONS.key());

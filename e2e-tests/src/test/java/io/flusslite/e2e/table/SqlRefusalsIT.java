@@ -37,9 +37,8 @@ class SqlRefusalsIT {
             CREATE TABLE x (n INT) DISTRIBUTED BY RANGE (n) INTO 2 BUCKETS            | not RANGE
             CREATE TABLE x (n INT) DISTRIBUTED INTO 2 BUCKETS WITH ('bucket.num' = '3') | the DISTRIBUTED clause says 2
             CREATE TABLE x (n INT, v VARIANT)                                         | Column 'v': fluss-lite cannot store type VARIANT
-            CREATE TABLE x (n INT, o BIGINT METADATA FROM 'offset')                   | A METADATA column is not supported
+            CREATE TABLE x (n INT, o BIGINT METADATA FROM 'ofset')                    | with one of [bucket, offset, timestamp]
             CREATE TABLE nowhere.x (n INT)                                            | Database nowhere does not exist
-            CREATE VIEW x AS SELECT 1                                                 | Use CREATE TEMPORARY VIEW
             ALTER TABLE t ADD extra INT                                               | ALTER TABLE, other than
             ALTER TABLE t RENAME TO x                                                 | ALTER TABLE, other than
             SELECT * FROM x                                                           | Object 'x' not found

@@ -1,5 +1,7 @@
 package io.flusslite.flink.catalog;
 
+import java.util.SortedMap;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flusslite.client.ClientOptions;
@@ -43,12 +45,12 @@ final class CatalogTables {
 
     /** What only Flink understands of a table. A table that another client created has none. */
     record Extras(
-            List<Computed> computedColumns,
+            List<Computed> computedColumns, List<StoredMetadata> metadataColumns,
             List<Watermark> watermarks,
             Optional<String> primaryKeyName,
             Optional<Distribution> distribution) {
         static final Extras NONE =
-                new Extras(List.of(), List.of(), Optional.empty(), Optional.empty());
+                new Extras(List.of(), List.of(), List.of(), Optional.empty(), Optional.empty());
     }
 
     /** A computed column, whose position is among all columns. */
@@ -64,27 +66,24 @@ final class CatalogTables {
     static TableDefinition fromFlink(
             TablePath path, CatalogBaseTable base, Map<String, String> catalogOptions) {
         if (!(base instanceof ResolvedCatalogTable table)) {
-            throw base instanceof CatalogView
-                    ? Unsupported.feature("A stored view", "Use CREATE TEMPORARY VIEW.")
-                    : Unsupported.feature("A " + base.getTableKind(), "Use CREATE TABLE.");
+            throw Unsupported.feature("A " + base.getTableKind(), "Use CREATE TABLE.");
         }
         ResolvedSchema declared = table.getResolvedSchema();
         Schema.Builder schema = Schema.builder();
         List<Computed> computed = new ArrayList<>();
+List<StoredMetadata> metadata = new ArrayList<>();
         for (int i = 0; i < declared.getColumnCount(); i++) {
             var column = declared.getColumns().get(i);
             if (column instanceof ComputedColumn formula) {
                 String expression = formula.getExpression().asSerializableString();
                 computed.add(new Computed(i, column.getName(), expression, column.getComment()));
-            } else {
-                schema.column(storedColumn(column));
+            } else if (column instanceof MetadataColumn served) { metadata.add(StoredMetadata.of(i, served)); } else { schema.column(storedColumn(column));
             }
         }
         declared.getPrimaryKey()
                 .ifPresent(key -> schema.primaryKey(key.getColumns().toArray(String[]::new)));
         Extras extras =
-                new Extras(
-                        computed,
+                new Extras(computed, metadata,
                         declared.getWatermarkSpecs().stream()
                                 .map(
                                         spec ->
@@ -107,6 +106,7 @@ final class CatalogTables {
     static CatalogTable toFlink(TableDefinition table, Map<String, String> catalogOptions) {
         Extras extras = extras(table);
         Map<String, String> options = new TreeMap<>(catalogOptions);
+options.keySet().retainAll(Set.of(ClientOptions.BOOTSTRAP_SERVERS.key()));
         options.putAll(table.options());
         options.put(ConnectorOptions.CONNECTOR.key(), ConnectorOptions.IDENTIFIER);
         CatalogTable.Builder builder = CatalogTable.newBuilder();
@@ -133,9 +133,7 @@ final class CatalogTables {
     }
 
     private static DataType.Field storedColumn(org.apache.flink.table.catalog.Column column) {
-        if (column instanceof MetadataColumn) {
-            throw Unsupported.feature("A METADATA column", "Remove '" + column.getName() + "'.");
-        }
+        
         try {
             DataType type = FlinkTypes.fromFlink(column.getDataType().getLogicalType());
             return new DataType.Field(column.getName(), type, column.getComment());
@@ -168,8 +166,8 @@ final class CatalogTables {
                     "The options 'database' and 'table' name %s, but this is %s. Remove them, or use CREATE TEMPORARY TABLE.",
                     named, path);
         }
-        options.entrySet().removeAll(catalogOptions.entrySet());
-        if (options.remove(ClientOptions.BOOTSTRAP_SERVERS.key()) != null) {
+        String servers = options.remove(ClientOptions.BOOTSTRAP_SERVERS.key());
+if (servers != null && !servers.equals(catalogOptions.get(ClientOptions.BOOTSTRAP_SERVERS.key()))) {
             LOG.warn("{} is created on its catalog's server, not on the one in its options.", path);
         }
         Stream.of(ConnectorOptions.CONNECTOR, ConnectorOptions.DATABASE, ConnectorOptions.TABLE)
@@ -195,14 +193,15 @@ final class CatalogTables {
                             builder.column(column.name(), type)
                                     .withComment(column.comment().orElse(null)));
         }
-        for (Computed column : extras.computedColumns()) {
-            columns.add(
-                    column.position(),
+        SortedMap<Integer, Runnable> unstored = new TreeMap<>();
+for (Computed column : extras.computedColumns()) { unstored.put(column.position(),
                     () ->
                             builder.columnByExpression(column.name(), column.expression())
                                     .withComment(column.comment().orElse(null)));
         }
-        columns.forEach(Runnable::run);
+        extras.metadataColumns().forEach(column -> unstored.put(column.position(), () -> column.addTo(builder)));
+unstored.forEach(columns::add);
+columns.forEach(Runnable::run);
         extras.watermarks().forEach(mark -> builder.watermark(mark.column(), mark.expression()));
         if (schema.hasPrimaryKey()) {
             extras.primaryKeyName()

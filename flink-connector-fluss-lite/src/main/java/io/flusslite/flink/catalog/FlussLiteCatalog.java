@@ -1,5 +1,11 @@
 package io.flusslite.flink.catalog;
 
+import org.apache.flink.table.catalog.CatalogView;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import io.flusslite.common.table.ViewInfo;
+import org.apache.flink.table.factories.Factory;
+
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.ErrorCode;
@@ -38,7 +44,7 @@ import org.apache.flink.table.procedures.Procedure;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server's databases, tables and partitions. Nothing is cached. Failures for which Flink has an
+ * A server's databases, tables, views and partitions. Nothing is cached. Failures for which Flink has an
  * exception become that exception, and the others pass through.
  */
 final class FlussLiteCatalog extends TablesOnlyCatalog {
@@ -80,7 +86,11 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
     }
 
     @Override
-    public String getDefaultDatabase() {
+public Optional<Factory> getFactory() {
+    return Optional.of(new CatalogTableFactory(clientOptions));
+}
+
+@Override public String getDefaultDatabase() {
         return defaultDatabase;
     }
 
@@ -141,10 +151,28 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
     }
 
     @Override
-    public List<String> listTables(String database) throws DatabaseNotExistException {
-        try {
-            return admin().tables(database);
-        } catch (FlussLiteException e) {
+public void alterDatabase(String database, CatalogDatabase changed, boolean ifExists) throws DatabaseNotExistException {
+    Optional<String> comment = CatalogTables.comment(changed.getComment());
+    try {
+        admin().alterDatabase(new Database(database, comment, changed.getProperties()));
+    } catch (FlussLiteException e) {
+        rethrowUnless(ErrorCode.DATABASE_NOT_FOUND, e);
+        if (!ifExists) { throw new DatabaseNotExistException(name, database); }
+    }
+}
+
+/** To Flink, a view is a kind of table. */
+@Override
+public List<String> listTables(String database) throws DatabaseNotExistException {
+    return list(database, () -> Stream.concat(admin().tables(database).stream(), admin().views(database).stream()).sorted().toList());
+}
+
+@Override
+public List<String> listViews(String database) throws DatabaseNotExistException {
+    return list(database, () -> admin().views(database));
+}
+
+private List<String> list(String database, Supplier<List<String>> names) throws DatabaseNotExistException { try { return names.get(); } catch (FlussLiteException e) {
             rethrowUnless(ErrorCode.DATABASE_NOT_FOUND, e);
             throw new DatabaseNotExistException(name, database);
         }
@@ -152,25 +180,23 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
 
     @Override
     public boolean tableExists(ObjectPath path) {
-        return find(stored(path)).isPresent();
+        return find(stored(path)).isPresent() || findView(path).isPresent();
     }
 
     @Override
     public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-        TableInfo table =
-                find(stored(path)).orElseThrow(() -> new TableNotExistException(name, path));
-        return CatalogTables.toFlink(
-                View.of(path.getObjectName()).definition(table), clientOptions);
+        return find(stored(path))
+                .map(View.of(path.getObjectName())::definition)
+                .<CatalogBaseTable>map(table -> CatalogTables.toFlink(table, clientOptions))
+                .or(() -> findView(path).map(view -> CatalogViews.toFlink(view.definition())))
+                .orElseThrow(() -> new TableNotExistException(name, path));
     }
 
     @Override
     public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifNotExists)
             throws TableAlreadyExistException, DatabaseNotExistException {
         TablePath tablePath = tablePath(path);
-        TableDefinition definition = CatalogTables.fromFlink(tablePath, table, clientOptions);
-        try {
-            admin().createTable(tablePath, definition);
-        } catch (FlussLiteException e) {
+        try { if (table instanceof CatalogView view) { admin().createView(tablePath, CatalogViews.fromFlink(view)); } else { admin().createTable(tablePath, CatalogTables.fromFlink(tablePath, table, clientOptions)); } } catch (FlussLiteException e) {
             if (e.code() == ErrorCode.DATABASE_NOT_FOUND) {
                 throw new DatabaseNotExistException(name, path.getDatabaseName());
             }
@@ -185,18 +211,29 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
     public void alterTable(
             ObjectPath path, CatalogBaseTable changed, List<TableChange> changes, boolean ifExists)
             throws TableNotExistException {
-        if (!ifExists || tableExists(path)) {
-            TableInfo table = table(path);
+        if (changed instanceof CatalogView) { alterTable(path, changed, ifExists); } else if (!ifExists || tableExists(path)) { TableInfo table = table(path);
             OptionChanges options = OptionChanges.of(table, changes);
             admin().alterOptions(table, options.set(), options.reset());
         }
     }
 
     @Override
-    public void dropTable(ObjectPath path, boolean ifExists) throws TableNotExistException {
-        try {
-            admin().dropTable(tablePath(path));
-        } catch (FlussLiteException e) {
+public void alterTable(ObjectPath path, CatalogBaseTable changed, boolean ifExists) throws TableNotExistException {
+    if (!(changed instanceof CatalogView query)) { throw noAlterTable(); }
+    viewToAlter(path, ifExists).ifPresent(view -> admin().alterView(view, CatalogViews.fromFlink(query)));
+}
+
+@Override
+public void renameTable(ObjectPath path, String newName, boolean ifExists) throws TableNotExistException, TableAlreadyExistException {
+    try {
+        viewToAlter(path, ifExists).ifPresent(view -> admin().renameView(view, newName));
+    } catch (FlussLiteException e) {
+        rethrowUnless(ErrorCode.TABLE_EXISTS, e);
+        throw new TableAlreadyExistException(name, new ObjectPath(path.getDatabaseName(), newName));
+    }
+}
+
+@Override public void dropTable(ObjectPath path, boolean ifExists) throws TableNotExistException { try { findView(path).ifPresentOrElse(admin()::dropView, () -> admin().dropTable(tablePath(path))); } catch (FlussLiteException e) {
             if (e.code() != ErrorCode.DATABASE_NOT_FOUND) {
                 rethrowUnless(ErrorCode.TABLE_NOT_FOUND, e);
             }
@@ -323,7 +360,18 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
         return admin().findTable(tablePath(path));
     }
 
-    private Admin admin() {
+    private Optional<ViewInfo> findView(ObjectPath path) {
+    return stored(path).equals(path) ? admin().findView(tablePath(path)) : Optional.empty();
+}
+
+private Optional<ViewInfo> viewToAlter(ObjectPath path, boolean ifExists) throws TableNotExistException {
+    if (find(path).isPresent()) { throw noAlterTable(); }
+    Optional<ViewInfo> view = findView(path);
+    if (view.isEmpty() && !ifExists) { throw new TableNotExistException(name, path); }
+    return view;
+}
+
+private Admin admin() {
         return client().admin();
     }
 

@@ -25,20 +25,11 @@ abstract class TablesOnlyCatalog implements Catalog {
         this.name = name;
     }
 
-    @Override
-    public void alterDatabase(String database, CatalogDatabase changed, boolean ifExists) {
-        throw Unsupported.feature("ALTER DATABASE", "Set its properties when you create it.");
-    }
+    
 
-    @Override
-    public void alterTable(ObjectPath path, CatalogBaseTable changed, boolean ifExists) {
-        throw noAlterTable();
-    }
+    
 
-    @Override
-    public void renameTable(ObjectPath path, String newName, boolean ifExists) {
-        throw noAlterTable();
-    }
+    
 
     @Override
     public void alterPartition(
@@ -56,10 +47,7 @@ abstract class TablesOnlyCatalog implements Catalog {
         throw new UnsupportedOperationException();
     }
 
-    @Override
-    public List<String> listViews(String database) {
-        return List.of();
-    }
+    
 
     @Override
     public List<String> listFunctions(String database) {

@@ -57,7 +57,12 @@ public record TableDefinition(
         return bucketKey(schema, partitionKey, options);
     }
 
-    public boolean isPartitioned() {
+    /** Empty unless partitions come and go with time. Throws if the options do not fit the table. */
+public Optional<AutoPartitioning> autoPartitioning() {
+    return AutoPartitioning.of(schema, partitionKey, options);
+}
+
+public boolean isPartitioned() {
         return !partitionKey.isEmpty();
     }
 

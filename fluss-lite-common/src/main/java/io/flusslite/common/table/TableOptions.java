@@ -109,10 +109,10 @@ public final class TableOptions {
                             OptionSet.Foreign.of("fields.*"),
                             OptionSet.Foreign.unless("table.changelog.image", "FULL"),
                             OptionSet.Foreign.of("table.kv.ttl"),
-                            OptionSet.Foreign.unless("table.auto-partition.*", "false"),
+                            
                             OptionSet.Foreign.unless("table.datalake.*", "false"),
                             OptionSet.Foreign.of("table.auto-increment.*"),
-                            OptionSet.Foreign.of("auto-increment.fields")));
+                            OptionSet.Foreign.of("auto-increment.fields"))).and(AutoPartitionOptions.ALL);
 
     private TableOptions() {}
 }

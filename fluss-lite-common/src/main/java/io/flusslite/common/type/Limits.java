@@ -24,7 +24,9 @@ public final class Limits {
     /** Buckets of one table, over all its partitions. A lease can hold as many. */
     public static final int MAX_BUCKETS = 50_000;
 
-    public static final int MAX_REPLICAS = 9;
+    public static final int MAX_PRECREATED_PARTITIONS = 1_000;
+
+public static final int MAX_REPLICAS = 9;
 
     private Limits() {}
 }

@@ -1,5 +1,9 @@
 package io.flusslite.server.coordinator;
 
+import io.flusslite.common.table.ViewInfo;
+import io.flusslite.common.protocol.ViewMessages;
+import java.time.ZoneId;
+
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.CatalogMessages.AlterOptions;
 import io.flusslite.common.protocol.CatalogMessages.CreateDatabase;
@@ -42,6 +46,7 @@ public final class CatalogDesk {
     private final Consumer<Scope> afterDrop;
     private final int defaultBucketCount;
     private final InstantSource clock;
+private final PartitionKeeper keeper;
 
     CatalogDesk(
             CoordinatorStore store,
@@ -56,6 +61,7 @@ public final class CatalogDesk {
         this.afterDrop = afterDrop;
         this.defaultBucketCount = defaultBucketCount;
         this.clock = clock;
+keeper = new PartitionKeeper(store, catalog, this::addPartition, this::drop, clock);
     }
 
     public Empty createDatabase(CreateDatabase call) {
@@ -67,12 +73,20 @@ public final class CatalogDesk {
 
     public Empty dropDatabase(DropDatabase call) {
         catalog.planDrop(call).forEach(table -> drop(Scope.table(table.id())));
-        store.removeDatabase(call.name());
+        catalog.views().within(call.name()).forEach(view -> dropView(new ViewMessages.Drop(view.id())));
+store.removeDatabase(call.name());
         catalog.removeDatabase(call.name());
         return new Empty();
     }
 
-    public Databases databases(Empty call) {
+    public Empty alterDatabase(Database changed) {
+    Catalog.DatabaseEntry entry = catalog.planAlter(changed);
+    store.put(entry);
+    catalog.add(entry);
+    return new Empty();
+}
+
+public Databases databases(Empty call) {
         return new Databases(catalog.databases());
     }
 
@@ -91,10 +105,9 @@ public final class CatalogDesk {
             }
             store.put(entry);
             catalog.add(entry);
-            LOG.info("Created table {} with id {}.", table.path(), table.id());
-        }
-        return table;
-    }
+            LOG.info("Created table {} with id {}.", table.path(), table.id()); }
+keeper.keep(table);
+return table; }
 
     public TableInfo alterOptions(AlterOptions call) {
         Catalog.TableEntry entry = catalog.planAlter(call);
@@ -103,7 +116,8 @@ public final class CatalogDesk {
         }
         store.put(entry);
         catalog.add(entry);
-        return entry.table();
+        keeper.keep(entry.table());
+return entry.table();
     }
 
     public Empty dropTable(DropTable call) {
@@ -118,7 +132,40 @@ public final class CatalogDesk {
         return catalog.table(path);
     }
 
-    public Partition createPartition(CreatePartition call) {
+    public Empty createView(ViewInfo view) {
+    return catalog.views().find(view.id()).isPresent() ? new Empty() : put(view);
+}
+
+public Empty alterView(ViewMessages.Alter call) {
+    ViewInfo view = catalog.views().require(call.viewId());
+    return put(new ViewInfo(view.id(), view.path(), call.definition()));
+}
+
+public Empty renameView(ViewMessages.Rename call) {
+    ViewInfo view = catalog.views().require(call.viewId());
+    return put(new ViewInfo(view.id(), new TablePath(view.path().database(), call.name()), view.definition()));
+}
+
+public Empty dropView(ViewMessages.Drop call) {
+    store.removeView(call.viewId());
+    catalog.views().remove(call.viewId());
+    return new Empty();
+}
+
+public ViewMessages.Found view(TablePath path) {
+    return new ViewMessages.Found(catalog.views().find(path));
+}
+
+public Tables views(ListTables call) {
+    return new Tables(catalog.viewNames(call.database()));
+}
+
+public Partition createPartition(CreatePartition call) {
+    catalog.requireKept(call, clock.millis(), ZoneId.systemDefault());
+    return addPartition(call);
+}
+
+private Partition addPartition(CreatePartition call) {
         Catalog.PartitionEntry entry = catalog.planPartition(call, store::nextPartitionId);
         if (!catalog.contains(new BucketId(entry.tableId(), entry.partition().id(), 0))) {
             controller.place(catalog.table(entry.tableId()), entry.partition());
@@ -144,7 +191,17 @@ public final class CatalogDesk {
         }
     }
 
-    private Empty drop(Scope scope) {
+    PartitionKeeper keeper() {
+    return keeper;
+}
+
+private Empty put(ViewInfo view) {
+    store.put(catalog.planView(view));
+    catalog.views().add(view);
+    return new Empty();
+}
+
+private Empty drop(Scope scope) {
         if (catalog.planDrop(scope)) {
             TablePath path = catalog.table(scope.tableId()).path();
             store.markDropped(scope);

@@ -144,7 +144,12 @@ public final class Coordinator {
         return run(state -> state.leases().expire());
     }
 
-    /** Raises log starts by their TTL. */
+    /** Makes the automatic partitions that are due, and drops those past retention. */
+public CompletableFuture<?> keepPartitions() {
+    return run(state -> state.catalog().keeper().keepAll());
+}
+
+/** Raises log starts by their TTL. */
     public CompletableFuture<?> retire() {
         return summarize(Optional.empty())
                 .thenCompose(logs -> run(state -> state.books().retire(logs.values())));
@@ -193,7 +198,8 @@ public final class Coordinator {
             }
             compare(pass.comparison());
             state.drops().onNodesChanged();
-            steered.complete(true);
+            state.catalog().keeper().catchUp();
+steered.complete(true);
         } catch (RuntimeException e) {
             FlussLiteException failure = Async.explain(e);
             if (!failure.code().isRetriable() && !steered.completeExceptionally(failure)) {

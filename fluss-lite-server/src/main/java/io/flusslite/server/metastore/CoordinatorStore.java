@@ -1,5 +1,7 @@
 package io.flusslite.server.metastore;
 
+import io.flusslite.common.table.ViewInfo;
+
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
@@ -88,7 +90,15 @@ public final class CoordinatorStore {
         put(Layout.entry(Scope.partition(entry.tableId(), entry.partition().id())), entry);
     }
 
-    public void removeDatabase(String name) {
+    public void put(ViewInfo view) {
+    put(Layout.view(view.id()), view);
+}
+
+public void removeView(long id) {
+    delete(Layout.view(id));
+}
+
+public void removeDatabase(String name) {
         delete(Layout.database(name));
     }
 
@@ -177,6 +187,7 @@ public final class CoordinatorStore {
     public Catalog loadCatalog(List<Scope> dropped) {
         Catalog catalog = new Catalog();
         load(Layout.DATABASES, 1, Catalog.DatabaseEntry.class).forEach(catalog::add);
+load(Layout.VIEWS, 1, ViewInfo.class).forEach(catalog.views()::add);
         // Never added, rather than removed again: a newer table may have its name.
         load(Layout.TABLES, 1, Catalog.TableEntry.class).stream()
                 .filter(entry -> !dropped.contains(Scope.table(entry.table().id())))

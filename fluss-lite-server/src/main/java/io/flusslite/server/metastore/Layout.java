@@ -14,6 +14,7 @@ import java.util.Optional;
  *
  * <pre>
  * /databases/NAME
+ * /views/VIEW                         by id, so that a rename is one write
  * /tables/TABLE                       and its partitions: /tables/TABLE/PARTITION
  * /histories/TABLE/PARTITION/BUCKET   log start and snapshots
  * /manifests/TABLE/PARTITION/BUCKET   the pointer to the remote log's manifest
@@ -28,7 +29,8 @@ import java.util.Optional;
 final class Layout {
     static final String DATABASES = "/databases";
     static final String TABLES = "/tables";
-    static final String HISTORIES = "/histories";
+    static final String VIEWS = "/views";
+static final String HISTORIES = "/histories";
     static final String MANIFESTS = "/manifests";
     static final String LEASES = "/leases";
     static final String DROPPED = "/dropped";
@@ -100,7 +102,9 @@ final class Layout {
         return DATABASES + "/" + escape(name);
     }
 
-    static String entry(Scope scope) {
+    static String view(long id) { return VIEWS + "/" + id; }
+
+static String entry(Scope scope) {
         return TABLES + "/" + scope.path();
     }
 

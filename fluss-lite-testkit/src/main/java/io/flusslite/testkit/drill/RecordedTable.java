@@ -53,7 +53,8 @@ record RecordedTable(
     TableInfo recreate(FlussLiteClient client) {
         client.admin().dropTable(path);
         TableInfo table = client.admin().createTable(path, definition);
-        partitions.forEach(values -> client.admin().createPartition(table, values));
+        List<List<String>> automatic = client.admin().partitions(table).stream().map(Partition::values).toList();
+partitions.stream().filter(values -> !automatic.contains(values)).forEach(values -> client.admin().createPartition(table, values));
         return table;
     }
 
