@@ -1,9 +1,5 @@
 package io.flusslite.client;
 
-import io.flusslite.common.table.ViewDefinition;
-import io.flusslite.common.table.ViewInfo;
-import io.flusslite.common.protocol.ViewMessages;
-
 import static java.util.Objects.requireNonNull;
 
 import io.flusslite.client.transport.Futures;
@@ -21,19 +17,24 @@ import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.protocol.TierMessages;
+import io.flusslite.common.protocol.ViewMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.PartitionValues;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.ViewDefinition;
+import io.flusslite.common.table.ViewInfo;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Databases, tables, views, partitions and the bounds of logs. Every method blocks. Thread-safe. */
+/**
+ * Databases, tables, views, partitions and the bounds of logs. Every method blocks. Thread-safe.
+ */
 public final class Admin {
     private final Transport transport;
 
@@ -57,11 +58,11 @@ public final class Admin {
     }
 
     /** Replaces a database's comment and properties. Fails with DATABASE_NOT_FOUND. */
-public void alterDatabase(Database database) {
-    call(Api.ALTER_DATABASE, database);
-}
+    public void alterDatabase(Database database) {
+        call(Api.ALTER_DATABASE, database);
+    }
 
-public List<Database> databases() {
+    public List<Database> databases() {
         return call(Api.LIST_DATABASES, new Empty()).databases();
     }
 
@@ -104,37 +105,40 @@ public List<Database> databases() {
     }
 
     /** Fails with DATABASE_NOT_FOUND, or TABLE_EXISTS if a table or view has the name. */
-public ViewInfo createView(TablePath path, ViewDefinition definition) {
-    ViewInfo view = new ViewInfo(Tokens.next(), path, definition);
-    call(Api.CREATE_VIEW, view);
-    return view;
-}
+    public ViewInfo createView(TablePath path, ViewDefinition definition) {
+        ViewInfo view = new ViewInfo(Tokens.next(), path, definition);
+        call(Api.CREATE_VIEW, view);
+        return view;
+    }
 
-/** The view, unless it or its database is missing. */
-public Optional<ViewInfo> findView(TablePath path) {
-    return call(Api.FIND_VIEW, path).view();
-}
+    /** The view, unless it or its database is missing. */
+    public Optional<ViewInfo> findView(TablePath path) {
+        return call(Api.FIND_VIEW, path).view();
+    }
 
-/** The names of a database's views, sorted. Fails with DATABASE_NOT_FOUND. */
-public List<String> views(String database) {
-    return call(Api.LIST_VIEWS, new CatalogMessages.ListTables(database)).names();
-}
+    /** The names of a database's views, sorted. Fails with DATABASE_NOT_FOUND. */
+    public List<String> views(String database) {
+        return call(Api.LIST_VIEWS, new CatalogMessages.ListTables(database)).names();
+    }
 
-/** Fails with TABLE_NOT_FOUND if the view has been dropped. */
-public void alterView(ViewInfo view, ViewDefinition definition) {
-    call(Api.ALTER_VIEW, new ViewMessages.Alter(view.id(), definition));
-}
+    /** Fails with TABLE_NOT_FOUND if the view has been dropped. */
+    public void alterView(ViewInfo view, ViewDefinition definition) {
+        call(Api.ALTER_VIEW, new ViewMessages.Alter(view.id(), definition));
+    }
 
-/** Within its database. Fails with TABLE_NOT_FOUND or TABLE_EXISTS. */
-public void renameView(ViewInfo view, String name) {
-    call(Api.RENAME_VIEW, new ViewMessages.Rename(view.id(), name));
-}
+    /** Within its database. Fails with TABLE_NOT_FOUND or TABLE_EXISTS. */
+    public void renameView(ViewInfo view, String name) {
+        call(Api.RENAME_VIEW, new ViewMessages.Rename(view.id(), name));
+    }
 
-public void dropView(ViewInfo view) {
-    call(Api.DROP_VIEW, new ViewMessages.Drop(view.id()));
-}
+    public void dropView(ViewInfo view) {
+        call(Api.DROP_VIEW, new ViewMessages.Drop(view.id()));
+    }
 
-/** Takes a value for each column of the partition key. Fails with PARTITION_EXISTS or PARTITION_EXPIRED. */
+    /**
+     * Takes a value for each column of the partition key. Fails with PARTITION_EXISTS or
+     * PARTITION_EXPIRED.
+     */
     public Partition createPartition(TableInfo table, List<String> values) {
         return call(
                 Api.CREATE_PARTITION,

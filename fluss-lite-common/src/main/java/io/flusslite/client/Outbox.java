@@ -1,7 +1,5 @@
 package io.flusslite.client;
 
-import java.time.ZoneOffset;
-
 import io.flusslite.client.transport.CallGroup;
 import io.flusslite.client.transport.Divisible;
 import io.flusslite.client.transport.Futures;
@@ -15,6 +13,7 @@ import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -161,8 +160,14 @@ final class Outbox {
             }
         }
         // The coordinator's zone is unknown here, so this takes the one that is furthest behind.
-table.definition().autoPartitioning().ifPresent(rule -> rule.requireKept(values, System.currentTimeMillis(), ZoneOffset.MIN));
-throw FlussLiteException.of(ErrorCode.PARTITION_NOT_FOUND,
+        table.definition()
+                .autoPartitioning()
+                .ifPresent(
+                        rule ->
+                                rule.requireKept(
+                                        values, System.currentTimeMillis(), ZoneOffset.MIN));
+        throw FlussLiteException.of(
+                ErrorCode.PARTITION_NOT_FOUND,
                 "There is no partition %s. Add it first, or set '%s' to true.",
                 values,
                 ClientOptions.WRITER_CREATES_PARTITIONS.key());

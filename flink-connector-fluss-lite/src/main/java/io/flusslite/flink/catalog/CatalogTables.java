@@ -1,7 +1,5 @@
 package io.flusslite.flink.catalog;
 
-import java.util.SortedMap;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flusslite.client.ClientOptions;
@@ -21,11 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
-import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.Column.ComputedColumn;
 import org.apache.flink.table.catalog.Column.MetadataColumn;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -45,7 +43,8 @@ final class CatalogTables {
 
     /** What only Flink understands of a table. A table that another client created has none. */
     record Extras(
-            List<Computed> computedColumns, List<StoredMetadata> metadataColumns,
+            List<Computed> computedColumns,
+            List<StoredMetadata> metadataColumns,
             List<Watermark> watermarks,
             Optional<String> primaryKeyName,
             Optional<Distribution> distribution) {
@@ -71,19 +70,24 @@ final class CatalogTables {
         ResolvedSchema declared = table.getResolvedSchema();
         Schema.Builder schema = Schema.builder();
         List<Computed> computed = new ArrayList<>();
-List<StoredMetadata> metadata = new ArrayList<>();
+        List<StoredMetadata> metadata = new ArrayList<>();
         for (int i = 0; i < declared.getColumnCount(); i++) {
             var column = declared.getColumns().get(i);
             if (column instanceof ComputedColumn formula) {
                 String expression = formula.getExpression().asSerializableString();
                 computed.add(new Computed(i, column.getName(), expression, column.getComment()));
-            } else if (column instanceof MetadataColumn served) { metadata.add(StoredMetadata.of(i, served)); } else { schema.column(storedColumn(column));
+            } else if (column instanceof MetadataColumn served) {
+                metadata.add(StoredMetadata.of(i, served));
+            } else {
+                schema.column(storedColumn(column));
             }
         }
         declared.getPrimaryKey()
                 .ifPresent(key -> schema.primaryKey(key.getColumns().toArray(String[]::new)));
         Extras extras =
-                new Extras(computed, metadata,
+                new Extras(
+                        computed,
+                        metadata,
                         declared.getWatermarkSpecs().stream()
                                 .map(
                                         spec ->
@@ -106,7 +110,7 @@ List<StoredMetadata> metadata = new ArrayList<>();
     static CatalogTable toFlink(TableDefinition table, Map<String, String> catalogOptions) {
         Extras extras = extras(table);
         Map<String, String> options = new TreeMap<>(catalogOptions);
-options.keySet().retainAll(Set.of(ClientOptions.BOOTSTRAP_SERVERS.key()));
+        options.keySet().retainAll(Set.of(ClientOptions.BOOTSTRAP_SERVERS.key()));
         options.putAll(table.options());
         options.put(ConnectorOptions.CONNECTOR.key(), ConnectorOptions.IDENTIFIER);
         CatalogTable.Builder builder = CatalogTable.newBuilder();
@@ -133,7 +137,7 @@ options.keySet().retainAll(Set.of(ClientOptions.BOOTSTRAP_SERVERS.key()));
     }
 
     private static DataType.Field storedColumn(org.apache.flink.table.catalog.Column column) {
-        
+
         try {
             DataType type = FlinkTypes.fromFlink(column.getDataType().getLogicalType());
             return new DataType.Field(column.getName(), type, column.getComment());
@@ -167,7 +171,8 @@ options.keySet().retainAll(Set.of(ClientOptions.BOOTSTRAP_SERVERS.key()));
                     named, path);
         }
         String servers = options.remove(ClientOptions.BOOTSTRAP_SERVERS.key());
-if (servers != null && !servers.equals(catalogOptions.get(ClientOptions.BOOTSTRAP_SERVERS.key()))) {
+        if (servers != null
+                && !servers.equals(catalogOptions.get(ClientOptions.BOOTSTRAP_SERVERS.key()))) {
             LOG.warn("{} is created on its catalog's server, not on the one in its options.", path);
         }
         Stream.of(ConnectorOptions.CONNECTOR, ConnectorOptions.DATABASE, ConnectorOptions.TABLE)
@@ -194,14 +199,17 @@ if (servers != null && !servers.equals(catalogOptions.get(ClientOptions.BOOTSTRA
                                     .withComment(column.comment().orElse(null)));
         }
         SortedMap<Integer, Runnable> unstored = new TreeMap<>();
-for (Computed column : extras.computedColumns()) { unstored.put(column.position(),
+        for (Computed column : extras.computedColumns()) {
+            unstored.put(
+                    column.position(),
                     () ->
                             builder.columnByExpression(column.name(), column.expression())
                                     .withComment(column.comment().orElse(null)));
         }
-        extras.metadataColumns().forEach(column -> unstored.put(column.position(), () -> column.addTo(builder)));
-unstored.forEach(columns::add);
-columns.forEach(Runnable::run);
+        extras.metadataColumns()
+                .forEach(column -> unstored.put(column.position(), () -> column.addTo(builder)));
+        unstored.forEach(columns::add);
+        columns.forEach(Runnable::run);
         extras.watermarks().forEach(mark -> builder.watermark(mark.column(), mark.expression()));
         if (schema.hasPrimaryKey()) {
             extras.primaryKeyName()

@@ -1,11 +1,11 @@
 package io.flusslite.flink.catalog;
 
-import org.apache.flink.table.catalog.CatalogView;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import org.apache.flink.table.catalog.ResolvedCatalogView;
-import org.apache.flink.table.api.TableException;
 import io.flusslite.common.table.ViewDefinition;
+import org.apache.flink.table.api.TableException;
+import org.apache.flink.table.catalog.CatalogView;
+import org.apache.flink.table.catalog.ResolvedCatalogView;
 
 /** Translates between CREATE VIEW and a {@link ViewDefinition}. */
 final class CatalogViews {
@@ -13,17 +13,31 @@ final class CatalogViews {
 
     static ViewDefinition fromFlink(CatalogView view) {
         if (!(view instanceof ResolvedCatalogView resolved)) {
-            throw FlussLiteException.invalid("The view is not resolved. Create it with CREATE VIEW.");
+            throw FlussLiteException.invalid(
+                    "The view is not resolved. Create it with CREATE VIEW.");
         }
         try {
             return new ViewDefinition(
                     resolved.getResolvedSchema().getColumns().stream()
-                            .map(column -> new ViewDefinition.Field(column.getName(),
-                                    column.getDataType().getLogicalType().asSerializableString(), column.getComment()))
+                            .map(
+                                    column ->
+                                            new ViewDefinition.Field(
+                                                    column.getName(),
+                                                    column.getDataType()
+                                                            .getLogicalType()
+                                                            .asSerializableString(),
+                                                    column.getComment()))
                             .toList(),
-                    view.getOriginalQuery(), view.getExpandedQuery(), CatalogTables.comment(view.getComment()), view.getOptions());
+                    view.getOriginalQuery(),
+                    view.getExpandedQuery(),
+                    CatalogTables.comment(view.getComment()),
+                    view.getOptions());
         } catch (TableException e) {
-            throw new FlussLiteException(ErrorCode.UNSUPPORTED, "The view cannot be written as SQL, so it cannot be stored. Make it TEMPORARY. " + e.getMessage(), e);
+            throw new FlussLiteException(
+                    ErrorCode.UNSUPPORTED,
+                    "The view cannot be written as SQL, so it cannot be stored. Make it TEMPORARY. "
+                            + e.getMessage(),
+                    e);
         }
     }
 
@@ -32,6 +46,11 @@ final class CatalogViews {
         for (ViewDefinition.Field field : view.fields()) {
             schema.column(field.name(), field.type()).withComment(field.comment().orElse(null));
         }
-        return CatalogView.of(schema.build(), view.comment().orElse(null), view.query(), view.expandedQuery(), view.options());
+        return CatalogView.of(
+                schema.build(),
+                view.comment().orElse(null),
+                view.query(),
+                view.expandedQuery(),
+                view.options());
     }
 }

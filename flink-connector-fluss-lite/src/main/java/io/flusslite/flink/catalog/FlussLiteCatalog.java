@@ -1,11 +1,5 @@
 package io.flusslite.flink.catalog;
 
-import org.apache.flink.table.catalog.CatalogView;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import io.flusslite.common.table.ViewInfo;
-import org.apache.flink.table.factories.Factory;
-
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.ErrorCode;
@@ -13,9 +7,9 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.table.Partition;
-import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.ViewInfo;
 import io.flusslite.flink.savepoint.Savepoints;
 import io.flusslite.flink.source.reader.View;
 import io.flusslite.flink.table.Unsupported;
@@ -23,12 +17,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogDatabaseImpl;
 import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionImpl;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
@@ -40,12 +37,13 @@ import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
+import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.procedures.Procedure;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server's databases, tables, views and partitions. Nothing is cached. Failures for which Flink has an
- * exception become that exception, and the others pass through.
+ * A server's databases, tables, views and partitions. Nothing is cached. Failures for which Flink
+ * has an exception become that exception, and the others pass through.
  */
 final class FlussLiteCatalog extends TablesOnlyCatalog {
     private final String defaultDatabase;
@@ -86,11 +84,12 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
     }
 
     @Override
-public Optional<Factory> getFactory() {
-    return Optional.of(new CatalogTableFactory(clientOptions));
-}
+    public Optional<Factory> getFactory() {
+        return Optional.of(new CatalogTableFactory(clientOptions));
+    }
 
-@Override public String getDefaultDatabase() {
+    @Override
+    public String getDefaultDatabase() {
         return defaultDatabase;
     }
 
@@ -151,28 +150,42 @@ public Optional<Factory> getFactory() {
     }
 
     @Override
-public void alterDatabase(String database, CatalogDatabase changed, boolean ifExists) throws DatabaseNotExistException {
-    Optional<String> comment = CatalogTables.comment(changed.getComment());
-    try {
-        admin().alterDatabase(new Database(database, comment, changed.getProperties()));
-    } catch (FlussLiteException e) {
-        rethrowUnless(ErrorCode.DATABASE_NOT_FOUND, e);
-        if (!ifExists) { throw new DatabaseNotExistException(name, database); }
+    public void alterDatabase(String database, CatalogDatabase changed, boolean ifExists)
+            throws DatabaseNotExistException {
+        Optional<String> comment = CatalogTables.comment(changed.getComment());
+        try {
+            admin().alterDatabase(new Database(database, comment, changed.getProperties()));
+        } catch (FlussLiteException e) {
+            rethrowUnless(ErrorCode.DATABASE_NOT_FOUND, e);
+            if (!ifExists) {
+                throw new DatabaseNotExistException(name, database);
+            }
+        }
     }
-}
 
-/** To Flink, a view is a kind of table. */
-@Override
-public List<String> listTables(String database) throws DatabaseNotExistException {
-    return list(database, () -> Stream.concat(admin().tables(database).stream(), admin().views(database).stream()).sorted().toList());
-}
+    /** To Flink, a view is a kind of table. */
+    @Override
+    public List<String> listTables(String database) throws DatabaseNotExistException {
+        return list(
+                database,
+                () ->
+                        Stream.concat(
+                                        admin().tables(database).stream(),
+                                        admin().views(database).stream())
+                                .sorted()
+                                .toList());
+    }
 
-@Override
-public List<String> listViews(String database) throws DatabaseNotExistException {
-    return list(database, () -> admin().views(database));
-}
+    @Override
+    public List<String> listViews(String database) throws DatabaseNotExistException {
+        return list(database, () -> admin().views(database));
+    }
 
-private List<String> list(String database, Supplier<List<String>> names) throws DatabaseNotExistException { try { return names.get(); } catch (FlussLiteException e) {
+    private List<String> list(String database, Supplier<List<String>> names)
+            throws DatabaseNotExistException {
+        try {
+            return names.get();
+        } catch (FlussLiteException e) {
             rethrowUnless(ErrorCode.DATABASE_NOT_FOUND, e);
             throw new DatabaseNotExistException(name, database);
         }
@@ -196,7 +209,15 @@ private List<String> list(String database, Supplier<List<String>> names) throws 
     public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifNotExists)
             throws TableAlreadyExistException, DatabaseNotExistException {
         TablePath tablePath = tablePath(path);
-        try { if (table instanceof CatalogView view) { admin().createView(tablePath, CatalogViews.fromFlink(view)); } else { admin().createTable(tablePath, CatalogTables.fromFlink(tablePath, table, clientOptions)); } } catch (FlussLiteException e) {
+        try {
+            if (table instanceof CatalogView view) {
+                admin().createView(tablePath, CatalogViews.fromFlink(view));
+            } else {
+                admin().createTable(
+                                tablePath,
+                                CatalogTables.fromFlink(tablePath, table, clientOptions));
+            }
+        } catch (FlussLiteException e) {
             if (e.code() == ErrorCode.DATABASE_NOT_FOUND) {
                 throw new DatabaseNotExistException(name, path.getDatabaseName());
             }
@@ -211,29 +232,43 @@ private List<String> list(String database, Supplier<List<String>> names) throws 
     public void alterTable(
             ObjectPath path, CatalogBaseTable changed, List<TableChange> changes, boolean ifExists)
             throws TableNotExistException {
-        if (changed instanceof CatalogView) { alterTable(path, changed, ifExists); } else if (!ifExists || tableExists(path)) { TableInfo table = table(path);
+        if (changed instanceof CatalogView) {
+            alterTable(path, changed, ifExists);
+        } else if (!ifExists || tableExists(path)) {
+            TableInfo table = table(path);
             OptionChanges options = OptionChanges.of(table, changes);
             admin().alterOptions(table, options.set(), options.reset());
         }
     }
 
     @Override
-public void alterTable(ObjectPath path, CatalogBaseTable changed, boolean ifExists) throws TableNotExistException {
-    if (!(changed instanceof CatalogView query)) { throw noAlterTable(); }
-    viewToAlter(path, ifExists).ifPresent(view -> admin().alterView(view, CatalogViews.fromFlink(query)));
-}
-
-@Override
-public void renameTable(ObjectPath path, String newName, boolean ifExists) throws TableNotExistException, TableAlreadyExistException {
-    try {
-        viewToAlter(path, ifExists).ifPresent(view -> admin().renameView(view, newName));
-    } catch (FlussLiteException e) {
-        rethrowUnless(ErrorCode.TABLE_EXISTS, e);
-        throw new TableAlreadyExistException(name, new ObjectPath(path.getDatabaseName(), newName));
+    public void alterTable(ObjectPath path, CatalogBaseTable changed, boolean ifExists)
+            throws TableNotExistException {
+        if (!(changed instanceof CatalogView query)) {
+            throw noAlterTable();
+        }
+        viewToAlter(path, ifExists)
+                .ifPresent(view -> admin().alterView(view, CatalogViews.fromFlink(query)));
     }
-}
 
-@Override public void dropTable(ObjectPath path, boolean ifExists) throws TableNotExistException { try { findView(path).ifPresentOrElse(admin()::dropView, () -> admin().dropTable(tablePath(path))); } catch (FlussLiteException e) {
+    @Override
+    public void renameTable(ObjectPath path, String newName, boolean ifExists)
+            throws TableNotExistException, TableAlreadyExistException {
+        try {
+            viewToAlter(path, ifExists).ifPresent(view -> admin().renameView(view, newName));
+        } catch (FlussLiteException e) {
+            rethrowUnless(ErrorCode.TABLE_EXISTS, e);
+            throw new TableAlreadyExistException(
+                    name, new ObjectPath(path.getDatabaseName(), newName));
+        }
+    }
+
+    @Override
+    public void dropTable(ObjectPath path, boolean ifExists) throws TableNotExistException {
+        try {
+            findView(path)
+                    .ifPresentOrElse(admin()::dropView, () -> admin().dropTable(tablePath(path)));
+        } catch (FlussLiteException e) {
             if (e.code() != ErrorCode.DATABASE_NOT_FOUND) {
                 rethrowUnless(ErrorCode.TABLE_NOT_FOUND, e);
             }
@@ -361,17 +396,22 @@ public void renameTable(ObjectPath path, String newName, boolean ifExists) throw
     }
 
     private Optional<ViewInfo> findView(ObjectPath path) {
-    return stored(path).equals(path) ? admin().findView(tablePath(path)) : Optional.empty();
-}
+        return stored(path).equals(path) ? admin().findView(tablePath(path)) : Optional.empty();
+    }
 
-private Optional<ViewInfo> viewToAlter(ObjectPath path, boolean ifExists) throws TableNotExistException {
-    if (find(path).isPresent()) { throw noAlterTable(); }
-    Optional<ViewInfo> view = findView(path);
-    if (view.isEmpty() && !ifExists) { throw new TableNotExistException(name, path); }
-    return view;
-}
+    private Optional<ViewInfo> viewToAlter(ObjectPath path, boolean ifExists)
+            throws TableNotExistException {
+        if (find(path).isPresent()) {
+            throw noAlterTable();
+        }
+        Optional<ViewInfo> view = findView(path);
+        if (view.isEmpty() && !ifExists) {
+            throw new TableNotExistException(name, path);
+        }
+        return view;
+    }
 
-private Admin admin() {
+    private Admin admin() {
         return client().admin();
     }
 

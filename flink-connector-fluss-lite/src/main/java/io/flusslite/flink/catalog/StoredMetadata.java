@@ -1,16 +1,15 @@
 package io.flusslite.flink.catalog;
 
-import org.apache.flink.table.types.logical.BigIntType;
 import io.flusslite.common.error.FlussLiteException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.flink.table.catalog.Column.MetadataColumn;
+import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-
-import org.apache.flink.table.catalog.Column.MetadataColumn;
 
 /**
  * A METADATA column of a stored table. None can be written, so each is VIRTUAL.
@@ -18,24 +17,42 @@ import org.apache.flink.table.catalog.Column.MetadataColumn;
  * @param position among all columns
  * @param key what follows FROM, if anything does
  */
-record StoredMetadata(int position, String name, String type, Optional<String> key, Optional<String> comment) {
-    private static final Map<String, LogicalType> TYPES = new TreeMap<>(Map.of(
-            "offset", new BigIntType(), "timestamp", new LocalZonedTimestampType(3), "bucket", new IntType()));
+record StoredMetadata(
+        int position, String name, String type, Optional<String> key, Optional<String> comment) {
+    private static final Map<String, LogicalType> TYPES =
+            new TreeMap<>(
+                    Map.of(
+                            "offset",
+                            new BigIntType(),
+                            "timestamp",
+                            new LocalZonedTimestampType(3),
+                            "bucket",
+                            new IntType()));
 
     static StoredMetadata of(int position, MetadataColumn column) {
         String key = column.getMetadataKey().orElse(column.getName());
         LogicalType served = TYPES.get(key);
         if (served == null) {
-            throw FlussLiteException.invalid("Column '%s' asks for the metadata '%s'. Use METADATA FROM with one of %s.", column.getName(), key, TYPES.keySet());
+            throw FlussLiteException.invalid(
+                    "Column '%s' asks for the metadata '%s'. Use METADATA FROM with one of %s.",
+                    column.getName(), key, TYPES.keySet());
         }
         LogicalType declared = column.getDataType().getLogicalType();
         if (!LogicalTypeCasts.supportsExplicitCast(served, declared)) {
-            throw FlussLiteException.invalid("Column '%s' has type %s, which the metadata '%s' cannot be cast to. Declare it as %s.", column.getName(), declared, key, served);
+            throw FlussLiteException.invalid(
+                    "Column '%s' has type %s, which the metadata '%s' cannot be cast to. Declare it as %s.",
+                    column.getName(), declared, key, served);
         }
-        return new StoredMetadata(position, column.getName(), declared.asSerializableString(), column.getMetadataKey(), column.getComment());
+        return new StoredMetadata(
+                position,
+                column.getName(),
+                declared.asSerializableString(),
+                column.getMetadataKey(),
+                column.getComment());
     }
 
     void addTo(org.apache.flink.table.api.Schema.Builder schema) {
-        schema.columnByMetadata(name, type, key.orElse(null), /* isVirtual= */ true).withComment(comment.orElse(null));
+        schema.columnByMetadata(name, type, key.orElse(null), /* isVirtual= */ true)
+                .withComment(comment.orElse(null));
     }
 }

@@ -4,8 +4,6 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.flink.table.Unsupported;
 import java.util.List;
 import org.apache.flink.table.catalog.Catalog;
-import org.apache.flink.table.catalog.CatalogBaseTable;
-import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogFunction;
 import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
@@ -25,12 +23,6 @@ abstract class TablesOnlyCatalog implements Catalog {
         this.name = name;
     }
 
-    
-
-    
-
-    
-
     @Override
     public void alterPartition(
             ObjectPath path,
@@ -46,8 +38,6 @@ abstract class TablesOnlyCatalog implements Catalog {
             ObjectPath path, List<Expression> filters) {
         throw new UnsupportedOperationException();
     }
-
-    
 
     @Override
     public List<String> listFunctions(String database) {

@@ -107,7 +107,10 @@ final class FlussLiteSinkWriter<T> implements SinkWriter<T> {
     private RuntimeException counted(FlussLiteException failure) {
         metrics.getNumRecordsSendErrorsCounter().inc();
         // Any other failure may be cured while the job restarts, by adding a partition for example.
-        return failure.code() == ErrorCode.TABLE_NOT_FOUND || failure.code() == ErrorCode.PARTITION_EXPIRED ? JobFailures.forGood(failure) : failure;
+        return failure.code() == ErrorCode.TABLE_NOT_FOUND
+                        || failure.code() == ErrorCode.PARTITION_EXPIRED
+                ? JobFailures.forGood(failure)
+                : failure;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A timer's failure fails the task.

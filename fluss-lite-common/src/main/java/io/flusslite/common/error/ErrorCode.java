@@ -31,8 +31,8 @@ public enum ErrorCode {
     TABLE_EXISTS,
     PARTITION_NOT_FOUND,
     PARTITION_EXISTS,
-/** The partition is older than the table keeps automatic partitions. */
-PARTITION_EXPIRED,
+    /** The partition is older than the table keeps automatic partitions. */
+    PARTITION_EXPIRED,
     /** Retention has retired the snapshot. */
     SNAPSHOT_NOT_FOUND,
     /** The offset lies before the log's start or after its end. */

@@ -1,11 +1,10 @@
 package io.flusslite.common.protocol;
 
-import io.flusslite.common.table.ViewInfo;
-
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.ViewInfo;
 
 /**
  * A call that the server answers. Every call may be repeated after a lost answer: it then changes
@@ -43,17 +42,25 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
             new Api<>(11, CatalogMessages.AlterOptions.class, TableInfo.class);
 
     /** Replaces the comment and the properties. */
-public static final Api<CatalogMessages.Database, Empty> ALTER_DATABASE = new Api<>(12, CatalogMessages.Database.class, Empty.class);
+    public static final Api<CatalogMessages.Database, Empty> ALTER_DATABASE =
+            new Api<>(12, CatalogMessages.Database.class, Empty.class);
 
-/** The caller picks the id, by which the server tells a repeat from a clash. */
-public static final Api<ViewInfo, Empty> CREATE_VIEW = new Api<>(13, ViewInfo.class, Empty.class);
-public static final Api<TablePath, ViewMessages.Found> FIND_VIEW = new Api<>(14, TablePath.class, ViewMessages.Found.class);
-public static final Api<CatalogMessages.ListTables, CatalogMessages.Tables> LIST_VIEWS = new Api<>(15, CatalogMessages.ListTables.class, CatalogMessages.Tables.class);
-public static final Api<ViewMessages.Alter, Empty> ALTER_VIEW = new Api<>(16, ViewMessages.Alter.class, Empty.class);
-public static final Api<ViewMessages.Rename, Empty> RENAME_VIEW = new Api<>(17, ViewMessages.Rename.class, Empty.class);
-public static final Api<ViewMessages.Drop, Empty> DROP_VIEW = new Api<>(18, ViewMessages.Drop.class, Empty.class);
+    /** The caller picks the id, by which the server tells a repeat from a clash. */
+    public static final Api<ViewInfo, Empty> CREATE_VIEW =
+            new Api<>(13, ViewInfo.class, Empty.class);
 
-public static final Api<DataMessages.Write, DataMessages.Written> WRITE =
+    public static final Api<TablePath, ViewMessages.Found> FIND_VIEW =
+            new Api<>(14, TablePath.class, ViewMessages.Found.class);
+    public static final Api<CatalogMessages.ListTables, CatalogMessages.Tables> LIST_VIEWS =
+            new Api<>(15, CatalogMessages.ListTables.class, CatalogMessages.Tables.class);
+    public static final Api<ViewMessages.Alter, Empty> ALTER_VIEW =
+            new Api<>(16, ViewMessages.Alter.class, Empty.class);
+    public static final Api<ViewMessages.Rename, Empty> RENAME_VIEW =
+            new Api<>(17, ViewMessages.Rename.class, Empty.class);
+    public static final Api<ViewMessages.Drop, Empty> DROP_VIEW =
+            new Api<>(18, ViewMessages.Drop.class, Empty.class);
+
+    public static final Api<DataMessages.Write, DataMessages.Written> WRITE =
             new Api<>(20, DataMessages.Write.class, DataMessages.Written.class);
     public static final Api<DataMessages.Fetch, DataMessages.Fetched> FETCH =
             new Api<>(21, DataMessages.Fetch.class, DataMessages.Fetched.class);

@@ -1,8 +1,8 @@
 package io.flusslite.common.protocol;
 
-import java.util.Optional;
 import io.flusslite.common.table.ViewDefinition;
 import io.flusslite.common.table.ViewInfo;
+import java.util.Optional;
 
 /** Messages about views. A change names the view's id, so its repeat cannot reach another view. */
 public final class ViewMessages {

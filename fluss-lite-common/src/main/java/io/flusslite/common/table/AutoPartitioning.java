@@ -1,26 +1,25 @@
 package io.flusslite.common.table;
 
-import io.flusslite.common.type.DataType;
+import io.flusslite.common.config.Option;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.type.DataType;
 import java.time.Instant;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.List;
 import java.util.Map;
-import io.flusslite.common.config.Option;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import java.time.ZoneId;
-
-import java.time.zone.ZoneOffsetTransition;
 
 /**
  * Which partitions a table should have at a time, and which it should have no longer.
  *
- * <p>Spans are those of the zone's wall clock. An hour that is repeated is one span, and one that is
- * skipped is none. A partition whose value is no span's name is never touched.
+ * <p>Spans are those of the zone's wall clock. An hour that is repeated is one span, and one that
+ * is skipped is none. A partition whose value is no span's name is never touched.
  */
 public final class AutoPartitioning {
     private final int position;
@@ -30,7 +29,8 @@ public final class AutoPartitioning {
     private final int precreate;
     private final int retention;
 
-    private AutoPartitioning(Schema schema, List<String> partitionKey, Map<String, String> options) {
+    private AutoPartitioning(
+            Schema schema, List<String> partitionKey, Map<String, String> options) {
         position = position(partitionKey, options);
         unit = AutoPartitionOptions.TIME_UNIT.get(options);
         zone = AutoPartitionOptions.TIME_ZONE.find(options);
@@ -46,7 +46,8 @@ public final class AutoPartitioning {
     }
 
     /** Empty unless it is enabled. Throws if the options do not fit the table. */
-    static Optional<AutoPartitioning> of(Schema schema, List<String> partitionKey, Map<String, String> options) {
+    static Optional<AutoPartitioning> of(
+            Schema schema, List<String> partitionKey, Map<String, String> options) {
         return AutoPartitionOptions.ENABLED.get(options)
                 ? Optional.of(new AutoPartitioning(schema, partitionKey, options))
                 : Optional.empty();
@@ -61,7 +62,9 @@ public final class AutoPartitioning {
     public List<List<String>> due(long nowMillis, ZoneId defaultZone) {
         ZoneId at = zone.orElse(defaultZone);
         return Stream.iterate(current(nowMillis, at), start -> step(start, 1, at))
-                .limit(precreate).map(start -> List.of(name(start))).toList();
+                .limit(precreate)
+                .map(start -> List.of(name(start)))
+                .toList();
     }
 
     /** Tells, by its values, whether a partition is past retention. */
@@ -76,9 +79,13 @@ public final class AutoPartitioning {
     /** Throws PARTITION_EXPIRED if the partition is past retention. */
     public void requireKept(List<String> values, long nowMillis, ZoneId defaultZone) {
         if (expired(nowMillis, defaultZone).test(values)) {
-            throw FlussLiteException.of(ErrorCode.PARTITION_EXPIRED,
+            throw FlussLiteException.of(
+                    ErrorCode.PARTITION_EXPIRED,
                     "Partition %s is past retention, which keeps none before %s. Filter out rows that are this late, or raise '%s' from %d.",
-                    values, name(oldestKept(nowMillis, zone.orElse(defaultZone))), AutoPartitionOptions.RETENTION.key(), retention);
+                    values,
+                    name(oldestKept(nowMillis, zone.orElse(defaultZone))),
+                    AutoPartitionOptions.RETENTION.key(),
+                    retention);
         }
     }
 
@@ -97,7 +104,10 @@ public final class AutoPartitioning {
     private LocalDateTime step(LocalDateTime start, int direction, ZoneId at) {
         LocalDateTime next = unit.plus(start, direction);
         ZoneOffsetTransition change = at.getRules().getTransition(next);
-        boolean skipped = change != null && change.isGap() && !change.getDateTimeAfter().isBefore(unit.plus(next, 1));
+        boolean skipped =
+                change != null
+                        && change.isGap()
+                        && !change.getDateTimeAfter().isBefore(unit.plus(next, 1));
         return skipped ? step(next, direction, at) : next;
     }
 
@@ -123,12 +133,19 @@ public final class AutoPartitioning {
 
     private static int position(List<String> partitionKey, Map<String, String> options) {
         if (partitionKey.isEmpty()) {
-            throw FlussLiteException.invalid("Option '%s' needs a partitioned table. Add PARTITIONED BY, or remove the option.", AutoPartitionOptions.ENABLED.key());
+            throw FlussLiteException.invalid(
+                    "Option '%s' needs a partitioned table. Add PARTITIONED BY, or remove the option.",
+                    AutoPartitionOptions.ENABLED.key());
         }
         Option<String> key = AutoPartitionOptions.KEY;
-        String name = partitionKey.size() == 1 ? key.find(options).orElse(partitionKey.get(0)) : key.get(options);
+        String name =
+                partitionKey.size() == 1
+                        ? key.find(options).orElse(partitionKey.get(0))
+                        : key.get(options);
         if (!partitionKey.contains(name)) {
-            throw FlussLiteException.invalid("Option '%s' cannot be '%s': expected one of the partition columns %s.", key.key(), name, partitionKey);
+            throw FlussLiteException.invalid(
+                    "Option '%s' cannot be '%s': expected one of the partition columns %s.",
+                    key.key(), name, partitionKey);
         }
         return partitionKey.indexOf(name);
     }
@@ -140,7 +157,8 @@ public final class AutoPartitioning {
         }
         if (options.containsKey(count.key()) && count.get(options) > 0) {
             throw FlussLiteException.invalid(
-                    "Partitions by %s cannot be made ahead, as only their time is known. Remove '%s': writes create them.", partitionKey, count.key());
+                    "Partitions by %s cannot be made ahead, as only their time is known. Remove '%s': writes create them.",
+                    partitionKey, count.key());
         }
         return 0;
     }

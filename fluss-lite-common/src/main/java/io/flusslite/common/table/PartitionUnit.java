@@ -1,11 +1,11 @@
 package io.flusslite.common.table;
 
-import java.time.temporal.ChronoUnit;
 import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.IsoFields;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.IsoFields;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -41,7 +41,13 @@ public enum PartitionUnit {
         }
         int month = this == QUARTER ? 3 * digits(name, 4, 5, 1) - 2 : digits(name, 4, 6, 1);
         try {
-            return Optional.of(LocalDateTime.of(digits(name, 0, 4, 0), month, digits(name, 6, 8, 1), digits(name, 8, 10, 0), 0));
+            return Optional.of(
+                    LocalDateTime.of(
+                            digits(name, 0, 4, 0),
+                            month,
+                            digits(name, 6, 8, 1),
+                            digits(name, 8, 10, 0),
+                            0));
         } catch (DateTimeException e) {
             return Optional.empty();
         }

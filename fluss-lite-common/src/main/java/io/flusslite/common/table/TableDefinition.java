@@ -57,12 +57,14 @@ public record TableDefinition(
         return bucketKey(schema, partitionKey, options);
     }
 
-    /** Empty unless partitions come and go with time. Throws if the options do not fit the table. */
-public Optional<AutoPartitioning> autoPartitioning() {
-    return AutoPartitioning.of(schema, partitionKey, options);
-}
+    /**
+     * Empty unless partitions come and go with time. Throws if the options do not fit the table.
+     */
+    public Optional<AutoPartitioning> autoPartitioning() {
+        return AutoPartitioning.of(schema, partitionKey, options);
+    }
 
-public boolean isPartitioned() {
+    public boolean isPartitioned() {
         return !partitionKey.isEmpty();
     }
 

@@ -86,33 +86,33 @@ public final class TableOptions {
 
     public static final OptionSet ALL =
             new OptionSet(
-                    List.of("table.", "bucket."),
-                    List.of(
-                            BUCKET_NUM,
-                            BUCKET_KEY,
-                            LOG_TTL,
-                            LOG_COMPRESSION,
-                            FLUSS_LOG_COMPRESSION,
-                            LOCAL_SEGMENTS,
-                            KV_COMPRESSION,
-                            MERGE_ENGINE,
-                            DELETE_BEHAVIOR,
-                            REPLICATION_FACTOR,
-                            KV_STANDBY),
-                    OptionSet.Foreign.all(
-                            "table.log.format",
-                            "table.kv.format",
-                            "table.kv.format-version",
-                            "table.log.arrow.compression.zstd.level"),
-                    List.of(
-                            OptionSet.Foreign.of("table.merge-engine.*"),
-                            OptionSet.Foreign.of("fields.*"),
-                            OptionSet.Foreign.unless("table.changelog.image", "FULL"),
-                            OptionSet.Foreign.of("table.kv.ttl"),
-                            
-                            OptionSet.Foreign.unless("table.datalake.*", "false"),
-                            OptionSet.Foreign.of("table.auto-increment.*"),
-                            OptionSet.Foreign.of("auto-increment.fields"))).and(AutoPartitionOptions.ALL);
+                            List.of("table.", "bucket."),
+                            List.of(
+                                    BUCKET_NUM,
+                                    BUCKET_KEY,
+                                    LOG_TTL,
+                                    LOG_COMPRESSION,
+                                    FLUSS_LOG_COMPRESSION,
+                                    LOCAL_SEGMENTS,
+                                    KV_COMPRESSION,
+                                    MERGE_ENGINE,
+                                    DELETE_BEHAVIOR,
+                                    REPLICATION_FACTOR,
+                                    KV_STANDBY),
+                            OptionSet.Foreign.all(
+                                    "table.log.format",
+                                    "table.kv.format",
+                                    "table.kv.format-version",
+                                    "table.log.arrow.compression.zstd.level"),
+                            List.of(
+                                    OptionSet.Foreign.of("table.merge-engine.*"),
+                                    OptionSet.Foreign.of("fields.*"),
+                                    OptionSet.Foreign.unless("table.changelog.image", "FULL"),
+                                    OptionSet.Foreign.of("table.kv.ttl"),
+                                    OptionSet.Foreign.unless("table.datalake.*", "false"),
+                                    OptionSet.Foreign.of("table.auto-increment.*"),
+                                    OptionSet.Foreign.of("auto-increment.fields")))
+                    .and(AutoPartitionOptions.ALL);
 
     private TableOptions() {}
 }

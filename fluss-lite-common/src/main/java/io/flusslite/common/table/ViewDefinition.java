@@ -1,7 +1,7 @@
 package io.flusslite.common.table;
 
-import java.util.Collections;
 import io.flusslite.common.error.FlussLiteException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,9 +13,17 @@ import java.util.TreeMap;
  * @param query as it was written
  * @param expandedQuery with every name in full, so that it means the same in any session
  */
-public record ViewDefinition(List<Field> fields, String query, String expandedQuery, Optional<String> comment, Map<String, String> options) {
+public record ViewDefinition(
+        List<Field> fields,
+        String query,
+        String expandedQuery,
+        Optional<String> comment,
+        Map<String, String> options) {
 
-    /** A column of the result. Its type is SQL text, since it need not be one that a table can store. */
+    /**
+     * A column of the result. Its type is SQL text, since it need not be one that a table can
+     * store.
+     */
     public record Field(String name, String type, Optional<String> comment) {}
 
     public ViewDefinition {

@@ -26,7 +26,7 @@ public final class Limits {
 
     public static final int MAX_PRECREATED_PARTITIONS = 1_000;
 
-public static final int MAX_REPLICAS = 9;
+    public static final int MAX_REPLICAS = 9;
 
     private Limits() {}
 }

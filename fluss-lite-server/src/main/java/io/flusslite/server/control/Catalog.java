@@ -1,9 +1,5 @@
 package io.flusslite.server.control;
 
-import io.flusslite.common.table.AutoPartitionOptions;
-import io.flusslite.common.table.AutoPartitioning;
-import io.flusslite.common.table.ViewInfo;
-import java.time.ZoneId;
 import static java.util.Objects.requireNonNull;
 
 import io.flusslite.common.config.Option;
@@ -17,6 +13,8 @@ import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
 import io.flusslite.common.protocol.CatalogMessages.CreateTable;
 import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.protocol.CatalogMessages.DropDatabase;
+import io.flusslite.common.table.AutoPartitionOptions;
+import io.flusslite.common.table.AutoPartitioning;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.PartitionValues;
@@ -24,7 +22,9 @@ import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TableOptions;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.ViewInfo;
 import io.flusslite.common.type.Limits;
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -35,9 +35,9 @@ import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 
 /**
- * The databases, tables, views and partitions that are durable. Its {@code plan} methods only decide; the
- * caller stores the result and then adds it. Each entry keeps the token of the call that made it,
- * so that a repeat of that call is no clash.
+ * The databases, tables, views and partitions that are durable. Its {@code plan} methods only
+ * decide; the caller stores the result and then adds it. Each entry keeps the token of the call
+ * that made it, so that a repeat of that call is no clash.
  */
 public final class Catalog {
     public static final int MAX_DATABASES = 10_000;
@@ -63,34 +63,34 @@ public final class Catalog {
 
     private final Views views = new Views();
 
-public Views views() {
-    return views;
-}
-
-public DatabaseEntry planAlter(Database changed) {
-    requireDatabase(changed.name());
-    return new DatabaseEntry(changed, requireNonNull(databases.get(changed.name())).token());
-}
-
-/** A view that is new, or that has a new name or definition. */
-public ViewInfo planView(ViewInfo view) {
-    requireDatabase(view.path().database());
-    if (tablesByPath.containsKey(view.path())) {
-        throw nameTaken("Table", view.path());
+    public Views views() {
+        return views;
     }
-    if (views.find(view.path()).filter(other -> other.id() != view.id()).isPresent()) {
-        throw nameTaken("View", view.path());
+
+    public DatabaseEntry planAlter(Database changed) {
+        requireDatabase(changed.name());
+        return new DatabaseEntry(changed, requireNonNull(databases.get(changed.name())).token());
     }
-    requireRoom(views.find(view.id()).isEmpty() ? views.count() : 0, Views.MAX_VIEWS, "views");
-    return view;
-}
 
-public List<String> viewNames(String database) {
-    requireDatabase(database);
-    return views.within(database).stream().map(view -> view.path().table()).toList();
-}
+    /** A view that is new, or that has a new name or definition. */
+    public ViewInfo planView(ViewInfo view) {
+        requireDatabase(view.path().database());
+        if (tablesByPath.containsKey(view.path())) {
+            throw nameTaken("Table", view.path());
+        }
+        if (views.find(view.path()).filter(other -> other.id() != view.id()).isPresent()) {
+            throw nameTaken("View", view.path());
+        }
+        requireRoom(views.find(view.id()).isEmpty() ? views.count() : 0, Views.MAX_VIEWS, "views");
+        return view;
+    }
 
-public DatabaseEntry planDatabase(CreateDatabase call) {
+    public List<String> viewNames(String database) {
+        requireDatabase(database);
+        return views.within(database).stream().map(view -> view.path().table()).toList();
+    }
+
+    public DatabaseEntry planDatabase(CreateDatabase call) {
         DatabaseEntry existing = databases.get(call.database().name());
         if (existing != null && existing.token() != call.token()) {
             throw FlussLiteException.of(
@@ -111,11 +111,12 @@ public DatabaseEntry planDatabase(CreateDatabase call) {
         }
         List<TableInfo> within = tablesOf(call.name());
         int count = within.size() + views.within(call.name()).size();
-if (count > 0 && !call.cascade()) {
+        if (count > 0 && !call.cascade()) {
             throw FlussLiteException.of(
                     ErrorCode.DATABASE_NOT_EMPTY,
                     "Database %s is not empty. Drop its %d tables and views first, or drop it with CASCADE.",
-                    call.name(), count);
+                    call.name(),
+                    count);
         }
         return within;
     }
@@ -129,14 +130,18 @@ if (count > 0 && !call.cascade()) {
             if (existing.token() == call.token()) {
                 return existing;
             }
-            throw nameTaken("Table", call.path()); }
-if (views.find(call.path()).isPresent()) { throw nameTaken("View", call.path()); }
+            throw nameTaken("Table", call.path());
+        }
+        if (views.find(call.path()).isPresent()) {
+            throw nameTaken("View", call.path());
+        }
         requireRoom(tables.size(), MAX_TABLES, "tables");
         Map<String, String> options = call.definition().options();
         TableOptions.ALL.validate(options);
         int buckets = TableOptions.BUCKET_NUM.find(options).orElse(defaultBucketCount);
         requireFittingPartitions(call.definition(), buckets);
-long id = LongStream.generate(ids)
+        long id =
+                LongStream.generate(ids)
                         .filter(n -> !tables.containsKey(n))
                         .findFirst()
                         .orElseThrow();
@@ -162,7 +167,7 @@ long id = LongStream.generate(ids)
             }
         }
         TableDefinition altered = table.definition().withOptions(options);
-requireFittingPartitions(altered, table.bucketCount());
+        requireFittingPartitions(altered, table.bucketCount());
         return new TableEntry(
                 new TableInfo(
                         table.id(),
@@ -197,12 +202,18 @@ requireFittingPartitions(altered, table.bucketCount());
     }
 
     /** Throws if retention has dropped the partition, or is about to. */
-public void requireKept(CreatePartition call, long nowMillis, ZoneId defaultZone) {
-    TableDefinition table = table(call.tableId()).definition();
-    table.autoPartitioning().ifPresent(rule -> rule.requireKept(PartitionValues.canonical(table, call.values()), nowMillis, defaultZone));
-}
+    public void requireKept(CreatePartition call, long nowMillis, ZoneId defaultZone) {
+        TableDefinition table = table(call.tableId()).definition();
+        table.autoPartitioning()
+                .ifPresent(
+                        rule ->
+                                rule.requireKept(
+                                        PartitionValues.canonical(table, call.values()),
+                                        nowMillis,
+                                        defaultZone));
+    }
 
-/** Whether there is anything to drop. */
+    /** Whether there is anything to drop. */
     public boolean planDrop(Scope scope) {
         Table table = tables.get(scope.tableId());
         if (table == null || scope.partitionId().isEmpty()) {
@@ -275,9 +286,13 @@ public void requireKept(CreatePartition call, long nowMillis, ZoneId defaultZone
             return entry.table();
         }
         if (views.find(path).isPresent()) {
-    throw FlussLiteException.of(ErrorCode.TABLE_NOT_FOUND, "%s is a view, which only SQL can read. Name a table.", path);
-}
-String hint = databases.containsKey(path.database())
+            throw FlussLiteException.of(
+                    ErrorCode.TABLE_NOT_FOUND,
+                    "%s is a view, which only SQL can read. Name a table.",
+                    path);
+        }
+        String hint =
+                databases.containsKey(path.database())
                         ? suggest(path.table(), tableNames(path.database()))
                         : "Neither does its database. "
                                 + suggest(path.database(), databases.keySet());
@@ -352,19 +367,24 @@ String hint = databases.containsKey(path.database())
     }
 
     private static FlussLiteException nameTaken(String by, TablePath path) {
-    return FlussLiteException.of(ErrorCode.TABLE_EXISTS, "%s %s already exists.", by, path);
-}
-
-private static void requireFittingPartitions(TableDefinition table, int buckets) {
-    int partitions = table.autoPartitioning().map(AutoPartitioning::partitionsAtOnce).orElse(0);
-    if ((long) partitions * buckets > Limits.MAX_BUCKETS) {
-        throw FlussLiteException.of(ErrorCode.LIMIT_EXCEEDED,
-            "%d automatic partitions of %d buckets are more than a table's limit of %d buckets. Lower '%s' or '%s', or use fewer buckets.",
-            partitions, buckets, Limits.MAX_BUCKETS, AutoPartitionOptions.RETENTION.key(), AutoPartitionOptions.PRECREATE.key());
+        return FlussLiteException.of(ErrorCode.TABLE_EXISTS, "%s %s already exists.", by, path);
     }
-}
 
-private static String suggest(String typed, Collection<String> names) {
+    private static void requireFittingPartitions(TableDefinition table, int buckets) {
+        int partitions = table.autoPartitioning().map(AutoPartitioning::partitionsAtOnce).orElse(0);
+        if ((long) partitions * buckets > Limits.MAX_BUCKETS) {
+            throw FlussLiteException.of(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "%d automatic partitions of %d buckets are more than a table's limit of %d buckets. Lower '%s' or '%s', or use fewer buckets.",
+                    partitions,
+                    buckets,
+                    Limits.MAX_BUCKETS,
+                    AutoPartitionOptions.RETENTION.key(),
+                    AutoPartitionOptions.PRECREATE.key());
+        }
+    }
+
+    private static String suggest(String typed, Collection<String> names) {
         return Spelling.nearest(typed, names)
                 .map(nearest -> "Create it, or did you mean " + nearest + "?")
                 .orElse("Create it first.");

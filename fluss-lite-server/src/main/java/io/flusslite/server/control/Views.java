@@ -1,14 +1,14 @@
 package io.flusslite.server.control;
 
-import java.util.Comparator;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.ViewInfo;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.flusslite.common.table.TablePath;
-import io.flusslite.common.table.ViewInfo;
 
 /** The views that are durable. The {@link Catalog} decides on their names, which tables share. */
 public final class Views {
@@ -40,13 +40,19 @@ public final class Views {
     }
 
     public ViewInfo require(long id) {
-        return find(id).orElseThrow(() -> FlussLiteException.of(ErrorCode.TABLE_NOT_FOUND, "The view has been dropped. Create it again."));
+        return find(id).orElseThrow(
+                        () ->
+                                FlussLiteException.of(
+                                        ErrorCode.TABLE_NOT_FOUND,
+                                        "The view has been dropped. Create it again."));
     }
 
     /** A database's views, by name. */
     public List<ViewInfo> within(String database) {
-        return byId.values().stream().filter(view -> view.path().database().equals(database))
-                .sorted(Comparator.comparing(view -> view.path().table())).toList();
+        return byId.values().stream()
+                .filter(view -> view.path().database().equals(database))
+                .sorted(Comparator.comparing(view -> view.path().table()))
+                .toList();
     }
 
     int count() {

@@ -1,9 +1,5 @@
 package io.flusslite.server.coordinator;
 
-import io.flusslite.common.table.ViewInfo;
-import io.flusslite.common.protocol.ViewMessages;
-import java.time.ZoneId;
-
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.CatalogMessages.AlterOptions;
 import io.flusslite.common.protocol.CatalogMessages.CreateDatabase;
@@ -19,15 +15,18 @@ import io.flusslite.common.protocol.CatalogMessages.ListTables;
 import io.flusslite.common.protocol.CatalogMessages.Partitions;
 import io.flusslite.common.protocol.CatalogMessages.Tables;
 import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.ViewMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TableOptions;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.ViewInfo;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.metastore.CoordinatorStore;
 import java.time.InstantSource;
+import java.time.ZoneId;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -46,7 +45,7 @@ public final class CatalogDesk {
     private final Consumer<Scope> afterDrop;
     private final int defaultBucketCount;
     private final InstantSource clock;
-private final PartitionKeeper keeper;
+    private final PartitionKeeper keeper;
 
     CatalogDesk(
             CoordinatorStore store,
@@ -61,7 +60,7 @@ private final PartitionKeeper keeper;
         this.afterDrop = afterDrop;
         this.defaultBucketCount = defaultBucketCount;
         this.clock = clock;
-keeper = new PartitionKeeper(store, catalog, this::addPartition, this::drop, clock);
+        keeper = new PartitionKeeper(store, catalog, this::addPartition, this::drop, clock);
     }
 
     public Empty createDatabase(CreateDatabase call) {
@@ -73,20 +72,22 @@ keeper = new PartitionKeeper(store, catalog, this::addPartition, this::drop, clo
 
     public Empty dropDatabase(DropDatabase call) {
         catalog.planDrop(call).forEach(table -> drop(Scope.table(table.id())));
-        catalog.views().within(call.name()).forEach(view -> dropView(new ViewMessages.Drop(view.id())));
-store.removeDatabase(call.name());
+        catalog.views()
+                .within(call.name())
+                .forEach(view -> dropView(new ViewMessages.Drop(view.id())));
+        store.removeDatabase(call.name());
         catalog.removeDatabase(call.name());
         return new Empty();
     }
 
     public Empty alterDatabase(Database changed) {
-    Catalog.DatabaseEntry entry = catalog.planAlter(changed);
-    store.put(entry);
-    catalog.add(entry);
-    return new Empty();
-}
+        Catalog.DatabaseEntry entry = catalog.planAlter(changed);
+        store.put(entry);
+        catalog.add(entry);
+        return new Empty();
+    }
 
-public Databases databases(Empty call) {
+    public Databases databases(Empty call) {
         return new Databases(catalog.databases());
     }
 
@@ -105,9 +106,11 @@ public Databases databases(Empty call) {
             }
             store.put(entry);
             catalog.add(entry);
-            LOG.info("Created table {} with id {}.", table.path(), table.id()); }
-keeper.keep(table);
-return table; }
+            LOG.info("Created table {} with id {}.", table.path(), table.id());
+        }
+        keeper.keep(table);
+        return table;
+    }
 
     public TableInfo alterOptions(AlterOptions call) {
         Catalog.TableEntry entry = catalog.planAlter(call);
@@ -117,7 +120,7 @@ return table; }
         store.put(entry);
         catalog.add(entry);
         keeper.keep(entry.table());
-return entry.table();
+        return entry.table();
     }
 
     public Empty dropTable(DropTable call) {
@@ -133,39 +136,43 @@ return entry.table();
     }
 
     public Empty createView(ViewInfo view) {
-    return catalog.views().find(view.id()).isPresent() ? new Empty() : put(view);
-}
+        return catalog.views().find(view.id()).isPresent() ? new Empty() : put(view);
+    }
 
-public Empty alterView(ViewMessages.Alter call) {
-    ViewInfo view = catalog.views().require(call.viewId());
-    return put(new ViewInfo(view.id(), view.path(), call.definition()));
-}
+    public Empty alterView(ViewMessages.Alter call) {
+        ViewInfo view = catalog.views().require(call.viewId());
+        return put(new ViewInfo(view.id(), view.path(), call.definition()));
+    }
 
-public Empty renameView(ViewMessages.Rename call) {
-    ViewInfo view = catalog.views().require(call.viewId());
-    return put(new ViewInfo(view.id(), new TablePath(view.path().database(), call.name()), view.definition()));
-}
+    public Empty renameView(ViewMessages.Rename call) {
+        ViewInfo view = catalog.views().require(call.viewId());
+        return put(
+                new ViewInfo(
+                        view.id(),
+                        new TablePath(view.path().database(), call.name()),
+                        view.definition()));
+    }
 
-public Empty dropView(ViewMessages.Drop call) {
-    store.removeView(call.viewId());
-    catalog.views().remove(call.viewId());
-    return new Empty();
-}
+    public Empty dropView(ViewMessages.Drop call) {
+        store.removeView(call.viewId());
+        catalog.views().remove(call.viewId());
+        return new Empty();
+    }
 
-public ViewMessages.Found view(TablePath path) {
-    return new ViewMessages.Found(catalog.views().find(path));
-}
+    public ViewMessages.Found view(TablePath path) {
+        return new ViewMessages.Found(catalog.views().find(path));
+    }
 
-public Tables views(ListTables call) {
-    return new Tables(catalog.viewNames(call.database()));
-}
+    public Tables views(ListTables call) {
+        return new Tables(catalog.viewNames(call.database()));
+    }
 
-public Partition createPartition(CreatePartition call) {
-    catalog.requireKept(call, clock.millis(), ZoneId.systemDefault());
-    return addPartition(call);
-}
+    public Partition createPartition(CreatePartition call) {
+        catalog.requireKept(call, clock.millis(), ZoneId.systemDefault());
+        return addPartition(call);
+    }
 
-private Partition addPartition(CreatePartition call) {
+    private Partition addPartition(CreatePartition call) {
         Catalog.PartitionEntry entry = catalog.planPartition(call, store::nextPartitionId);
         if (!catalog.contains(new BucketId(entry.tableId(), entry.partition().id(), 0))) {
             controller.place(catalog.table(entry.tableId()), entry.partition());
@@ -192,16 +199,16 @@ private Partition addPartition(CreatePartition call) {
     }
 
     PartitionKeeper keeper() {
-    return keeper;
-}
+        return keeper;
+    }
 
-private Empty put(ViewInfo view) {
-    store.put(catalog.planView(view));
-    catalog.views().add(view);
-    return new Empty();
-}
+    private Empty put(ViewInfo view) {
+        store.put(catalog.planView(view));
+        catalog.views().add(view);
+        return new Empty();
+    }
 
-private Empty drop(Scope scope) {
+    private Empty drop(Scope scope) {
         if (catalog.planDrop(scope)) {
             TablePath path = catalog.table(scope.tableId()).path();
             store.markDropped(scope);

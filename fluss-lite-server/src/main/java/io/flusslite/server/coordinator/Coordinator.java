@@ -145,11 +145,11 @@ public final class Coordinator {
     }
 
     /** Makes the automatic partitions that are due, and drops those past retention. */
-public CompletableFuture<?> keepPartitions() {
-    return run(state -> state.catalog().keeper().keepAll());
-}
+    public CompletableFuture<?> keepPartitions() {
+        return run(state -> state.catalog().keeper().keepAll());
+    }
 
-/** Raises log starts by their TTL. */
+    /** Raises log starts by their TTL. */
     public CompletableFuture<?> retire() {
         return summarize(Optional.empty())
                 .thenCompose(logs -> run(state -> state.books().retire(logs.values())));
@@ -199,7 +199,7 @@ public CompletableFuture<?> keepPartitions() {
             compare(pass.comparison());
             state.drops().onNodesChanged();
             state.catalog().keeper().catchUp();
-steered.complete(true);
+            steered.complete(true);
         } catch (RuntimeException e) {
             FlussLiteException failure = Async.explain(e);
             if (!failure.code().isRetriable() && !steered.completeExceptionally(failure)) {

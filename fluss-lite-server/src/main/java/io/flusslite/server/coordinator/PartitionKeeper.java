@@ -1,23 +1,26 @@
 package io.flusslite.server.coordinator;
 
-import io.flusslite.common.table.AutoPartitioning;
-import io.flusslite.server.control.Catalog;
-import io.flusslite.common.protocol.CatalogMessages;
-import java.util.function.Consumer;
-import io.flusslite.server.metastore.CoordinatorStore;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.table.AutoPartitioning;
+import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.server.control.Catalog;
+import io.flusslite.server.control.Scope;
+import io.flusslite.server.metastore.CoordinatorStore;
 import java.time.InstantSource;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.flusslite.common.table.Partition;
-import java.util.function.Predicate;
-import io.flusslite.server.control.Scope;
-import io.flusslite.common.table.TableInfo;
-import java.time.ZoneId;
 
-/** Makes and drops the partitions that {@link AutoPartitioning} asks for, on the coordinator's thread. */
+/**
+ * Makes and drops the partitions that {@link AutoPartitioning} asks for, on the coordinator's
+ * thread.
+ */
 final class PartitionKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionKeeper.class);
 
@@ -28,7 +31,12 @@ final class PartitionKeeper {
     private final InstantSource clock;
     private boolean behind = true;
 
-    PartitionKeeper(CoordinatorStore store, Catalog catalog, Consumer<CatalogMessages.CreatePartition> create, Consumer<Scope> drop, InstantSource clock) {
+    PartitionKeeper(
+            CoordinatorStore store,
+            Catalog catalog,
+            Consumer<CatalogMessages.CreatePartition> create,
+            Consumer<Scope> drop,
+            InstantSource clock) {
         this.store = store;
         this.catalog = catalog;
         this.create = create;
@@ -72,7 +80,9 @@ final class PartitionKeeper {
             }
         }
         for (List<String> values : rule.due(nowMillis, ZoneId.systemDefault())) {
-            create.accept(new CatalogMessages.CreatePartition(table.id(), values, /* ifNotExists= */ true, 0));
+            create.accept(
+                    new CatalogMessages.CreatePartition(
+                            table.id(), values, /* ifNotExists= */ true, 0));
         }
     }
 }

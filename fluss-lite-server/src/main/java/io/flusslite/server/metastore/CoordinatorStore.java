@@ -1,11 +1,10 @@
 package io.flusslite.server.metastore;
 
-import io.flusslite.common.table.ViewInfo;
-
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.ViewInfo;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.replication.Assignment;
@@ -91,14 +90,14 @@ public final class CoordinatorStore {
     }
 
     public void put(ViewInfo view) {
-    put(Layout.view(view.id()), view);
-}
+        put(Layout.view(view.id()), view);
+    }
 
-public void removeView(long id) {
-    delete(Layout.view(id));
-}
+    public void removeView(long id) {
+        delete(Layout.view(id));
+    }
 
-public void removeDatabase(String name) {
+    public void removeDatabase(String name) {
         delete(Layout.database(name));
     }
 
@@ -187,7 +186,7 @@ public void removeDatabase(String name) {
     public Catalog loadCatalog(List<Scope> dropped) {
         Catalog catalog = new Catalog();
         load(Layout.DATABASES, 1, Catalog.DatabaseEntry.class).forEach(catalog::add);
-load(Layout.VIEWS, 1, ViewInfo.class).forEach(catalog.views()::add);
+        load(Layout.VIEWS, 1, ViewInfo.class).forEach(catalog.views()::add);
         // Never added, rather than removed again: a newer table may have its name.
         load(Layout.TABLES, 1, Catalog.TableEntry.class).stream()
                 .filter(entry -> !dropped.contains(Scope.table(entry.table().id())))

@@ -30,7 +30,7 @@ final class Layout {
     static final String DATABASES = "/databases";
     static final String TABLES = "/tables";
     static final String VIEWS = "/views";
-static final String HISTORIES = "/histories";
+    static final String HISTORIES = "/histories";
     static final String MANIFESTS = "/manifests";
     static final String LEASES = "/leases";
     static final String DROPPED = "/dropped";
@@ -102,9 +102,11 @@ static final String HISTORIES = "/histories";
         return DATABASES + "/" + escape(name);
     }
 
-    static String view(long id) { return VIEWS + "/" + id; }
+    static String view(long id) {
+        return VIEWS + "/" + id;
+    }
 
-static String entry(Scope scope) {
+    static String entry(Scope scope) {
         return TABLES + "/" + scope.path();
     }
 

@@ -36,13 +36,13 @@ final class Routing {
         to.catalog(Api.LIST_TABLES, CatalogDesk::tables);
         to.catalog(Api.GET_TABLE, CatalogDesk::table);
         to.catalog(Api.ALTER_DATABASE, CatalogDesk::alterDatabase);
-to.catalog(Api.CREATE_VIEW, CatalogDesk::createView);
-to.catalog(Api.FIND_VIEW, CatalogDesk::view);
-to.catalog(Api.LIST_VIEWS, CatalogDesk::views);
-to.catalog(Api.ALTER_VIEW, CatalogDesk::alterView);
-to.catalog(Api.RENAME_VIEW, CatalogDesk::renameView);
-to.catalog(Api.DROP_VIEW, CatalogDesk::dropView);
-to.catalog(Api.CREATE_PARTITION, CatalogDesk::createPartition);
+        to.catalog(Api.CREATE_VIEW, CatalogDesk::createView);
+        to.catalog(Api.FIND_VIEW, CatalogDesk::view);
+        to.catalog(Api.LIST_VIEWS, CatalogDesk::views);
+        to.catalog(Api.ALTER_VIEW, CatalogDesk::alterView);
+        to.catalog(Api.RENAME_VIEW, CatalogDesk::renameView);
+        to.catalog(Api.DROP_VIEW, CatalogDesk::dropView);
+        to.catalog(Api.CREATE_PARTITION, CatalogDesk::createPartition);
         to.catalog(Api.DROP_PARTITION, CatalogDesk::dropPartition);
         to.catalog(Api.LIST_PARTITIONS, CatalogDesk::partitions);
 

@@ -203,9 +203,14 @@ public final class ServerOptions {
                     "2",
                     "How many of a bucket's newest snapshots are kept, besides leased ones.");
 
-    public static final Option<Duration> AUTO_PARTITION_INTERVAL = Option.of("auto-partition.check.interval", INTERVAL, "10min", "How often automatic partitions are made and dropped.");
+    public static final Option<Duration> AUTO_PARTITION_INTERVAL =
+            Option.of(
+                    "auto-partition.check.interval",
+                    INTERVAL,
+                    "10min",
+                    "How often automatic partitions are made and dropped.");
 
-public static final Option<Duration> LEASE_CHECK_INTERVAL =
+    public static final Option<Duration> LEASE_CHECK_INTERVAL =
             Option.of(
                     "kv.snapshot.lease.expiration-check-interval",
                     INTERVAL,
@@ -271,7 +276,9 @@ public static final Option<Duration> LEASE_CHECK_INTERVAL =
                                             ORPHAN_AGE,
                                             SNAPSHOT_INTERVAL,
                                             RETAINED_SNAPSHOTS,
-                                            AUTO_PARTITION_INTERVAL, LEASE_CHECK_INTERVAL, LEASE_DEFAULT_DURATION,
+                                            AUTO_PARTITION_INTERVAL,
+                                            LEASE_CHECK_INTERVAL,
+                                            LEASE_DEFAULT_DURATION,
                                             LEASE_LOG_MAX_HOLD,
                                             LEASE_PIN_MAX_DURATION,
                                             KV_MEMORY_BUDGET),

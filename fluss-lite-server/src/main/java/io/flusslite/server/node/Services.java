@@ -210,8 +210,11 @@ record Services(
                 ServerOptions.LEASE_CHECK_INTERVAL.get(options),
                 "expire leases",
                 asCoordinator(coordinator::expireLeases));
-        threads.every(ServerOptions.AUTO_PARTITION_INTERVAL.get(options), "keep automatic partitions", asCoordinator(coordinator::keepPartitions));
-threads.every(retention, "apply retention", asCoordinator(coordinator::retire));
+        threads.every(
+                ServerOptions.AUTO_PARTITION_INTERVAL.get(options),
+                "keep automatic partitions",
+                asCoordinator(coordinator::keepPartitions));
+        threads.every(retention, "apply retention", asCoordinator(coordinator::retire));
         Duration sweeping = ServerOptions.SWEEP_INTERVAL.get(options);
         threads.every(
                 Collections.min(List.of(sweeping, FIRST_SWEEP)),

@@ -53,8 +53,11 @@ record RecordedTable(
     TableInfo recreate(FlussLiteClient client) {
         client.admin().dropTable(path);
         TableInfo table = client.admin().createTable(path, definition);
-        List<List<String>> automatic = client.admin().partitions(table).stream().map(Partition::values).toList();
-partitions.stream().filter(values -> !automatic.contains(values)).forEach(values -> client.admin().createPartition(table, values));
+        List<List<String>> automatic =
+                client.admin().partitions(table).stream().map(Partition::values).toList();
+        partitions.stream()
+                .filter(values -> !automatic.contains(values))
+                .forEach(values -> client.admin().createPartition(table, values));
         return table;
     }
 

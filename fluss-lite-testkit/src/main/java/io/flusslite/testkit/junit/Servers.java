@@ -102,8 +102,12 @@ final class Servers {
                     .filter(name -> !name.equals(kept))
                     .forEach(admin::dropDatabaseCascade);
             if (databases.contains(kept)) {
-                admin.views(kept).forEach(view -> admin.findView(new TablePath(kept, view)).ifPresent(admin::dropView));
-admin.tables(kept).forEach(table -> admin.dropTable(new TablePath(kept, table)));
+                admin.views(kept)
+                        .forEach(
+                                view ->
+                                        admin.findView(new TablePath(kept, view))
+                                                .ifPresent(admin::dropView));
+                admin.tables(kept).forEach(table -> admin.dropTable(new TablePath(kept, table)));
             } else {
                 admin.createDatabase(CatalogMessages.Database.named(kept));
             }
