@@ -1,6 +1,8 @@
 package com.example.totals;
 
+import io.flusslite.flink.sink.FlussLiteSerializationSchema;
 import io.flusslite.flink.sink.FlussLiteSink;
+import io.flusslite.flink.source.FlussLiteDeserializationSchema;
 import io.flusslite.flink.source.FlussLiteSource;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -35,8 +37,8 @@ public final class CustomerTotals {
                 FlussLiteSource.<OrderChange>builder()
                         .setBootstrapServers(servers)
                         .setTable("orders")
-                        .setProjectedFields(OrderChange.COLUMNS)
-                        .setDeserializationSchema(new OrderChange.Reader())
+                        .setDeserializationSchema(
+                                FlussLiteDeserializationSchema.of(OrderChange.class))
                         .build();
         return env.fromSource(source, WatermarkStrategy.noWatermarks(), "orders").uid("orders");
     }
@@ -46,7 +48,8 @@ public final class CustomerTotals {
                 FlussLiteSink.<Total>builder()
                         .setBootstrapServers(servers)
                         .setTable("totals")
-                        .setSerializationSchema(Total::toRow)
+                        .setSerializationSchema(
+                                FlussLiteSerializationSchema.of(Total.class, Total::kind))
                         .build();
         orders.keyBy(OrderChange::customer)
                 .map(new SumOrders())

@@ -1,13 +1,14 @@
 package io.flusslite.flink.catalog;
 
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.flink.row.FlinkTypes;
+import io.flusslite.flink.source.reader.Metadata;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.table.catalog.Column.MetadataColumn;
-import org.apache.flink.table.types.logical.BigIntType;
-import org.apache.flink.table.types.logical.IntType;
-import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
 
@@ -21,13 +22,11 @@ record StoredMetadata(
         int position, String name, String type, Optional<String> key, Optional<String> comment) {
     private static final Map<String, LogicalType> TYPES =
             new TreeMap<>(
-                    Map.of(
-                            "offset",
-                            new BigIntType(),
-                            "timestamp",
-                            new LocalZonedTimestampType(3),
-                            "bucket",
-                            new IntType()));
+                    Stream.of(Metadata.values())
+                            .collect(
+                                    Collectors.toMap(
+                                            Metadata::key,
+                                            metadata -> FlinkTypes.toFlink(metadata.type()))));
 
     static StoredMetadata of(int position, MetadataColumn column) {
         String key = column.getMetadataKey().orElse(column.getName());

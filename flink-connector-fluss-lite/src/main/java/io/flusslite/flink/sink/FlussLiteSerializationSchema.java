@@ -5,6 +5,8 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.function.SerializableFunction;
 
 /**
  * Turns a stream's values into a table's rows.
@@ -16,7 +18,7 @@ import org.apache.flink.types.Row;
 public interface FlussLiteSerializationSchema<T> extends Serializable {
     /** For rows that already have the table's columns, in the table's order. */
     static FlussLiteSerializationSchema<RowData> rowData() {
-        return row -> row;
+        return new RowDataSerialization();
     }
 
     /**
@@ -25,6 +27,29 @@ public interface FlussLiteSerializationSchema<T> extends Serializable {
      */
     static FlussLiteSerializationSchema<Row> row() {
         return new RowSerialization();
+    }
+
+    /**
+     * For a record or POJO with a field for each column, matched by name, ignoring case and
+     * underscores if need be. A field of type {@link RowKind} gives the change kind; without one
+     * each value is an insert.
+     */
+    static <T> FlussLiteSerializationSchema<T> of(Class<T> type) {
+        return new ObjectSerialization<>(type, null);
+    }
+
+    /** Likewise, with a function that gives each value's change kind. */
+    static <T> FlussLiteSerializationSchema<T> of(
+            Class<T> type, SerializableFunction<T, RowKind> kindOf) {
+        return new ObjectSerialization<>(type, kindOf);
+    }
+
+    /**
+     * For JSON objects: a row to insert, or a {@code change_type} and a {@code row} as the source
+     * emits them.
+     */
+    static FlussLiteSerializationSchema<String> json() {
+        return new JsonSerialization();
     }
 
     /** Throws if it cannot make the table's rows. The builder calls it. */

@@ -1,10 +1,12 @@
 package io.flusslite.flink.sink;
 
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.flink.schema.StreamTypes;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.conversion.DataStructureConverter;
@@ -22,6 +24,11 @@ final class RowSerialization implements FlussLiteSerializationSchema<Row> {
 
     private record Field(
             String name, Class<?> javaClass, DataStructureConverter<Object, Object> converter) {}
+
+    @Override
+    public void checkInput(TypeInformation<Row> input, RowType rowType) {
+        StreamTypes.checkRow(input, rowType);
+    }
 
     @Override
     public void open(RowType rowType) {

@@ -7,6 +7,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a table's rows into the records that a source emits. */
@@ -19,6 +20,20 @@ public interface FlussLiteDeserializationSchema<T> extends Serializable {
     /** Emits {@link Row}s of Java values, with their field names and change kinds. */
     static FlussLiteDeserializationSchema<Row> row() {
         return new RowSchema();
+    }
+
+    /**
+     * Emits a public record or POJO for each row, and reads only the columns that it has fields
+     * for. They are matched by name, ignoring case and underscores if need be. A field of type
+     * {@link RowKind} gets the change kind.
+     */
+    static <T> FlussLiteDeserializationSchema<T> of(Class<T> type) {
+        return new ObjectSchema<>(type);
+    }
+
+    /** Emits a JSON object with the {@code change_type} and the {@code row}. */
+    static FlussLiteDeserializationSchema<String> json() {
+        return new JsonSchema();
     }
 
     /**

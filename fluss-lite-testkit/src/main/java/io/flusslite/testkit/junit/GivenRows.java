@@ -1,5 +1,8 @@
 package io.flusslite.testkit.junit;
 
+import io.flusslite.common.table.FieldNames;
+import java.util.Iterator;
+
 import io.flusslite.common.column.ColumnVector;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.error.ErrorCode;
@@ -121,15 +124,8 @@ final class GivenRows {
             List<DataType.Field> wanted,
             List<DataType.Field> all) {
         Map<String, @Nullable Object> byColumn = new HashMap<>();
-        given.forEach(
-                (name, value) -> {
-                    String column = column(name, owner, names(all));
-                    if (byColumn.containsKey(column)) {
-                        throw FlussLiteException.invalid(
-                                "%s has two fields for column '%s'. Rename one.", owner, column);
-                    }
-                    byColumn.put(column, value);
-                });
+        Iterator<String> matched = FieldNames.columnsOf(given.keySet(), owner, names(all)).iterator();
+given.values().forEach(value -> byColumn.put(matched.next(), value));
         List<@Nullable Object> values = new ArrayList<>();
         for (String column : names(wanted)) {
             if (!byColumn.containsKey(column)) {
@@ -142,24 +138,7 @@ final class GivenRows {
         return values;
     }
 
-    /** The column of that name, or else the only one that differs by case and underscores alone. */
-    private static String column(String field, String owner, List<String> columns) {
-        if (columns.contains(field)) {
-            return field;
-        }
-        List<String> alike =
-                columns.stream().filter(column -> loose(column).equals(loose(field))).toList();
-        if (alike.size() != 1) {
-            throw FlussLiteException.invalid(
-                    "%s's field '%s' matches %s of the columns %s. Name it as its column.",
-                    owner, field, alike.isEmpty() ? "none" : "several", columns);
-        }
-        return alike.get(0);
-    }
-
-    private static String loose(String name) {
-        return name.replace("_", "").toLowerCase(Locale.ROOT);
-    }
+    
 
     private static List<String> names(List<DataType.Field> fields) {
         return fields.stream().map(DataType.Field::name).toList();
