@@ -24,10 +24,13 @@ public class ReadySchemasIT {
     @RegisterExtension final Testbed bed = new Testbed();
     
 
+    /** A nested row. */
     public record Stop(String city, LocalDate day) {}
 
+    /** Has no field for the note. */
     public record Trip(int tripId, List<Stop> stops) {}
 
+    /** Has a field of the wrong type. */
     public record Wrong(String tripId) {}
 
     @Test

@@ -45,18 +45,22 @@ public class ReadySchemasTest {
             "ts":"1969-12-31T23:59:59.999999999","tz":"2030-01-02T03:04:05.000006Z","ns":[1,2],"days":[null,"2030-01-01"],\
             "by_name":[[null,{"n":1,"w":null}]],"bag":[[7,2]],"ps":[{"n":2,"w":"x"},null]}}""";
 
+    /** For a CHAR column. */
     public enum Colour {
         BLUE
     }
 
+    /** Gives a POJO an inherited field. */
     public static class Base {
         int n;
     }
 
+    /** A POJO with a private field. */
     public static final class Part extends Base {
         private String w;
     }
 
+    /** A field for each type of column. */
     @SuppressWarnings("ArrayRecordComponent")
     public record All(
             Boolean b,
@@ -81,12 +85,16 @@ public class ReadySchemasTest {
             Map<Integer, Integer> bag,
             Part[] ps) {}
 
+    /** Wider than its columns. */
     public record Wide(double userId, long n) {}
 
+    /** Narrower than its columns. */
     public record Narrow(int userId, byte n) {}
 
+    /** Has two fields for one column. */
     public record Twice(int userId, int user_id) {}
 
+    /** Has a nested row. */
     public record Outer(Part p) {}
 
     record Hidden(int n) {}
