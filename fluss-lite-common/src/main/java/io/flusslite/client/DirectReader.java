@@ -4,6 +4,7 @@ import io.flusslite.client.transport.ClientThreads;
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Reply;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.DataMessages;
@@ -134,6 +135,7 @@ final class DirectReader implements AutoCloseable {
                             where.segments(),
                             from.offset(),
                             request.columnIds().map(Set::copyOf),
+                            BatchFilter.of(request.filter()),
                             request.maxBytesForBucket()));
         } catch (NoSuchFileException e) {
             // An object is deleted only after it has left the manifest. So if the server names it

@@ -95,6 +95,7 @@ public final class FlussLiteClient implements AutoCloseable {
                 transport,
                 table,
                 columns,
+                filter,
                 options,
                 remote.map(opener -> new DirectReader(transport, opener, options)));
     }

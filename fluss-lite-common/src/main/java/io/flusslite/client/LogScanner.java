@@ -2,6 +2,8 @@ package io.flusslite.client;
 
 import io.flusslite.client.transport.Transport;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.filter.Filter;
+import io.flusslite.common.filter.FilterLimits;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
@@ -33,6 +35,7 @@ public final class LogScanner implements AutoCloseable {
             Transport transport,
             TableInfo table,
             List<Column> columns,
+            Filter filter,
             Map<String, String> options,
             Optional<DirectReader> direct) {
         this.direct = direct;
@@ -41,6 +44,7 @@ public final class LogScanner implements AutoCloseable {
         List<Integer> ids = Column.ids(columns).stream().distinct().toList();
         boolean wholeRows = Set.copyOf(ids).containsAll(Column.ids(table.schema().columns()));
         Optional<List<Integer>> columnIds = wholeRows ? Optional.empty() : Optional.of(ids);
+        Optional<Filter> sentFilter = FilterLimits.loosen(filter);
         int maxBytes = ClientOptions.FETCH_MAX_BYTES.get(options).intValue();
         int maxBytesForBucket = ClientOptions.FETCH_MAX_BYTES_FOR_BUCKET.get(options).intValue();
         long waitMillis = ClientOptions.FETCH_WAIT.get(options).toMillis();
@@ -54,6 +58,7 @@ public final class LogScanner implements AutoCloseable {
                                 new DataMessages.Fetch(
                                         offsets,
                                         columnIds,
+                                        sentFilter,
                                         maxBytes,
                                         maxBytesForBucket,
                                         maxWaitMillis,

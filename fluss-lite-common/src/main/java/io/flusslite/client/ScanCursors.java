@@ -198,7 +198,9 @@ final class ScanCursors {
                         cursor.bucket,
                         decoded,
                         batch.baseOffset(),
-                        (int) (cursor.nextToReturn - batch.baseOffset()),
+                        batch.isSkipped()
+                                ? decoded.size()
+                                : (int) (cursor.nextToReturn - batch.baseOffset()),
                         batch.commitTimeMillis(),
                         cursor.logEndOffset,
                         batch.length());

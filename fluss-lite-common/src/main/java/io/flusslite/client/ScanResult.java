@@ -13,7 +13,9 @@ public sealed interface ScanResult {
     /**
      * One batch of the log. Row i has the offset {@code baseOffset + i}.
      *
-     * @param firstRow the rows before it lie before the offset that was sought; skip them
+     * @param firstRow the rows before it lie before the offset that was sought; skip them. In a
+     *     batch that the scanner's filter has skipped it is the size of {@code rows}, which then
+     *     has no columns.
      * @param logEndOffset the end of the bucket's log when the batch was fetched
      */
     record Rows(

@@ -5,6 +5,7 @@ import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.ColumnVector;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.Compression;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.RowValidator;
 import io.flusslite.common.table.Schema;
@@ -66,7 +67,12 @@ final class Staging {
         rows = new RowBatch(schema.types());
         gathered = new RowBatch(schema.types());
         validator = new RowValidator(table);
-        encoder = new BatchEncoder(schema.id(), schema.columns(), table.definition().compression());
+        // The server encodes a primary-key table's changelog anew, with statistics of its own.
+        Compression compression = table.definition().compression();
+        encoder =
+                schema.hasPrimaryKey()
+                        ? new BatchEncoder(schema.id(), schema.columns(), compression)
+                        : BatchEncoder.forLog(schema, compression);
         bucketKey = spreadsRows ? new KeyEncoder(schema.columns(), key) : null;
         partitions = new StagedPartitions(schema.columns(), table.definition().partitionKey());
     }

@@ -76,7 +76,8 @@ class SnapshotIT extends ClientFixture {
         assertThat(bed.leases()).isEmpty();
     }
 
-    private Snapshot lease(TableInfo table, long offset) { bed.client().admin().snapshot(table);
+    private Snapshot lease(TableInfo table, long offset) {
+        bed.client().admin().snapshot(table);
         Acquire request =
                 new Acquire(
                         LEASE,

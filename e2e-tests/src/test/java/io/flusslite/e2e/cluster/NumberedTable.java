@@ -188,7 +188,8 @@ final class NumberedTable {
     }
 
     /** Takes a snapshot of all rows so far, and holds it. */
-    Snapshot lease(LeaseId lease) { client.admin().snapshot(info);
+    Snapshot lease(LeaseId lease) {
+        client.admin().snapshot(info);
         var request =
                 new Acquire(
                         lease,

@@ -121,7 +121,13 @@ final class TieredTable implements BeforeEachCallback, AfterEachCallback {
         for (DataMessages.BucketOffset at : last) {
             var probe =
                     new DataMessages.Fetch(
-                            List.of(at), Optional.empty(), 1, 1, 0, /* directRead= */ true);
+                            List.of(at),
+                            Optional.empty(),
+                            Optional.empty(),
+                            1,
+                            1,
+                            0,
+                            /* directRead= */ true);
             Testbed.eventually()
                     .until(() -> !client.call(Api.FETCH, probe).join().remote().isEmpty());
         }

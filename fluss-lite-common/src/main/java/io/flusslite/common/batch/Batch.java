@@ -9,6 +9,7 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
@@ -21,7 +22,7 @@ import java.util.zip.CRC32C;
  * 0   int32  length of the whole batch
  * 4   int32  CRC-32C of everything from byte 8 to the first chunk
  * 8   int8   format version
- * 9   int8   flags; a reader refuses any that it does not know, and none is defined
+ * 9   int8   flags; a reader refuses any that it does not know. 1: see {@link #skipped}
  * 10  int16  number of chunks
  * 12  int32  number of rows, at least 1
  * 16  int64  offset of the first row             \
@@ -32,7 +33,7 @@ import java.util.zip.CRC32C;
  * 48  int64  sequence: how many rows this writer has sent to this bucket, up to this batch's end
  * 56  int32  length of the extension
  * 60  directory, for each chunk:  int32 column id | int32 length | int32 CRC-32C
- * ..  extension: room for statistics and marks; a reader skips it
+ * ..  extension: {@link Statistics}, or nothing
  * ..  chunks, in the directory's order
  * </pre>
  *
@@ -47,6 +48,8 @@ public final class Batch {
 
     static final int KINDS_CHUNK = -1;
     static final int ENTRY_BYTES = 12;
+
+    private static final byte SKIPPED = 1;
 
     private static final int LENGTH = 0;
     private static final int HEADER_CRC = 4;
@@ -101,7 +104,7 @@ public final class Batch {
             throw corrupt("its header fails its checksum");
         }
         Json.requireVersion(Byte.toUnsignedInt(batch.bytes.get(FORMAT)), VERSION, "A batch");
-        if (batch.bytes.get(FLAGS) != 0) {
+        if ((batch.bytes.get(FLAGS) & ~SKIPPED) != 0) {
             throw FlussLiteException.of(
                     ErrorCode.INCOMPATIBLE,
                     "A batch uses a feature that this fluss-lite does not know. Upgrade it.");
@@ -111,6 +114,7 @@ public final class Batch {
             length += Integer.toUnsignedLong(batch.chunkLength(chunk));
         }
         if (length != batch.length()
+                || (batch.isSkipped() && length != FIXED_BYTES)
                 || batch.rowCount() < 1
                 || batch.rowCount() > Limits.MAX_BATCH_ROWS) {
             throw corrupt("its header contradicts itself");
@@ -181,6 +185,11 @@ public final class Batch {
         return bytes.getLong(SEQUENCE);
     }
 
+    /** Whether it only stands for a batch's offsets: see {@link #skipped}. */
+    public boolean isSkipped() {
+        return (bytes.get(FLAGS) & SKIPPED) != 0;
+    }
+
     /** Whether any row may be other than an insert. */
     public boolean hasKinds() {
         return chunkCount() > 0 && chunkId(0) == KINDS_CHUNK;
@@ -232,6 +241,25 @@ public final class Batch {
     /** A batch with fewer columns: {@code header}, followed by {@code ranges} of the original. */
     public record Projection(byte[] header, List<Range> ranges, int length) {}
 
+    /**
+     * What is sent in place of a batch that a filter skips: its fixed header, marked, and no chunk.
+     */
+    public Projection skipped() {
+        ByteBuffer header = ByteBuffer.allocate(FIXED_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        header.put(bytes.slice(0, FIXED_BYTES))
+                .putInt(LENGTH, FIXED_BYTES)
+                .put(FLAGS, SKIPPED)
+                .putShort(CHUNKS, (short) 0)
+                .putInt(EXTENSION_LENGTH, 0);
+        header.putInt(HEADER_CRC, new Batch(header).headerCrc());
+        return new Projection(header.array(), List.of(), FIXED_BYTES);
+    }
+
+    /** What a reader gets of the batch, unless that is all of it. */
+    public Optional<Projection> select(Optional<Set<Integer>> columnIds, BatchFilter filter) {
+        return filter.skips(this) ? Optional.of(skipped()) : columnIds.map(this::project);
+    }
+
     /** Plans a projection from the header alone. Neighbouring chunks make one range. */
     public Projection project(Set<Integer> columnIds) {
         ByteBuffer header = ByteBuffer.allocate(firstChunk()).order(ByteOrder.LITTLE_ENDIAN);
@@ -262,14 +290,15 @@ public final class Batch {
     }
 
     /**
-     * Writes the header into an array that holds the chunks already.
+     * Writes the header into an array that holds the extension and the chunks already.
      *
-     * @param chunkEnds where each chunk ends; the first begins right after the directory
+     * @param chunkEnds where each chunk ends; the first begins right after the extension
      */
     static void writeHeader(
             byte[] array,
             int[] chunkIds,
             int[] chunkEnds,
+            int extensionBytes,
             int rows,
             int schemaId,
             long writerId,
@@ -283,7 +312,8 @@ public final class Batch {
                 .putInt(ROWS, rows)
                 .putInt(SCHEMA_ID, schemaId)
                 .putLong(WRITER_ID, writerId)
-                .putLong(SEQUENCE, sequence);
+                .putLong(SEQUENCE, sequence)
+                .putInt(EXTENSION_LENGTH, extensionBytes);
         int at = batch.firstChunk();
         for (int chunk = 0; chunk < chunkIds.length; chunk++) {
             int entry = FIXED_BYTES + chunk * ENTRY_BYTES;
@@ -295,6 +325,11 @@ public final class Batch {
             at += length;
         }
         batch.bytes.putInt(HEADER_CRC, batch.headerCrc());
+    }
+
+    ByteBuffer extension() {
+        int length = bytes.getInt(EXTENSION_LENGTH);
+        return bytes.slice(firstChunk() - length, length).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     int chunkCount() {

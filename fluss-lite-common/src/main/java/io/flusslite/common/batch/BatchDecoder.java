@@ -27,9 +27,12 @@ public final class BatchDecoder {
 
     /**
      * Decodes a whole batch into new vectors, which share nothing with it. A column that the batch
-     * does not have reads as NULL.
+     * does not have reads as NULL. A skipped batch has its size, and no columns.
      */
     public RowBatch decode(Batch batch) {
+        if (batch.isSkipped()) {
+            return new RowBatch(kinds(null, batch.rowCount()), new ColumnVector[0]);
+        }
         ByteBuffer bytes = batch.bytes();
         if (!bytes.hasArray()) {
             bytes = ByteBuffer.allocate(batch.length()).put(bytes);

@@ -5,13 +5,21 @@ import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Compression;
+import io.flusslite.common.table.Schema;
 import io.flusslite.common.type.Limits;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Turns rows into a {@link Batch}. Not thread-safe: it reuses its buffers. */
 public final class BatchEncoder {
+    /** Rows that take less memory make a batch that can afford hardly any statistics. */
+    private static final int MIN_BYTES_FOR_STATISTICS = 256;
+
     private final int schemaId;
+    private final List<Column> columns;
+    private final boolean withStatistics;
     private final int[] columnIds;
     private final int[] columnIdsAfterKinds;
     private final ChunkWriter chunks;
@@ -19,7 +27,20 @@ public final class BatchEncoder {
 
     /** An encoder for rows that hold {@code columns}, in that order. */
     public BatchEncoder(int schemaId, List<Column> columns, Compression compression) {
+        this(schemaId, columns, compression, /* withStatistics= */ false);
+    }
+
+    /** An encoder of batches that a log stores as they are. They carry {@link Statistics}. */
+    public static BatchEncoder forLog(Schema schema, Compression compression) {
+        return new BatchEncoder(
+                schema.id(), schema.columns(), compression, /* withStatistics= */ true);
+    }
+
+    private BatchEncoder(
+            int schemaId, List<Column> columns, Compression compression, boolean withStatistics) {
         this.schemaId = schemaId;
+        this.columns = List.copyOf(columns);
+        this.withStatistics = withStatistics;
         columnIds = columns.stream().mapToInt(Column::id).toArray();
         columnIdsAfterKinds =
                 IntStream.concat(IntStream.of(Batch.KINDS_CHUNK), IntStream.of(columnIds))
@@ -48,14 +69,30 @@ public final class BatchEncoder {
         int[] ids = hasKinds ? columnIdsAfterKinds : columnIds;
         int[] ends = new int[ids.length];
         out.truncate(0);
-        out.reserve(Batch.FIXED_BYTES + ids.length * Batch.ENTRY_BYTES);
+        int directoryEnd = Batch.FIXED_BYTES + ids.length * Batch.ENTRY_BYTES;
+        out.reserve(directoryEnd);
+        boolean describes = withStatistics && rows.memoryBytes() >= MIN_BYTES_FOR_STATISTICS;
+        List<byte[]> statistics = new ArrayList<>();
         for (int chunk = 0; chunk < ids.length; chunk++) {
             int column = hasKinds ? chunk - 1 : chunk;
             chunks.write(column < 0 ? rows.kinds() : rows.column(column), out);
             ends[chunk] = out.size();
+            if (describes && column >= 0 && columns.get(column).type().isScalar()) {
+                statistics.add(Statistics.entry(columns.get(column), rows.column(column), chunks));
+            }
         }
-        byte[] batch = out.toByteArray();
-        Batch.writeHeader(batch, ids, ends, rows.size(), schemaId, writerId, sequence);
+        byte[] extension = Statistics.extension(statistics, out.size());
+        byte[] batch = new byte[out.size() + extension.length];
+        System.arraycopy(extension, 0, batch, directoryEnd, extension.length);
+        System.arraycopy(
+                out.array(),
+                directoryEnd,
+                batch,
+                directoryEnd + extension.length,
+                out.size() - directoryEnd);
+        Arrays.setAll(ends, chunk -> ends[chunk] + extension.length);
+        Batch.writeHeader(
+                batch, ids, ends, extension.length, rows.size(), schemaId, writerId, sequence);
         return batch;
     }
 

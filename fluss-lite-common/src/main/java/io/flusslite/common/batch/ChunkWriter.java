@@ -12,6 +12,7 @@ import io.flusslite.common.column.StructVector;
 import io.flusslite.common.table.Compression;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Optional;
 
 /**
  * Encodes one column of a batch. {@link ChunkReader} is its mirror.
@@ -50,6 +51,8 @@ final class ChunkWriter {
     /** Whether the chunk that is being written will be compressed. */
     private boolean compressing;
 
+    private boolean usedDictionary;
+
     ChunkWriter(Compression compression) {
         this.compression = compression;
         compressor = compression == Compression.ZSTD ? new ZstdCompressor() : new Lz4Compressor();
@@ -69,6 +72,16 @@ final class ChunkWriter {
             out.writeInt(length);
             out.write(compressed.array(), 0, compressed.size());
         }
+    }
+
+    /** After a column of numbers, the codec that knows their range. */
+    LongCodec lastNumbers() {
+        return numbers;
+    }
+
+    /** After a column of text or bytes, its distinct values, if they were collected. */
+    Optional<BytesVector> lastDictionary() {
+        return usedDictionary ? Optional.of(dictionary.entries()) : Optional.empty();
     }
 
     private void writeVector(ColumnVector vector, ByteSink out) {
@@ -114,7 +127,8 @@ final class ChunkWriter {
         if (dictionary.build(bytes, scratch(bytes.size()))) {
             codes = Arrays.copyOf(scratch, bytes.size()); // The strings need the scratch too.
         }
-        if (codes.length == 0) {
+        usedDictionary = codes.length > 0;
+        if (!usedDictionary) {
             out.writeByte(DIRECT);
             writeStrings(bytes, out);
         } else {

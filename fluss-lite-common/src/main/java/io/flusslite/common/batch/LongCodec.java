@@ -22,6 +22,18 @@ final class LongCodec {
 
     private long[] steps = new long[0];
 
+    private long lastMin;
+    private long lastMax;
+
+    /** The lowest of the values that were written last. */
+    long min() {
+        return lastMin;
+    }
+
+    long max() {
+        return lastMax;
+    }
+
     /** Writes the first {@code count} values. */
     void write(long[] values, int count, ByteSink out) {
         long min = count == 0 ? 0 : values[0];
@@ -35,6 +47,8 @@ final class LongCodec {
             minStep = Math.min(minStep, step);
             maxStep = Math.max(maxStep, step);
         }
+        lastMin = min;
+        lastMax = max;
         int width = width(max - min);
         int stepWidth = width(maxStep - minStep);
         if (count < 2 || (long) (width - stepWidth) * count <= Long.SIZE) {

@@ -1,5 +1,7 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.filter.Filter;
+import io.flusslite.common.filter.FilterLimits;
 import io.flusslite.common.manifest.RemoteSegment;
 import io.flusslite.common.table.BucketId;
 import java.net.URI;
@@ -41,15 +43,21 @@ public final class DataMessages {
      * caller rotates them. The first batch is delivered whatever its size.
      *
      * @param columnIds the columns to return, of one table; all if absent
+     * @param filter a batch in which no row can match comes as its header alone, marked as skipped
      * @param directRead whether the caller reads the remote tier itself
      */
     public record Fetch(
             List<BucketOffset> buckets,
             Optional<List<Integer>> columnIds,
+            Optional<Filter> filter,
             int maxBytes,
             int maxBytesForBucket,
             int maxWaitMillis,
-            boolean directRead) {}
+            boolean directRead) {
+        public Fetch {
+            filter.ifPresent(FilterLimits::require);
+        }
+    }
 
     /** A position in a bucket's log. */
     public record BucketOffset(BucketId bucket, long offset) {}

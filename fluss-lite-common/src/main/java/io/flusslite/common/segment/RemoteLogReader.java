@@ -1,6 +1,7 @@
 package io.flusslite.common.segment;
 
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.manifest.RemoteSegment;
@@ -49,12 +50,14 @@ public final class RemoteLogReader {
      * @param prefix the key prefix of the bucket
      * @param contiguous segments of which each begins where the one before ends, physically
      * @param columnIds all columns if absent
+     * @param filter the chunks of a batch that it skips are not asked for
      */
     public LogSlice read(
             String prefix,
             List<RemoteSegment> contiguous,
             long offset,
             Optional<Set<Integer>> columnIds,
+            BatchFilter filter,
             int wantedBytes)
             throws IOException {
         List<ByteBuffer> batches = new ArrayList<>();
@@ -67,11 +70,11 @@ public final class RemoteLogReader {
             long from = next;
             try {
                 for (Batch batch :
-                        readStripe(keys, stripe -> stripe.endOffset() > from, columnIds)) {
+                        readStripe(keys, stripe -> stripe.endOffset() > from, columnIds, filter)) {
                     if (batch.baseOffset() <= next
                             && next < Math.min(batch.endOffset(), segment.logicalEndOffset())) {
                         batches.add(batch.bytes());
-                        bytes += batch.length();
+                        bytes += filter.weigh(batch.length());
                         next = Math.min(batch.endOffset(), segment.logicalEndOffset());
                     }
                 }
@@ -102,7 +105,8 @@ public final class RemoteLogReader {
                     readStripe(
                             new SegmentKeys(prefix, segment.id()),
                             stripe -> stripe.lastCommitTimeMillis() >= timeMillis,
-                            Optional.of(Set.of()));
+                            Optional.of(Set.of()),
+                            BatchFilter.NONE);
             OptionalLong hit =
                     batches.stream()
                             .filter(batch -> batch.commitTimeMillis() >= timeMillis)
@@ -121,7 +125,10 @@ public final class RemoteLogReader {
 
     /** The batches of the first stripe that passes the test, or none. */
     private List<Batch> readStripe(
-            SegmentKeys keys, Predicate<Stripe> test, Optional<Set<Integer>> columnIds)
+            SegmentKeys keys,
+            Predicate<Stripe> test,
+            Optional<Set<Integer>> columnIds,
+            BatchFilter filter)
             throws IOException {
         long position = 0;
         for (Stripe stripe : directory(keys).stripes()) {
@@ -129,7 +136,9 @@ public final class RemoteLogReader {
                 long start = position;
                 try {
                     return stripe.read(
-                            (at, length) -> files.read(keys.data(), start + at, length), columnIds);
+                            (at, length) -> files.read(keys.data(), start + at, length),
+                            columnIds,
+                            filter);
                 } catch (EOFException e) {
                     throw damaged(keys.data(), "It is cut short.");
                 } catch (FlussLiteException e) {

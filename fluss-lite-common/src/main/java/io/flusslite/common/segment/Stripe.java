@@ -1,8 +1,7 @@
 package io.flusslite.common.segment;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.io.IOException;
@@ -12,12 +11,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A few megabytes of consecutive batches, with their bytes sorted by column:
@@ -79,71 +75,81 @@ public record Stripe(long endOffset, long lastCommitTimeMillis, int headerBytes,
         return headerBytes + runs.stream().mapToInt(Run::bytes).sum();
     }
 
-    /**
-     * Reads the wanted columns, or all if absent, and puts the batches together again, verified.
-     */
-    List<Batch> read(Source source, Optional<Set<Integer>> columnIds) throws IOException {
-        Predicate<Integer> wanted = id -> columnIds.map(ids -> Batch.isKept(id, ids)).orElse(true);
-        Map<Integer, ByteBuffer> columns = new HashMap<>();
-        ByteBuffer headers = fetch(source, wanted, columns);
-        List<Batch> batches = new ArrayList<>();
-        while (headers.hasRemaining()) {
-            Batch header = Batch.header(headers);
-            ByteBuffer original = header.headerBytes();
-            headers.position(headers.position() + original.remaining());
-            Optional<Batch.Projection> part = columnIds.map(header::project);
+    /** A batch as it is returned: a header, and where its chunks lie in the stripe. */
+    private record Plan(ByteBuffer header, List<Batch.Range> chunks) {
+        Batch assemble(StripeBytes bytes) {
             ByteBuffer batch =
-                    ByteBuffer.allocate(part.map(Batch.Projection::length).orElse(header.length()));
-            batch.put(part.map(p -> ByteBuffer.wrap(p.header())).orElse(original));
-            for (Batch.Chunk chunk : header.chunks()) {
-                if (wanted.test(chunk.id())) {
-                    batch.put(take(columns.get(chunk.id()), chunk.length()));
-                }
-            }
-            batches.add(Batch.read(batch.flip()));
+                    ByteBuffer.allocate(
+                            header.remaining()
+                                    + chunks.stream().mapToInt(Batch.Range::length).sum());
+            batch.put(header);
+            chunks.forEach(chunk -> batch.put(bytes.get(chunk)));
+            return Batch.read(batch.flip());
         }
-        return batches;
     }
 
-    /** Returns the headers, and puts each wanted run into {@code columns}. */
-    private ByteBuffer fetch(
-            Source source, Predicate<Integer> wanted, Map<Integer, ByteBuffer> columns)
+    /**
+     * Reads the wanted columns, or all if absent, and puts the batches together again, verified.
+     * With a filter the headers come first, since they say which chunks are needed.
+     */
+    List<Batch> read(Source source, Optional<Set<Integer>> columnIds, BatchFilter filter)
             throws IOException {
-        // The parts to read, by position: first the headers, then the runs.
-        NavigableMap<Integer, Integer> lengths = new TreeMap<>(Map.of(0, headerBytes));
-        Map<Integer, Integer> positions = new HashMap<>();
+        Predicate<Integer> wanted = id -> columnIds.map(ids -> Batch.isKept(id, ids)).orElse(true);
+        Batch.Range allHeaders = new Batch.Range(0, headerBytes);
+        List<Batch.Range> first = new ArrayList<>(List.of(allHeaders));
+        Map<Integer, Batch.Range> unread = new HashMap<>();
         int position = headerBytes;
         for (Run run : runs) {
             if (wanted.test(run.columnId())) {
-                lengths.put(position, run.bytes());
-                positions.put(run.columnId(), position);
+                unread.put(run.columnId(), new Batch.Range(position, run.bytes()));
             }
             position += run.bytes();
         }
-        Map<Integer, ByteBuffer> parts = new HashMap<>();
-        while (!lengths.isEmpty()) {
-            int from = lengths.firstKey();
-            int to = from;
-            Map<Integer, Integer> near = new HashMap<>();
-            while (!lengths.isEmpty() && lengths.firstKey() - to <= MAX_GAP_BYTES) {
-                Map.Entry<Integer, Integer> part = lengths.pollFirstEntry();
-                near.put(part.getKey(), part.getValue());
-                to = part.getKey() + part.getValue();
-            }
-            ByteBuffer range = ByteBuffer.wrap(source.read(from, to - from));
-            near.forEach((at, length) -> parts.put(at, range.slice(at - from, length)));
+        if (filter.skipsNothing()) {
+            first.addAll(unread.values());
         }
-        positions.forEach((id, at) -> columns.put(id, requireNonNull(parts.get(at))));
-        return requireNonNull(parts.get(0));
+        StripeBytes bytes = new StripeBytes(source);
+        bytes.load(first);
+
+        List<Plan> plans = new ArrayList<>();
+        for (ByteBuffer headers = bytes.get(allHeaders); headers.hasRemaining(); ) {
+            Batch header = Batch.header(headers);
+            ByteBuffer original = header.headerBytes();
+            headers.position(headers.position() + original.remaining());
+            List<Batch.Range> chunks = new ArrayList<>();
+            for (Batch.Chunk chunk : header.chunks()) {
+                if (wanted.test(chunk.id())) {
+                    chunks.add(take(unread, chunk));
+                }
+            }
+            plans.add(
+                    filter.skips(header)
+                            ? new Plan(ByteBuffer.wrap(header.skipped().header()), List.of())
+                            : new Plan(
+                                    columnIds
+                                            .map(
+                                                    ids ->
+                                                            ByteBuffer.wrap(
+                                                                    header.project(ids).header()))
+                                            .orElse(original),
+                                    chunks));
+        }
+        if (!filter.skipsNothing()) {
+            bytes.load(plans.stream().flatMap(plan -> plan.chunks().stream()).toList());
+        }
+        return plans.stream().map(plan -> plan.assemble(bytes)).toList();
     }
 
-    private static ByteBuffer take(@Nullable ByteBuffer run, int length) {
-        if (run == null || run.remaining() < length) {
+    /** Takes a chunk off the front of what is left of its column's run. */
+    private static Batch.Range take(Map<Integer, Batch.Range> unread, Batch.Chunk chunk) {
+        Batch.Range run = unread.get(chunk.id());
+        if (run == null || run.length() < chunk.length()) {
             throw FlussLiteException.of(
                     ErrorCode.CORRUPT, "Its batches do not match its directory.");
         }
-        ByteBuffer chunk = run.slice(run.position(), length);
-        run.position(run.position() + length);
-        return chunk;
+        unread.put(
+                chunk.id(),
+                new Batch.Range(run.from() + chunk.length(), run.length() - chunk.length()));
+        return new Batch.Range(run.from(), chunk.length());
     }
 }

@@ -108,7 +108,14 @@ class TransportTest {
         CompletableFuture<?> fetch =
                 transport.call(
                         Api.FETCH,
-                        new DataMessages.Fetch(List.of(), Optional.empty(), 1, 1, 60_000, false));
+                        new DataMessages.Fetch(
+                                List.of(),
+                                Optional.empty(),
+                                Optional.empty(),
+                                1,
+                                1,
+                                60_000,
+                                false));
         peer.accept(Wire.greeting());
 
         await().during(SHORT.multipliedBy(3)).until(() -> !fetch.isDone());

@@ -48,7 +48,7 @@ class DamagedBatchTest {
     @CsvSource({"8, format version 2", "9, Upgrade"})
     void aNewerVersionOrAnUnknownFlagIsIncompatible(int position, String words) {
         Batch batch = Batch.read(ByteBuffer.wrap(sound));
-        sound[position]++;
+        sound[position] ^= 3;
         batch.stamp(0, 0, 0);
 
         assertRefused(() -> Batch.read(ByteBuffer.wrap(sound)), ErrorCode.INCOMPATIBLE, words);
@@ -120,7 +120,7 @@ class DamagedBatchTest {
             int start = chunk == 0 ? layout.firstChunk() : ends[chunk - 1];
             ends[chunk] = start + layout.chunkLength(chunk);
         }
-        Batch.writeHeader(bytes, ids, ends, rows, 0, 0, 0);
+        Batch.writeHeader(bytes, ids, ends, 0, rows, 0, 0, 0);
         return Batch.read(ByteBuffer.wrap(bytes));
     }
 }

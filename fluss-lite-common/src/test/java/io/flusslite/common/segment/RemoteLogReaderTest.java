@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchDecoder;
 import io.flusslite.common.batch.BatchEncoder;
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.column.BytesVector;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.LongVector;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.filter.Condition;
 import io.flusslite.common.manifest.Manifest;
 import io.flusslite.common.manifest.ManifestOwner;
 import io.flusslite.common.manifest.RemoteSegment;
@@ -72,6 +74,7 @@ class RemoteLogReaderTest {
                 }
             };
 
+    private BatchEncoder encoder = new BatchEncoder(0, SCHEMA.columns(), Compression.NONE);
     private final RemoteLogReader reader = new RemoteLogReader(files);
 
     /** Bounds fall anywhere, also inside batches, which each leader has cut in its own way. */
@@ -107,6 +110,7 @@ class RemoteLogReaderTest {
                             manifest.contiguousFrom(next),
                             next,
                             Optional.of(Set.of(0)),
+                            BatchFilter.NONE,
                             random.nextInt(2_000));
             for (long id : ids(slice)) {
                 if (id >= next && id < slice.endOffset()) {
@@ -135,15 +139,62 @@ class RemoteLogReaderTest {
     @Test
     void onlyWantedColumnsAreReadAndNearRangesAreOneRequest() throws IOException {
         List<RemoteSegment> wide = List.of(store(0, 1_000, 10, 100, 1_000));
-        assertThat(ids(reader.read("p", wide, 0, Optional.of(Set.of(0, 2)), 1))).hasSize(1_000);
+        assertThat(ids(reader.read("p", wide, 0, Optional.of(Set.of(0, 2)), BatchFilter.NONE, 1)))
+                .hasSize(1_000);
         assertThat(rangeReads)
                 .as("around the wide column, for all 100 batches")
                 .hasSize(2)
                 .allMatch(bytes -> bytes < 20_000);
 
         rangeReads.clear();
-        reader.read("p", List.of(store(0, 1_000, 10, 100, 10)), 0, Optional.of(Set.of(0, 2)), 1);
+        reader.read(
+                "p",
+                List.of(store(0, 1_000, 10, 100, 10)),
+                0,
+                Optional.of(Set.of(0, 2)),
+                BatchFilter.NONE,
+                1);
         assertThat(rangeReads).as("across a narrow one").hasSize(1);
+    }
+
+    @Test
+    void theChunksOfSkippedBatchesAreNotRead() throws IOException {
+        encoder = BatchEncoder.forLog(SCHEMA, Compression.NONE);
+        List<RemoteSegment> wide = List.of(store(0, 1_000, 10, 100, 1_000));
+        Condition two = Condition.in("id", List.of(305L, 999L));
+        LogSlice slice =
+                reader.read(
+                        "p",
+                        wide,
+                        0,
+                        Optional.empty(),
+                        BatchFilter.of(Optional.of(two.bind(SCHEMA))),
+                        1);
+
+        assertThat(slice.batches()).hasSize(100);
+        List<ByteBuffer> kept =
+                slice.batches().stream().filter(bytes -> !Batch.header(bytes).isSkipped()).toList();
+        assertThat(ids(LogSlice.of(kept)))
+                .isEqualTo(
+                        LongStream.concat(LongStream.range(300, 310), LongStream.range(990, 1_000))
+                                .boxed()
+                                .toList());
+        assertThat(rangeReads.stream().mapToInt(Integer::intValue).sum())
+                .as("of 1 MB")
+                .isLessThan(60_000);
+
+        rangeReads.clear();
+        reader.read(
+                "p",
+                wide,
+                0,
+                Optional.empty(),
+                BatchFilter.of(Optional.of(Condition.less("id", 0L).bind(SCHEMA))),
+                1);
+        assertThat(rangeReads)
+                .as("only the headers")
+                .singleElement()
+                .matches(bytes -> bytes < 20_000);
     }
 
     @Test
@@ -165,6 +216,7 @@ class RemoteLogReaderTest {
                                                             List.of(segment),
                                                             0,
                                                             Optional.empty(),
+                                                            BatchFilter.NONE,
                                                             1))
                             .isInstanceOfSatisfying(
                                     FlussLiteException.class,
@@ -191,11 +243,7 @@ class RemoteLogReaderTest {
                 ((LongVector) rows.column(2)).append(-id);
                 rows.finishRow(id % 3 == 0 ? ChangeKind.DELETE : ChangeKind.INSERT);
             }
-            batches.add(
-                    Batch.read(
-                            ByteBuffer.wrap(
-                                    new BatchEncoder(0, SCHEMA.columns(), Compression.NONE)
-                                            .encode(rows))));
+            batches.add(Batch.read(ByteBuffer.wrap(encoder.encode(rows))));
             batches.get(batches.size() - 1).stamp(base, base, 1);
         }
         ByteArrayOutputStream data = new ByteArrayOutputStream();

@@ -3,6 +3,7 @@ package io.flusslite.server.bucket;
 import static java.util.Objects.requireNonNull;
 
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
@@ -143,7 +144,11 @@ final class Replica {
         long rows = log().state().rowCount();
         LogView all = log().view();
         LogView.ReadLimit kindsOnly =
-                new LogView.ReadLimit(Optional.of(Set.of()), TAIL_READ_BYTES, Integer.MAX_VALUE);
+                new LogView.ReadLimit(
+                        Optional.of(Set.of()),
+                        BatchFilter.NONE,
+                        TAIL_READ_BYTES,
+                        Integer.MAX_VALUE);
         for (long offset = committed.endOffset(); offset < all.endOffset(); ) {
             for (ByteBuffer bytes : all.read(offset, kindsOnly)) {
                 Batch batch = Batch.read(bytes);

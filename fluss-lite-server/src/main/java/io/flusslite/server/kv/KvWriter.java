@@ -199,9 +199,7 @@ public final class KvWriter {
             this.log = log;
             Schema schema = table.schema();
             changes = new StoredRowReader(schema, Set.copyOf(Column.ids(schema.columns())));
-            encoder =
-                    new BatchEncoder(
-                            schema.id(), schema.columns(), table.definition().compression());
+            encoder = BatchEncoder.forLog(schema, table.definition().compression());
         }
 
         void run(int firstRow) throws IOException {

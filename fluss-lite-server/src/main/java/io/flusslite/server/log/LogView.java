@@ -1,6 +1,7 @@
 package io.flusslite.server.log;
 
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.error.FlussLiteException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -26,19 +27,24 @@ public final class LogView {
      * How much one read returns.
      *
      * @param columnIds all columns if absent
+     * @param filter says which batches are skipped, and what each counts towards the limits
      * @param firstBatchBytes the limit on the first batch alone, which may exceed {@code maxBytes}
      */
-    public record ReadLimit(Optional<Set<Integer>> columnIds, int maxBytes, int firstBatchBytes) {
+    public record ReadLimit(
+            Optional<Set<Integer>> columnIds,
+            BatchFilter filter,
+            int maxBytes,
+            int firstBatchBytes) {
         /** All columns, and always at least one batch. */
         public static ReadLimit about(int maxBytes) {
-            return new ReadLimit(Optional.empty(), maxBytes, Integer.MAX_VALUE);
+            return new ReadLimit(Optional.empty(), BatchFilter.NONE, maxBytes, Integer.MAX_VALUE);
         }
 
         /** How many of the batches, from the first on, are within the limit. */
         public int countWithin(List<ByteBuffer> batches) {
             long bytes = 0;
             for (int count = 0; count < batches.size(); count++) {
-                bytes += batches.get(count).remaining();
+                bytes += filter.weigh(batches.get(count).remaining());
                 if (!admits(count, bytes)) {
                     return count;
                 }
@@ -124,8 +130,10 @@ public final class LogView {
         long[] bytes = {0};
         Visitor collect =
                 (reader, position, header) -> {
-                    Batch.Projection part = limit.columnIds().map(header::project).orElse(null);
-                    bytes[0] += part == null ? header.length() : part.length();
+                    Batch.Projection part =
+                            header.select(limit.columnIds(), limit.filter()).orElse(null);
+                    bytes[0] +=
+                            limit.filter().weigh(part == null ? header.length() : part.length());
                     if (!limit.admits(batches.size(), bytes[0])) {
                         return false;
                     }

@@ -1,5 +1,6 @@
 package io.flusslite.server.tablet;
 
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.DataMessages.BucketFailure;
@@ -66,12 +67,13 @@ final class LogFetcher {
         this.remoteReaders = remoteReaders;
         waitMillis = Math.min(request.maxWaitMillis(), MAX_WAIT.toMillis());
         Optional<Set<Integer>> columnIds = request.columnIds().map(Set::copyOf);
+        BatchFilter filter = BatchFilter.of(request.filter());
         for (BucketOffset at : request.buckets()) {
             try {
                 positions.add(
                         new Position(
                                 tablet.bucket(at.bucket()),
-                                new ReadAhead.Wanted(at.bucket(), at.offset(), columnIds)));
+                                new ReadAhead.Wanted(at.bucket(), at.offset(), columnIds, filter)));
             } catch (FlussLiteException e) {
                 failures.add(new BucketFailure(at.bucket(), Failure.of(e)));
             }
@@ -178,11 +180,12 @@ final class LogFetcher {
         return new Response<>(new Fetched(fetched, described, failures), payload);
     }
 
-    /** Adds what one bucket has ready, and returns its size. */
+    /** Adds what one bucket has ready, and returns how much of the room that takes. */
     private int add(Position position, TieredLog log, int room) throws IOException {
         LogView.ReadLimit limit =
                 new LogView.ReadLimit(
                         position.wanted().columnIds(),
+                        position.wanted().filter(),
                         Math.min(room, request.maxBytesForBucket()),
                         payload.isEmpty() ? Integer.MAX_VALUE : room);
         Optional<LogSlice> slice =
@@ -201,7 +204,9 @@ final class LogFetcher {
                         slice.get().cutAt(),
                         log.endOffset()));
         payload.addAll(slice.get().batches());
-        return slice.get().bytes();
+        return slice.get().batches().stream()
+                .mapToInt(batch -> limit.filter().weigh(batch.remaining()))
+                .sum();
     }
 
     /** A file may have gone since the log was looked at: expired, dropped, or moved to remote. */

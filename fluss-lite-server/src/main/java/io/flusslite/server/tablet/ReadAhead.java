@@ -1,5 +1,6 @@
 package io.flusslite.server.tablet;
 
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.segment.LogSlice;
 import io.flusslite.common.segment.Stripe;
 import io.flusslite.common.table.BucketId;
@@ -27,7 +28,8 @@ final class ReadAhead {
     private static final Duration STALE_FAILURE = Duration.ofSeconds(1);
 
     /** What a reader will ask for next. */
-    record Wanted(BucketId bucket, long offset, Optional<Set<Integer>> columnIds) {}
+    record Wanted(
+            BucketId bucket, long offset, Optional<Set<Integer>> columnIds, BatchFilter filter) {}
 
     private final Executor threads;
     private final int maxReads;
@@ -82,7 +84,8 @@ final class ReadAhead {
         }
         boolean all = count == whole.batches().size();
         LogSlice front = all ? whole : LogSlice.of(whole.batches().subList(0, count));
-        Wanted next = new Wanted(wanted.bucket(), front.endOffset(), wanted.columnIds());
+        Wanted next =
+                new Wanted(wanted.bucket(), front.endOffset(), wanted.columnIds(), wanted.filter());
         if (!all) {
             LogSlice rest =
                     new LogSlice(
@@ -98,6 +101,7 @@ final class ReadAhead {
 
     private CompletableFuture<LogSlice> start(Wanted wanted, TieredLog log) {
         return Blocking.supply(
-                () -> log.read(wanted.offset(), wanted.columnIds(), READ_BYTES), threads);
+                () -> log.read(wanted.offset(), wanted.columnIds(), wanted.filter(), READ_BYTES),
+                threads);
     }
 }

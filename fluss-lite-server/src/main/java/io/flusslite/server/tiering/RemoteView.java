@@ -1,5 +1,6 @@
 package io.flusslite.server.tiering;
 
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.json.SealedJson;
 import io.flusslite.common.manifest.Manifest;
 import io.flusslite.common.manifest.RemoteSegment;
@@ -111,9 +112,11 @@ public final class RemoteView {
                 bucket, tier.store().locate(prefix()), segmentsFrom(offset), logEndOffset);
     }
 
-    LogSlice read(long offset, Optional<Set<Integer>> columnIds, int wantedBytes)
+    LogSlice read(
+            long offset, Optional<Set<Integer>> columnIds, BatchFilter filter, int wantedBytes)
             throws IOException {
-        return tier.reader().read(prefix(), segmentsFrom(offset), offset, columnIds, wantedBytes);
+        return tier.reader()
+                .read(prefix(), segmentsFrom(offset), offset, columnIds, filter, wantedBytes);
     }
 
     OptionalLong offsetAt(long timeMillis) throws IOException {

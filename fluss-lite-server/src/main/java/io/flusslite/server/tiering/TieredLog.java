@@ -1,6 +1,7 @@
 package io.flusslite.server.tiering;
 
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.manifest.RemoteSegment;
 import io.flusslite.common.protocol.DataMessages.RemoteBucket;
 import io.flusslite.common.segment.LogSlice;
@@ -61,12 +62,20 @@ public final class TieredLog {
     /** At least one batch, from an offset below the end. From the remote part, whole stripes. */
     public LogSlice read(long offset, Optional<Set<Integer>> columnIds, int wantedBytes)
             throws IOException {
+        return read(offset, columnIds, BatchFilter.NONE, wantedBytes);
+    }
+
+    /** Likewise, with only a marked header for each batch that a filter skips. */
+    public LogSlice read(
+            long offset, Optional<Set<Integer>> columnIds, BatchFilter filter, int wantedBytes)
+            throws IOException {
         return isRemote(offset)
-                ? remote.read(offset, columnIds, wantedBytes)
+                ? remote.read(offset, columnIds, filter, wantedBytes)
                 : LogSlice.of(
                         local.read(
                                 offset,
-                                new LogView.ReadLimit(columnIds, wantedBytes, Integer.MAX_VALUE)));
+                                new LogView.ReadLimit(
+                                        columnIds, filter, wantedBytes, Integer.MAX_VALUE)));
     }
 
     /** Where a client finds a remote offset for itself. */

@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.filter.Filter;
 import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
+import io.flusslite.common.segment.LogSlice;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.Faults;
@@ -61,6 +65,9 @@ class BucketTest {
     private Bucket bucket;
     private long rowsSent;
 
+    /** Runs once, on the owner, as the next write asks for its commit time. */
+    private volatile Runnable onNextAppend = () -> {};
+
     @BeforeEach
     void start() throws IOException {
         world = new TestTier(folder);
@@ -107,6 +114,39 @@ class BucketTest {
         assertThat(spoiled)
                 .containsExactlyInAnyOrder(
                         "requireAvailable", "read", "upload", "commit", "delete");
+    }
+
+    @Test
+    void onlyCommittedRowsAreCountedAlsoAfterTheLocalFilesAreLost() throws IOException {
+        assertThat(bucket.rowCount().join()).isZero();
+        assertThat(bucket.storeFolder()).doesNotExist();
+        write("1=a", "2=b");
+
+        // A write's commit is queued behind the tasks that have arrived meanwhile.
+        CompletableFuture<CompletableFuture<Long>> between = new CompletableFuture<>();
+        onNextAppend = () -> between.complete(bucket.rowCount());
+        write("1=c", "2", "3=d", "4=e", "5=f");
+        assertThat(between.join().join()).isEqualTo(2);
+        assertThat(bucket.rowCount().join()).isEqualTo(4);
+
+        snapshot();
+        restartWithout("");
+        assertThat(bucket.rowCount().join()).isEqualTo(4);
+    }
+
+    @Test
+    void aFilteredReadWalksABoundedNumberOfBatches() throws IOException {
+        for (int id = 0; id < 8; id++) {
+            write(id + "=a");
+        }
+        BatchFilter noRow = BatchFilter.of(Optional.of(new Filter.AnyOf(List.of())));
+
+        LogSlice slice = bucket.log().read(0, Optional.empty(), noRow, 8 << 10);
+        assertThat(slice.batches())
+                .hasSize(4)
+                .allMatch(bytes -> Batch.read(bytes.duplicate()).isSkipped());
+        assertThatThrownBy(() -> bucket.write(slice.batches().get(0)).join())
+                .hasMessageContaining("does not fit");
     }
 
     @Test
@@ -301,7 +341,12 @@ class BucketTest {
                         tier,
                         owners,
                         owners,
-                        tier.clock());
+                        () -> {
+                            Runnable hook = onNextAppend;
+                            onNextAppend = () -> {};
+                            hook.run();
+                            return tier.clock().instant();
+                        });
         bucket =
                 new Bucket(
                         id,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.server.WordTable;
 import io.flusslite.server.disk.Disk;
 import java.io.IOException;
@@ -101,7 +102,8 @@ class LocalLogTest {
         LogView view = log.view();
         log.append(batch(1, 4, "4=yew"), 0, 1);
 
-        LogView.ReadLimit onlyIds = new LogView.ReadLimit(Optional.of(Set.of(0)), 1 << 20, 1 << 20);
+        LogView.ReadLimit onlyIds =
+                new LogView.ReadLimit(Optional.of(Set.of(0)), BatchFilter.NONE, 1 << 20, 1 << 20);
         assertThat(WordTable.rows(view.read(1, onlyIds)))
                 .containsExactly("+I[2, null]", "+I[3, null]");
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.Lookuper;
+import io.flusslite.client.SnapshotReader;
 import io.flusslite.client.TableWriter;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
@@ -14,6 +15,7 @@ import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
@@ -23,6 +25,8 @@ import io.flusslite.server.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -181,6 +185,34 @@ class ClusterTest {
                                 .buckets())
                 .map(SavepointMessages.Retained::logPinnedUntilMillis)
                 .containsExactly(expiry, expiry, expiry);
+    }
+
+    @Test
+    void aViewAndTheRowCountsGoOnAfterATakeover() {
+        create(WordTable.KEYED, 3);
+        write(0, 1_000, "oak".repeat(2_000));
+        write(0, 10, "elm");
+        List<Column> columns = table.schema().columns();
+        List<Object> ids = new ArrayList<>();
+        try (SnapshotReader reader =
+                client.newRowReader(
+                        table,
+                        table.buckets(0).get(0),
+                        List.of(new byte[0]),
+                        Optional.empty(),
+                        columns)) {
+            SnapshotReader.Page page;
+            do {
+                page = reader.poll(Duration.ofMinutes(1)).orElseThrow();
+                if (ids.isEmpty()) {
+                    cluster.stop(0);
+                }
+                page.asRows(columns).forEach(row -> ids.add(row.values().get(0)));
+            } while (!page.last());
+        }
+
+        assertThat(ids).isEqualTo(IntStream.range(0, 1_000).boxed().toList());
+        assertThat(client.admin().rowCounts(table.buckets(0))).containsExactly(1_000L);
     }
 
     @Test

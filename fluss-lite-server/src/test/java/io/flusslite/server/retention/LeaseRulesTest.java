@@ -70,6 +70,21 @@ class LeaseRulesTest {
     }
 
     @Test
+    void currentHoldsASnapshotOnlyIfOneReachesTheEndAndAsksForNone() {
+        books.snapshotAt(10);
+        assertThat(books.acquire("behind", Want.current(BUCKET, 15)))
+                .isEqualTo(new Grant(BUCKET, Outcome.HELD, Optional.empty(), 15));
+        assertThat(books.hold("behind")).isEqualTo(new Lease.Hold(15, OptionalLong.empty()));
+
+        Grant held = books.acquire("a", Want.current(BUCKET, 10));
+        books.snapshotAt(20);
+        assertThat(held)
+                .isEqualTo(
+                        new Grant(BUCKET, Outcome.HELD, Optional.of(new Snapshot(0, 10, 0)), 10));
+        assertThat(books.acquire("a", Want.current(BUCKET, 10))).isEqualTo(held);
+    }
+
+    @Test
     void aRetiredSnapshotIsNotGrantedButItsLogIsHeldFromWhatIsLeft() {
         books.snapshotAt(10);
         books.snapshotAt(20);

@@ -1,20 +1,18 @@
 package io.flusslite.testkit.junit;
 
-import io.flusslite.common.table.FieldNames;
-import java.util.Iterator;
-
 import io.flusslite.common.column.ColumnVector;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.FieldNames;
 import io.flusslite.common.type.DataType;
 import java.lang.reflect.Array;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -124,8 +122,9 @@ final class GivenRows {
             List<DataType.Field> wanted,
             List<DataType.Field> all) {
         Map<String, @Nullable Object> byColumn = new HashMap<>();
-        Iterator<String> matched = FieldNames.columnsOf(given.keySet(), owner, names(all)).iterator();
-given.values().forEach(value -> byColumn.put(matched.next(), value));
+        Iterator<String> matched =
+                FieldNames.columnsOf(given.keySet(), owner, names(all)).iterator();
+        given.values().forEach(value -> byColumn.put(matched.next(), value));
         List<@Nullable Object> values = new ArrayList<>();
         for (String column : names(wanted)) {
             if (!byColumn.containsKey(column)) {
@@ -137,8 +136,6 @@ given.values().forEach(value -> byColumn.put(matched.next(), value));
         }
         return values;
     }
-
-    
 
     private static List<String> names(List<DataType.Field> fields) {
         return fields.stream().map(DataType.Field::name).toList();
