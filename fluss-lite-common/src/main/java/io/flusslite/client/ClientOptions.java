@@ -108,6 +108,12 @@ public final class ClientOptions {
                     Parsers.intBetween(1, Integer.MAX_VALUE),
                     "25600",
                     "The lookups that a lookuper may have unanswered. One more fails as BUSY.");
+    public static final Option<Integer> LOOKUP_MAX_PREFIX_ROWS =
+            Option.of(
+                    "client.lookup.max-prefix-rows",
+                    Parsers.intBetween(1, Integer.MAX_VALUE),
+                    "100000",
+                    "The rows that one prefix of a key may have. A lookup that finds more fails.");
 
     public static final OptionSet ALL =
             new OptionSet(
@@ -125,7 +131,8 @@ public final class ClientOptions {
                             FETCH_MAX_BYTES,
                             FETCH_MAX_BYTES_FOR_BUCKET,
                             FETCH_WAIT,
-                            LOOKUP_QUEUE_SIZE),
+                            LOOKUP_QUEUE_SIZE,
+                            LOOKUP_MAX_PREFIX_ROWS),
                     OptionSet.Foreign.all(
                             "client.id",
                             "client.metrics.enabled",

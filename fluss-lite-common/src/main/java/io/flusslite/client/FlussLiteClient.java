@@ -8,6 +8,7 @@ import io.flusslite.common.protocol.Api;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.KeyEncoder;
+import io.flusslite.common.table.KeyPrefixes;
 import io.flusslite.common.table.TableInfo;
 import java.util.List;
 import java.util.Map;
@@ -144,9 +145,13 @@ public final class FlussLiteClient implements AutoCloseable {
 
     /** A lookuper whose rows have {@code columns}, in that order. */
     public Lookuper newLookuper(TableInfo table, List<Column> columns) {
+        return newLookuper(table, table.schema().primaryKey(), columns);
+    }
+
+    /** Likewise by one of the table's {@link KeyPrefixes}, whose columns may be in any order. */
+    public Lookuper newLookuper(TableInfo table, List<String> keyColumns, List<Column> columns) {
         requirePrimaryKey(table, "lookups");
-        return new Lookuper(
-                transport, table, columns, ClientOptions.LOOKUP_QUEUE_SIZE.get(options));
+        return new Lookuper(transport, table, keyColumns, columns, options);
     }
 
     /** Fails unfinished calls and ends every thread. Close writers first: this does not flush. */

@@ -4,12 +4,13 @@ import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.KeyEncoder;
+import io.flusslite.common.table.KeyPrefixes;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.type.Limits;
 import java.util.List;
 import java.util.Optional;
 
-/** Turns a primary key into its bytes and its lane. Not thread-safe. */
+/** Turns a primary key, or a prefix of one, into its bytes and its lane. Not thread-safe. */
 final class LookupKeys {
     /** A key that a row could have. */
     record Key(Lane lane, byte[] bytes) {}
@@ -20,11 +21,18 @@ final class LookupKeys {
     private final KeyEncoder bucketKey;
     private final StagedPartitions partitions;
 
-    LookupKeys(TableInfo table) {
-        List<Column> layout = table.schema().select(table.schema().primaryKey());
+    /** For one of the table's {@link KeyPrefixes}, in any order. */
+    LookupKeys(TableInfo table, List<String> keyColumns) {
+        List<Column> layout = table.schema().select(keyColumns);
         bucketCount = table.bucketCount();
         scratch = new RowBatch(Column.types(layout));
-        primaryKey = new KeyEncoder(layout, table.schema().primaryKey());
+        // A partition column that comes after the prefix is the same throughout the bucket.
+        primaryKey =
+                new KeyEncoder(
+                        layout,
+                        table.schema().primaryKey().stream()
+                                .takeWhile(keyColumns::contains)
+                                .toList());
         bucketKey = new KeyEncoder(layout, table.definition().bucketKey());
         partitions = new StagedPartitions(layout, table.definition().partitionKey());
     }

@@ -2,52 +2,58 @@ package io.flusslite.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.client.LookupCalls.Answer;
 import io.flusslite.client.transport.CallGroup;
 import io.flusslite.client.transport.Futures;
-import io.flusslite.client.transport.Reply;
 import io.flusslite.client.transport.Transport;
-import io.flusslite.common.batch.Batch;
-import io.flusslite.common.batch.BatchDecoder;
-import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.column.JavaValues;
+import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages;
-import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
+import io.flusslite.common.table.KeyPrefixes;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.type.Limits;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds rows by primary key, and sees every write that was acknowledged before the lookup began.
- * Each bucket has one request in flight: a key goes at once if there is none, and otherwise with
- * all that gather meanwhile. Thread-safe, and never blocks.
+ * Finds rows by their primary key, or by one of its {@link KeyPrefixes}, and sees every write that
+ * was acknowledged before the lookup began. Each bucket has one request in flight: a key goes at
+ * once if there is none, and otherwise with all that gather meanwhile. Thread-safe, and never
+ * blocks.
  */
 public final class Lookuper implements AutoCloseable {
     private static final int MAX_REQUEST_BYTES = 1 << 20;
 
-    private record Pending(byte[] key, CompletableFuture<Optional<TableRow>> row) {}
+    private record Pending<R>(
+            byte[] key, Function<List<TableRow>, R> shape, CompletableFuture<R> result) {
+        void complete(List<TableRow> rows) {
+            result.complete(shape.apply(rows));
+        }
+    }
 
     private final Transport transport;
     private final TableInfo table;
-    private final List<Column> columns;
-    private final List<Integer> columnIds;
+    private final List<String> keyColumns;
+    private final boolean byWholeKey;
     private final int maxPending;
-    private final BatchDecoder decoder;
+    private final int maxPrefixRows;
     private final JavaRowEncoder javaKey;
     private final CallGroup calls = new CallGroup();
+    private final LookupCalls buckets;
 
     /** As of the last listing. A partition that is not here may have been created since. */
     private volatile Map<List<String>, Long> partitionIds =
@@ -59,53 +65,66 @@ public final class Lookuper implements AutoCloseable {
     private final LookupKeys keys;
 
     /** For each lane with a request in flight, its unanswered keys: those sent come first. */
-    private final Map<Lane, ArrayDeque<Pending>> lanes = new HashMap<>();
+    private final Map<Lane, ArrayDeque<Pending<?>>> lanes = new HashMap<>();
 
     private int pendingCount;
 
-    Lookuper(Transport transport, TableInfo table, List<Column> columns, int maxPending) {
+    Lookuper(
+            Transport transport,
+            TableInfo table,
+            List<String> keyColumns,
+            List<Column> columns,
+            Map<String, String> options) {
+        if (KeyPrefixes.longestWithin(table.definition(), keyColumns)
+                .filter(prefix -> prefix.size() == keyColumns.size())
+                .isEmpty()) {
+            throw KeyPrefixes.refusal(table, keyColumns);
+        }
         this.transport = transport;
         this.table = table;
-        this.columns = List.copyOf(columns);
-        this.maxPending = maxPending;
-        columnIds = Column.ids(columns).stream().distinct().toList();
-        decoder = new BatchDecoder(columns);
-        keys = new LookupKeys(table);
-        List<Column> key = table.schema().select(table.schema().primaryKey());
+        this.keyColumns = List.copyOf(keyColumns);
+        byWholeKey = keyColumns.size() == table.schema().primaryKey().size();
+        maxPending = ClientOptions.LOOKUP_QUEUE_SIZE.get(options);
+        maxPrefixRows = ClientOptions.LOOKUP_MAX_PREFIX_ROWS.get(options);
+        buckets = new LookupCalls(transport, calls, columns, maxPrefixRows);
+        keys = new LookupKeys(table, keyColumns);
+        List<Column> key = table.schema().select(keyColumns);
         javaKey = new JavaRowEncoder(key, key);
     }
 
-    /** Looks up the {@link JavaValues} of the primary key's columns, in the key's order. */
+    /** Looks up the {@link JavaValues} of the lookuper's key columns, in their order. */
     public CompletableFuture<Optional<TableRow>> lookup(@Nullable Object... key) {
         return lookup(key, javaKey);
     }
 
     /**
-     * Looks up a key that {@code encoder} writes into the primary key's columns, in the key's
-     * order. A key with a NULL, or in a partition that does not exist, has no row. Beyond {@code
+     * Looks up a whole primary key, which {@code encoder} writes into the lookuper's key columns. A
+     * key with a NULL, or in a partition that does not exist, has no row. Beyond {@code
      * client.lookup.queue-size} unanswered lookups, the result fails with BUSY.
      */
     public <T> CompletableFuture<Optional<TableRow>> lookup(T key, RowEncoder<T> encoder) {
-        CompletableFuture<Optional<TableRow>> row = new CompletableFuture<>();
-        Lane lane;
-        synchronized (lock) {
-            Optional<LookupKeys.Key> encoded = keys.encode(key, encoder);
-            if (encoded.isEmpty()) {
-                return CompletableFuture.completedFuture(Optional.empty());
-            }
-            if (pendingCount == maxPending) {
-                return CompletableFuture.failedFuture(queueIsFull());
-            }
-            lane = encoded.get().lane();
-            ArrayDeque<Pending> queue = lanes.computeIfAbsent(lane, idle -> new ArrayDeque<>());
-            queue.add(new Pending(encoded.get().bytes(), row));
-            pendingCount++;
-            if (queue.size() > 1) {
-                return row;
-            }
+        if (!byWholeKey) {
+            throw FlussLiteException.invalid(
+                    "%s is only a prefix of the key of %s, and can have many rows. Use lookupAll.",
+                    keyColumns, table.path());
         }
-        start(lane);
-        return row;
+        return enqueue(
+                key, encoder, rows -> rows.isEmpty() ? Optional.empty() : Optional.of(rows.get(0)));
+    }
+
+    /** Finds every row that has these {@link JavaValues} in the lookuper's key columns. */
+    public CompletableFuture<List<TableRow>> lookupAll(@Nullable Object... key) {
+        return lookupAll(key, javaKey);
+    }
+
+    /**
+     * Like {@link #lookup(Object, RowEncoder)}, but also for a prefix, whose rows come in key
+     * order. Beyond {@code client.lookup.max-prefix-rows} of them, the result fails with
+     * LIMIT_EXCEEDED. Rows that fill more than one answer of the server are not all read at the
+     * same moment.
+     */
+    public <T> CompletableFuture<List<TableRow>> lookupAll(T key, RowEncoder<T> encoder) {
+        return enqueue(key, encoder, Collections::unmodifiableList);
     }
 
     /** Fails the lookups that are unanswered. */
@@ -114,12 +133,36 @@ public final class Lookuper implements AutoCloseable {
         calls.end(FlussLiteException.invalid("The lookuper is closed."));
     }
 
+    private <T, R> CompletableFuture<R> enqueue(
+            T key, RowEncoder<T> encoder, Function<List<TableRow>, R> shape) {
+        CompletableFuture<R> result = new CompletableFuture<>();
+        Lane lane;
+        synchronized (lock) {
+            Optional<LookupKeys.Key> encoded = keys.encode(key, encoder);
+            if (encoded.isEmpty()) {
+                return CompletableFuture.completedFuture(shape.apply(List.of()));
+            }
+            if (pendingCount == maxPending) {
+                return CompletableFuture.failedFuture(queueIsFull());
+            }
+            lane = encoded.get().lane();
+            ArrayDeque<Pending<?>> queue = lanes.computeIfAbsent(lane, idle -> new ArrayDeque<>());
+            queue.add(new Pending<>(encoded.get().bytes(), shape, result));
+            pendingCount++;
+            if (queue.size() > 1) {
+                return result;
+            }
+        }
+        start(lane);
+        return result;
+    }
+
     /** The keys are chosen before the partition is looked for, so the answer is never too old. */
     private void start(Lane lane) {
         List<byte[]> asked = new ArrayList<>();
         synchronized (lock) {
             int bytes = 0;
-            for (Pending pending : requireNonNull(lanes.get(lane))) {
+            for (Pending<?> pending : requireNonNull(lanes.get(lane))) {
                 asked.add(pending.key());
                 bytes += pending.key().length;
                 if (bytes >= MAX_REQUEST_BYTES || asked.size() == Limits.MAX_LOOKUP_KEYS) {
@@ -133,18 +176,13 @@ public final class Lookuper implements AutoCloseable {
                 failure -> fail(advance(lane, asked.size()), failure));
     }
 
-    /** Rows for the first {@code keyCount} keys that were asked for. */
-    private record Answer(int keyCount, BitSet found, RowBatch rows) {}
-
     private CompletableFuture<Answer> ask(Lane lane, List<byte[]> asked) {
         Long partitionId = partitionIds.get(lane.partition());
         if (partitionId == null) {
             return listAndAsk(lane, asked);
         }
         BucketId bucket = new BucketId(table.id(), partitionId, lane.bucket());
-        DataMessages.Lookup request = new DataMessages.Lookup(bucket, columnIds);
-        return calls.add(transport.exchange(Api.LOOKUP, request, List.of(payload(asked))))
-                .thenApply(reply -> decode(reply, asked.size()))
+        return (byWholeKey ? buckets.byKeys(bucket, asked) : buckets.byPrefixes(bucket, asked))
                 .exceptionallyCompose(
                         failure ->
                                 wasDropped(lane, failure)
@@ -163,46 +201,32 @@ public final class Lookuper implements AutoCloseable {
                             return ids.containsKey(lane.partition())
                                     ? ask(lane, asked)
                                     : CompletableFuture.completedFuture(
-                                            new Answer(asked.size(), new BitSet(), noRows()));
+                                            Answer.noRows(asked.size()));
                         });
     }
 
-    private Answer decode(Reply<DataMessages.LookedUp> reply, int askedCount) {
-        int keyCount = reply.message().answeredKeys();
-        BitSet found = BitSet.valueOf(reply.message().found());
-        RowBatch rows =
-                reply.payload().length == 0
-                        ? noRows()
-                        : decoder.decode(Batch.read(ByteBuffer.wrap(reply.payload())));
-        if (keyCount < 1 || keyCount > askedCount || found.cardinality() != rows.size()) {
-            throw FlussLiteException.of(ErrorCode.CORRUPT, "The answer does not fit the keys.");
-        }
-        return new Answer(keyCount, found, rows);
-    }
-
     private void complete(Lane lane, Answer answer) {
-        List<Pending> answered = advance(lane, answer.keyCount());
-        int row = 0;
+        List<Pending<?>> answered = advance(lane, answer.rowsByKey().size());
         for (int i = 0; i < answered.size(); i++) {
-            answered.get(i)
-                    .row()
-                    .complete(
-                            answer.found().get(i)
-                                    ? Optional.of(new TableRow(columns, answer.rows(), row++))
-                                    : Optional.empty());
+            List<TableRow> rows = answer.rowsByKey().get(i);
+            if (rows.size() > maxPrefixRows || (answer.lastIsCut() && i == answered.size() - 1)) {
+                fail(List.of(answered.get(i)), tooManyRows(rows.size()));
+            } else {
+                answered.get(i).complete(rows);
+            }
         }
     }
 
-    private void fail(List<Pending> failed, FlussLiteException cause) {
+    private void fail(List<Pending<?>> failed, FlussLiteException cause) {
         FlussLiteException reason = cause.during("Cannot look up a key in " + table.path());
-        failed.forEach(pending -> pending.row().completeExceptionally(reason));
+        failed.forEach(pending -> pending.result().completeExceptionally(reason));
     }
 
     /** Takes keys off the front of a lane, and asks for the next before those are completed. */
-    private List<Pending> advance(Lane lane, int count) {
-        List<Pending> taken = new ArrayList<>(count);
+    private List<Pending<?>> advance(Lane lane, int count) {
+        List<Pending<?>> taken = new ArrayList<>(count);
         synchronized (lock) {
-            ArrayDeque<Pending> queue = requireNonNull(lanes.get(lane));
+            ArrayDeque<Pending<?>> queue = requireNonNull(lanes.get(lane));
             for (int i = 0; i < count; i++) {
                 taken.add(queue.remove());
             }
@@ -216,23 +240,24 @@ public final class Lookuper implements AutoCloseable {
         return taken;
     }
 
-    private RowBatch noRows() {
-        return new RowBatch(Column.types(columns));
-    }
-
     private static boolean wasDropped(Lane lane, Throwable failure) {
         return !lane.partition().isEmpty()
                 && FlussLiteException.from(failure).code() == ErrorCode.PARTITION_NOT_FOUND;
     }
 
-    private static byte[] payload(List<byte[]> keys) {
-        int bytes = 0;
-        for (byte[] key : keys) {
-            bytes += Integer.BYTES + key.length;
-        }
-        ByteBuffer payload = ByteBuffer.allocate(bytes);
-        keys.forEach(key -> payload.putInt(key.length).put(key));
-        return payload.array();
+    private FlussLiteException tooManyRows(int rowsRead) {
+        return rowsRead >= maxPrefixRows
+                ? FlussLiteException.of(
+                        ErrorCode.LIMIT_EXCEEDED,
+                        "One value of %s has more than %d rows. Look up by more columns, or raise '%s'.",
+                        keyColumns,
+                        maxPrefixRows,
+                        ClientOptions.LOOKUP_MAX_PREFIX_ROWS.key())
+                : FlussLiteException.of(
+                        ErrorCode.LIMIT_EXCEEDED,
+                        "The rows of one value of %s take more than %s. Look up by more columns, or ask for fewer.",
+                        keyColumns,
+                        Parsers.formatBytes(Limits.MAX_PREFIX_BYTES));
     }
 
     private FlussLiteException queueIsFull() {

@@ -11,12 +11,15 @@ import io.flusslite.common.column.LongVector;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.type.Limits;
 import io.flusslite.e2e.TcpProxy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LookupIT extends ClientFixture {
@@ -118,5 +121,81 @@ class LookupIT extends ClientFixture {
 
     private static Optional<List<Object>> find(Lookuper lookuper, Object... key) {
         return lookuper.lookup(key).join().map(TableRow::values);
+    }
+
+    @Test
+    void prefixesAreBatchedAndEachGetsItsOwnRowsInKeyOrder() throws IOException {
+        TableInfo table =
+                create("t", List.of("region"), Map.of("bucket.key", "id"), "id", "name", "region");
+        List<Long> ids = List.of(Long.MIN_VALUE, -1L, 0L, 255L, 256L, Long.MAX_VALUE);
+        try (TableWriter writer = bed.client().newWriter(table)) {
+            for (long id : ids) {
+                List.of("c", "a", "b").forEach(name -> writer.upsert(id, name, "r"));
+                writer.upsert(id, "elsewhere", "s");
+                writer.delete(id, "b", "r");
+            }
+        }
+        try (TcpProxy proxy = new TcpProxy(bed.bootstrapServers());
+                FlussLiteClient client = connect(proxy.bootstrapServers());
+                Lookuper lookuper =
+                        client.newLookuper(
+                                table, List.of("region", "id"), columns(table, "name", "id"))) {
+            proxy.holdReplies();
+            CompletableFuture<List<TableRow>> miss = lookuper.lookupAll("r", 1);
+            List<CompletableFuture<List<TableRow>>> hits =
+                    ids.stream().map(id -> lookuper.lookupAll("r", id)).toList();
+            proxy.releaseReplies();
+
+            assertThat(miss.join()).isEmpty();
+            assertThat(hits.stream().map(rows -> texts(rows.join())).toList())
+                    .isEqualTo(
+                            ids.stream()
+                                    .map(id -> List.of("+I[a, " + id + "]", "+I[c, " + id + "]"))
+                                    .toList());
+            assertThat(proxy.requests(Api.PREFIX_LOOKUP)).isEqualTo(2);
+            assertThat(lookuper.lookupAll("t", 0).join()).isEmpty();
+            assertThat(lookuper.lookupAll("r", (Object) null).join()).isEmpty();
+            assertFails(() -> lookuper.lookup("r", 0), ErrorCode.INVALID_ARGUMENT, "Use lookupAll");
+        }
+        for (List<String> noPrefix :
+                List.of(List.of("id"), List.of("name", "region"), List.of("id", "id", "region"))) {
+            assertFails(
+                    () -> bed.client().newLookuper(table, noPrefix, List.of()),
+                    ErrorCode.INVALID_ARGUMENT,
+                    "[id, region] or of [id, name, region]");
+        }
+    }
+
+    @Test
+    void aPrefixGoesOnOverPagesUpToItsLimitAndFailsNoOther() {
+        TableInfo table = create("t", List.of(), Map.of("bucket.key", "region"), "region", "id");
+        int limit = Limits.MAX_BATCH_ROWS + 10;
+        try (TableWriter writer = bed.client().newWriter(table)) {
+            range(0, limit).forEach(id -> writer.upsert(id, null, "full"));
+            range(0, limit + 1).forEach(id -> writer.upsert(id, null, "over"));
+            range(0, 7).forEach(id -> writer.upsert(id, "x".repeat(3 << 20), "wide"));
+        }
+        try (FlussLiteClient client =
+                        connect(
+                                bed.bootstrapServers(),
+                                "client.lookup.max-prefix-rows",
+                                "" + limit);
+                Lookuper lookuper =
+                        client.newLookuper(
+                                table, List.of("region"), columns(table, "id", "name"))) {
+            List<CompletableFuture<List<TableRow>>> answers =
+                    Stream.of("none", "wide", "over", "full", "wide")
+                            .map(lookuper::lookupAll)
+                            .toList();
+
+            assertThat(ids(answers.get(1).join())).isEqualTo(range(0, 7));
+            assertFails(
+                    answers.get(2)::join,
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "more than " + limit + " rows",
+                    "client.lookup.max-prefix-rows");
+            assertThat(ids(answers.get(3).join())).isEqualTo(range(0, limit));
+            assertThat(ids(answers.get(4).join())).isEqualTo(range(0, 7));
+        }
     }
 }

@@ -31,7 +31,6 @@ class SqlRefusalsIT {
             CREATE TABLE x (n INT) WITH ('bucket.nun' = '2')                          | Did you mean 'bucket.num'?
             CREATE TABLE x (n INT) WITH ('scan.startup.mode' = 'newest')              | expected one of
             CREATE TABLE x (n INT) WITH ('client.request-timout' = '1s')              | Did you mean 'client.request-timeout'?
-            CREATE TABLE x (n INT) WITH ('lookup.async' = 'true')                     | 'lookup.async' is not supported by this version
             CREATE TABLE x (n INT) WITH ('sink.delivery-guarantee' = 'exactly-once')  | set it to 'at-least-once'
             CREATE TABLE x (n INT) WITH ('connector' = 'datagen')                     | use CREATE TEMPORARY TABLE
             CREATE TABLE x (n INT) DISTRIBUTED BY RANGE (n) INTO 2 BUCKETS            | not RANGE
@@ -48,7 +47,6 @@ class SqlRefusalsIT {
             SELECT * FROM t /*+ OPTIONS('table.log.ttl' = '1h') */                    | A statement cannot set it to '1h'
             CREATE TABLE x (n INT) WITH ('table' = 't')                               | Remove them, or use CREATE TEMPORARY
             SELECT * FROM t /*+ OPTIONS('scan.startup.mode' = 'latest') */            | A batch query reads the current rows
-            SELECT * FROM (SELECT 1 AS n, PROCTIME() AS p) JOIN t FOR SYSTEM_TIME AS OF p ON n = id | A lookup join is not supported
             INSERT INTO t /*+ OPTIONS('sink.ignore-delet' = 'true') */ VALUES (1, '') | Did you mean 'sink.ignore-delete'?
             INSERT INTO t (id) VALUES (1)                                             | Give a value for word too
             INSERT OVERWRITE t VALUES (1, '')                                         | INSERT OVERWRITE is not supported

@@ -33,6 +33,17 @@ record Tables(Testbed bed) {
         return Testbed.rows(sql.executeSql(statement)).stream().map(Row::toString).toList();
     }
 
+    /**
+     * Declares a table again under another name, with more options. Hints would not do for lookup
+     * joins: the planner merges two that differ in nothing else.
+     */
+    static String alias(TableEnvironment sql, String table, String alias, String options) {
+        sql.executeSql(
+                "CREATE TEMPORARY TABLE `%s` WITH ('table' = '%s', %s) LIKE %s"
+                        .formatted(alias, table, options, table));
+        return "`" + alias + "`";
+    }
+
     FlussLiteSource<Row> source(String table) {
         return FlussLiteSource.<Row>builder()
                 .setBootstrapServers(bed.bootstrapServers())

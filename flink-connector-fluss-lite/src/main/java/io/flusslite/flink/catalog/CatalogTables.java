@@ -6,6 +6,7 @@ import io.flusslite.client.ClientOptions;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.table.Column;
+import io.flusslite.common.table.KeyPrefixes;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableOptions;
@@ -13,6 +14,7 @@ import io.flusslite.common.table.TablePath;
 import io.flusslite.common.type.DataType;
 import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.table.ConnectorOptions;
+import io.flusslite.flink.table.FlinkFeatures;
 import io.flusslite.flink.table.Unsupported;
 import java.util.ArrayList;
 import java.util.List;
@@ -124,7 +126,7 @@ final class CatalogTables {
                                 options.remove(TableOptions.BUCKET_KEY.key());
                             }
                         });
-        return builder.schema(toFlink(table.schema(), extras))
+        return builder.schema(toFlink(table, extras))
                 .partitionKeys(table.partitionKey())
                 .comment(table.comment().orElse(null))
                 .options(options)
@@ -188,7 +190,8 @@ final class CatalogTables {
                         json.getBytes(UTF_8), Extras.class, EXTRAS_VERSION, "A table's Flink part");
     }
 
-    private static org.apache.flink.table.api.Schema toFlink(Schema schema, Extras extras) {
+    private static org.apache.flink.table.api.Schema toFlink(TableDefinition table, Extras extras) {
+        Schema schema = table.schema();
         var builder = org.apache.flink.table.api.Schema.newBuilder();
         List<Runnable> columns = new ArrayList<>();
         for (Column column : schema.columns()) {
@@ -216,6 +219,11 @@ final class CatalogTables {
                     .ifPresentOrElse(
                             name -> builder.primaryKeyNamed(name, schema.primaryKey()),
                             () -> builder.primaryKey(schema.primaryKey()));
+            if (FlinkFeatures.INDEXES) {
+                // A delta join needs an index within its key, and every key to look up holds this
+                // one.
+                builder.index(KeyPrefixes.of(table).get(0));
+            }
         }
         return builder.build();
     }

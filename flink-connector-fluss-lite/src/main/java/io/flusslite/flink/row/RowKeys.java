@@ -16,9 +16,13 @@ public final class RowKeys {
 
     /** For the columns named by {@code key}, in rows that have all of the schema's. */
     public RowKeys(Schema schema, List<String> key) {
-        List<Column> columns = schema.select(key);
-        fields = new RowDataEncoder(schema.columns(), columns);
-        this.key = new KeyEncoder(columns, key);
+        this(schema.columns(), schema.select(key));
+    }
+
+    /** For the key's {@code columns}, in rows that hold {@code layout}. */
+    public RowKeys(List<Column> layout, List<Column> columns) {
+        fields = new RowDataEncoder(layout, columns);
+        key = new KeyEncoder(columns, columns.stream().map(Column::name).toList());
         scratch = new RowBatch(Column.types(columns));
     }
 

@@ -7,6 +7,7 @@ import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.TableOptions;
+import io.flusslite.flink.lookup.LookupOptions;
 import io.flusslite.flink.sink.SinkOptions;
 import io.flusslite.flink.source.SourceOptions;
 import java.util.List;
@@ -37,11 +38,8 @@ public final class ConnectorOptions {
 
     /** Leaves alone the keys under no known prefix, which are a table's custom properties. */
     public static final OptionSet ALL =
-            new OptionSet(
-                            List.of("lookup."),
-                            List.of(CONNECTOR, DATABASE, TABLE),
-                            List.of(),
-                            OptionSet.Foreign.all("lookup.*"))
+            new OptionSet(List.of(), List.of(CONNECTOR, DATABASE, TABLE), List.of(), List.of())
+                    .and(LookupOptions.ALL)
                     .and(TableOptions.ALL)
                     .and(ClientOptions.ALL)
                     .and(SourceOptions.ALL)

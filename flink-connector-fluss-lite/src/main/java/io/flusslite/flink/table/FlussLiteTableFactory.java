@@ -36,7 +36,7 @@ public final class FlussLiteTableFactory
     public DynamicTableSource createDynamicTableSource(Context context) {
         DeclaredTable table = resolve(context);
         table.requireReadable();
-        return new FlussLiteTableSource(table, context.getConfiguration());
+        return FlussLiteTableSource.of(table, context.getConfiguration());
     }
 
     @Override

@@ -4,6 +4,9 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.Condition;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Schema;
+import io.flusslite.flink.lookup.LookupOptions;
+import io.flusslite.flink.lookup.LookupPlan;
+import io.flusslite.flink.lookup.LookupProviders;
 import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.source.SourceOptions;
 import io.flusslite.flink.source.reader.Metadata;
@@ -19,6 +22,7 @@ import org.apache.flink.runtime.topology.Result;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
@@ -39,7 +43,7 @@ import org.apache.flink.types.RowKind;
  * The planner's view of a table that is read. It gathers a {@link Pushdown} for a {@link
  * TableScan}.
  */
-final class FlussLiteTableSource
+class FlussLiteTableSource
         implements ScanTableSource,
                 LookupTableSource,
                 SupportsProjectionPushDown,
@@ -60,6 +64,13 @@ final class FlussLiteTableSource
         this.table = table;
         this.session = session;
         pushdown = Pushdown.none(table.rowType().getFieldNames());
+    }
+
+    /** With every ability that the running Flink knows. */
+    static FlussLiteTableSource of(DeclaredTable table, ReadableConfig session) {
+        return FlinkFeatures.LOOKUP_SHUFFLE
+                ? ShufflingTableSource.create(table, session)
+                : new FlussLiteTableSource(table, session);
     }
 
     @Override
@@ -87,12 +98,20 @@ final class FlussLiteTableSource
 
     @Override
     public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        return LookupProviders.of(planLookup(context));
+    }
+
+    LookupPlan planLookup(LookupContext context) {
         if (table.view() != View.ROWS || !pushdown.metadata().isEmpty()) {
             throw FlussLiteException.invalid(
                     "A lookup finds the current rows of %s, which have no place in its log. Join the table itself, and use none of its METADATA columns.",
                     table.stored().path());
         }
-        throw Unsupported.feature("A lookup join", "Use a regular join, or one on event time.");
+        return new LookupPlan(
+                table.stored(),
+                ConnectorOptions.select(table.options(), LookupOptions.ALL),
+                pushdown.fields(),
+                context.getKeys());
     }
 
     @Override
@@ -200,7 +219,7 @@ final class FlussLiteTableSource
 
     @Override
     public DynamicTableSource copy() {
-        FlussLiteTableSource copy = new FlussLiteTableSource(table, session);
+        FlussLiteTableSource copy = of(table, session);
         copy.pushdown = pushdown;
         return copy;
     }

@@ -25,6 +25,8 @@ sealed interface Target {
     static Target of(Object request) {
         if (request instanceof DataMessages.Lookup lookup) {
             return new Leader(lookup.bucket());
+        } else if (request instanceof DataMessages.PrefixLookup lookup) {
+            return new Leader(lookup.bucket());
         } else if (request instanceof DataMessages.Write write) {
             return write.buckets().isEmpty()
                     ? new AnyNode()

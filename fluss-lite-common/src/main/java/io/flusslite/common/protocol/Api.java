@@ -70,6 +70,8 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
             new Api<>(23, DataMessages.ReadSnapshot.class, DataMessages.SnapshotPage.class);
     public static final Api<DataMessages.Lookup, DataMessages.LookedUp> LOOKUP =
             new Api<>(24, DataMessages.Lookup.class, DataMessages.LookedUp.class);
+    public static final Api<DataMessages.PrefixLookup, DataMessages.PrefixRows> PREFIX_LOOKUP =
+            new Api<>(30, DataMessages.PrefixLookup.class, DataMessages.PrefixRows.class);
 
     public static final Api<RowMessages.ReadRows, RowMessages.RowPage> READ_ROWS =
             new Api<>(25, RowMessages.ReadRows.class, RowMessages.RowPage.class);

@@ -134,4 +134,22 @@ public final class DataMessages {
      * @param found bit i says whether key i has a row, as {@link java.util.BitSet#toByteArray}
      */
     public record LookedUp(int answeredKeys, byte[] found) {}
+
+    /**
+     * Finds the rows whose encoded key begins with a prefix, seeing every acknowledged write. The
+     * payload is the prefixes, laid out as the keys of a {@link Lookup}.
+     *
+     * @param afterKey the first prefix's rows begin after this key
+     */
+    public record PrefixLookup(
+            BucketId bucket, List<Integer> columnIds, Optional<byte[]> afterKey) {}
+
+    /**
+     * The payload is one batch with the rows of each prefix in turn, in key order, or nothing if
+     * there are none.
+     *
+     * @param rowCounts for each of the first prefixes, and at least for one
+     * @param continueAfterKey the page's last key, if the last of those prefixes has more rows
+     */
+    public record PrefixRows(List<Integer> rowCounts, Optional<byte[]> continueAfterKey) {}
 }

@@ -17,6 +17,10 @@ public final class Limits {
     public static final int MAX_FRAME_BYTES = 96 << 20;
 
     public static final int MAX_LOOKUP_KEYS = 1 << 14;
+
+    /** The decoded rows that the lookup of one prefix may gather before its last page. */
+    public static final int MAX_PREFIX_BYTES = 256 << 20;
+
     public static final int MAX_COLUMNS = 4_096;
     public static final int MAX_TYPE_DEPTH = 32;
     public static final int MAX_NAME_CHARS = 200;

@@ -4,6 +4,8 @@ import io.flusslite.common.batch.BatchEncoder;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.protocol.DataMessages.LookedUp;
+import io.flusslite.common.protocol.DataMessages.PrefixLookup;
+import io.flusslite.common.protocol.DataMessages.PrefixRows;
 import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
 import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.table.Compression;
@@ -11,10 +13,12 @@ import io.flusslite.common.table.Schema;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.response.Response;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** Reads a store into column batches, for snapshot pages and lookups. */
@@ -67,6 +71,34 @@ public final class KvReads {
             }
         }
         return new Response<>(new LookedUp(answered, found.toByteArray()), encode(schema, reader));
+    }
+
+    public static Response<PrefixRows> lookupPrefixes(
+            KvStore store, Schema schema, PrefixLookup request, List<byte[]> prefixes) {
+        StoredRowReader reader = new StoredRowReader(schema, Set.copyOf(request.columnIds()));
+        RowBatch rows = reader.batch();
+        long[] bytes = {0};
+        BooleanSupplier hasRoom =
+                () -> rows.size() < Limits.MAX_BATCH_ROWS && bytes[0] < MAX_PAGE_BYTES;
+        List<Integer> counts = new ArrayList<>();
+        Optional<byte[]> stoppedAt = Optional.empty();
+        try (KvView view = store.openView()) {
+            while (counts.size() < prefixes.size() && hasRoom.getAsBoolean()) {
+                int before = rows.size();
+                stoppedAt =
+                        view.scan(
+                                List.of(prefixes.get(counts.size())),
+                                request.afterKey()
+                                        .filter(key -> counts.isEmpty())
+                                        .orElse(new byte[0]),
+                                row -> {
+                                    bytes[0] += reader.append(row, ChangeKind.INSERT);
+                                    return hasRoom.getAsBoolean();
+                                });
+                counts.add(rows.size() - before);
+            }
+        }
+        return new Response<>(new PrefixRows(counts, stoppedAt), encode(schema, reader));
     }
 
     /** These batches are read once and never stored, so general compression would not pay. */

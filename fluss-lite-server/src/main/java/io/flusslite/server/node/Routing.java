@@ -79,6 +79,7 @@ final class Routing {
         routes.add(Api.FIND_COMMIT_TIMES, data::commitTimes);
         routes.addWithPayload(Api.READ_SNAPSHOT, (request, none) -> data.readSnapshot(request));
         routes.addWithPayload(Api.LOOKUP, data::lookup);
+        routes.addWithPayload(Api.PREFIX_LOOKUP, data::lookupPrefixes);
 
         routes.addWithPayload(Api.READ_ROWS, (request, none) -> data.readRows(request));
         routes.add(Api.CLOSE_VIEW, data::closeView);

@@ -13,6 +13,8 @@ import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.protocol.DataMessages.LookedUp;
 import io.flusslite.common.protocol.DataMessages.Lookup;
 import io.flusslite.common.protocol.DataMessages.Offsets;
+import io.flusslite.common.protocol.DataMessages.PrefixLookup;
+import io.flusslite.common.protocol.DataMessages.PrefixRows;
 import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
 import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.protocol.DataMessages.Write;
@@ -36,6 +38,7 @@ import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.kv.KvReads;
+import io.flusslite.server.kv.KvStore;
 import io.flusslite.server.kv.OpenViews;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.tiering.TieredLog;
@@ -52,6 +55,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -200,13 +204,24 @@ public final class DataDesk {
     }
 
     public CompletableFuture<Response<LookedUp>> lookup(Lookup request, ByteBuffer payload) {
-        return tablet.knowing(
-                Stream.of(request.bucket()),
-                () -> lookup(tablet.bucket(request.bucket()), request, payload));
+        return readStore(
+                request.bucket(),
+                (store, schema) ->
+                        KvReads.lookup(store, schema, request.columnIds(), keys(payload)));
     }
 
-    private CompletableFuture<Response<LookedUp>> lookup(
-            Bucket bucket, Lookup request, ByteBuffer payload) {
+    public CompletableFuture<Response<PrefixRows>> lookupPrefixes(
+            PrefixLookup request, ByteBuffer payload) {
+        return readStore(
+                request.bucket(),
+                (store, schema) -> KvReads.lookupPrefixes(store, schema, request, keys(payload)));
+    }
+
+    private <T> CompletableFuture<T> readStore(BucketId id, BiFunction<KvStore, Schema, T> read) {
+        return tablet.knowing(Stream.of(id), () -> readStore(tablet.bucket(id), read));
+    }
+
+    private <T> CompletableFuture<T> readStore(Bucket bucket, BiFunction<KvStore, Schema, T> read) {
         Schema schema = bucket.table().schema();
         if (!schema.hasPrimaryKey()) {
             throw FlussLiteException.invalid(
@@ -217,9 +232,7 @@ public final class DataDesk {
         return bucket.settled()
                 .thenRun(bucket::requireCurrent)
                 .thenCompose(current -> bucket.store())
-                .thenApplyAsync(
-                        store -> KvReads.lookup(store, schema, request.columnIds(), keys(payload)),
-                        readers);
+                .thenApplyAsync(store -> read.apply(store, schema), readers);
     }
 
     /** Runs work on one bucket of a request. Its failure is noted, and fails no other. */
