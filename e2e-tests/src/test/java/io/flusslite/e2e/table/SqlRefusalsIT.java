@@ -52,7 +52,6 @@ class SqlRefusalsIT {
             INSERT OVERWRITE t VALUES (1, '')                                         | INSERT OVERWRITE is not supported
             INSERT INTO t VALUES (CAST(NULL AS INT), '')                              | Column 'id' is NOT NULL
             INSERT INTO t SELECT 2, REPEAT(word, 5000000) FROM t                      | the limit is 16777216
-            DELETE FROM t WHERE id = 1                                                | DELETE is not supported by this version
             UPDATE t SET word = '' WHERE id = 1                                       | UPDATE is not supported by this version
             TRUNCATE TABLE t                                                          | TRUNCATE TABLE is not supported by this version
             CREATE CATALOG c WITH ('type' = 'fluss-lite')                             | Set option 'bootstrap.servers'

@@ -19,6 +19,7 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionDefinition;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -228,8 +229,20 @@ final class Conditions {
                 && to.is(LogicalTypeFamily.INTEGER_NUMERIC)) {
             return from.getTypeRoot().compareTo(to.getTypeRoot()) <= 0;
         }
-        return from.is(LogicalTypeFamily.CHARACTER_STRING)
-                && to.is(LogicalTypeRoot.VARCHAR)
+        if (from.is(LogicalTypeFamily.EXACT_NUMERIC) && to instanceof DecimalType decimal) {
+            int scale = LogicalTypeChecks.getScale(from);
+            return scale <= decimal.getScale()
+                    && LogicalTypeChecks.getPrecision(from) - scale
+                            <= decimal.getPrecision() - decimal.getScale();
+        }
+        if (from.is(LogicalTypeFamily.TIMESTAMP) && to.is(from.getTypeRoot())) {
+            return LogicalTypeChecks.getPrecision(from) <= LogicalTypeChecks.getPrecision(to);
+        }
+        boolean bytes =
+                from.is(LogicalTypeFamily.BINARY_STRING) && to.is(LogicalTypeRoot.VARBINARY);
+        return (bytes
+                        || (from.is(LogicalTypeFamily.CHARACTER_STRING)
+                                && to.is(LogicalTypeRoot.VARCHAR)))
                 && LogicalTypeChecks.getLength(from) <= LogicalTypeChecks.getLength(to);
     }
 

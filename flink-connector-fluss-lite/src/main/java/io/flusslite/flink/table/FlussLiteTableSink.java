@@ -23,12 +23,14 @@ import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsBucketing;
+import org.apache.flink.table.connector.sink.abilities.SupportsDeletePushDown;
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
 import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,7 @@ final class FlussLiteTableSink
                 SupportsBucketing,
                 SupportsOverwrite,
                 SupportsTruncate,
+                SupportsDeletePushDown,
                 SupportsRowLevelDelete,
                 SupportsRowLevelUpdate {
     private final DeclaredTable table;
@@ -50,6 +53,8 @@ final class FlussLiteTableSink
 
     /** False in a plan that was loaded from a file. */
     private boolean sawQuery;
+
+    private Optional<KeyDeletion> deletion = Optional.empty();
 
     FlussLiteTableSink(DeclaredTable table, SinkInput input) {
         this.table = table;
@@ -145,9 +150,21 @@ final class FlussLiteTableSink
     }
 
     @Override
+    public boolean applyDeleteFilters(List<ResolvedExpression> filters) {
+        deletion = KeyDeletion.of(table, filters);
+        return deletion.isPresent();
+    }
+
+    /** The server does not say how many of the keys it had. */
+    @Override
+    public Optional<Long> executeDeletion() {
+        deletion.orElseThrow().execute();
+        return Optional.empty();
+    }
+
+    @Override
     public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext scan) {
-        throw Unsupported.feature(
-                "DELETE", "To remove rows from a primary-key table, insert a changelog into it.");
+        throw KeyDeletion.refusal(table.stored());
     }
 
     @Override
@@ -164,6 +181,7 @@ final class FlussLiteTableSink
         copy.staticPartitionColumns = staticPartitionColumns;
         copy.queryKinds.addAll(queryKinds);
         copy.sawQuery = sawQuery;
+        copy.deletion = deletion;
         return copy;
     }
 

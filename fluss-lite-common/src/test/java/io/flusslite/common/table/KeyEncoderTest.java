@@ -48,6 +48,18 @@ class KeyEncoderTest {
         }
     }
 
+    @Test
+    void aKeyDecodesToItsValue() {
+        RandomData data = new RandomData(2);
+        for (DataType type : RandomData.SCALARS) {
+            for (Object value : RandomData.times(200, () -> data.value(type))) {
+                assertThat(KeyDecoder.decode(type, key(List.of(type), value)))
+                        .as("%s", type)
+                        .isEqualTo(value);
+            }
+        }
+    }
+
     /** These bytes are stored. A change here makes existing tables unreadable. */
     static Stream<Arguments> storedKeys() {
         return Stream.of(
