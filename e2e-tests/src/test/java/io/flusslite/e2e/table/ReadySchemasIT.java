@@ -46,7 +46,7 @@ public class ReadySchemasIT {
                         "{\"trip_id\":2}",
                         "{\"change_type\":\"delete\",\"row\":{\"trip_id\":2}}")
                 .sinkTo(sink("a", FlussLiteSerializationSchema.json()));
-        env.execute();
+        env.executeAsync().getJobExecutionResult().get();
 
         env = bed.env(1, noKryo);
         env.fromSource(
@@ -55,7 +55,7 @@ public class ReadySchemasIT {
                         "a")
                 .rebalance()
                 .sinkTo(sink("b", FlussLiteSerializationSchema.of(Trip.class)));
-        env.execute();
+        env.executeAsync().getJobExecutionResult().get();
 
         assertThat(
                         bed.env(1)

@@ -25,12 +25,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.executiongraph.IOMetrics;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -176,15 +173,8 @@ class SinkFailuresIT {
 
     private RunningJob write(Row row) throws Exception {
         StreamExecutionEnvironment env = restartingEnv();
-        var types =
-                IntStream.range(0, row.getArity())
-                        .mapToObj(
-                                i ->
-                                        row.getField(i) == null
-                                                ? Types.INT
-                                                : TypeExtractor.getForObject(row.getField(i)))
-                        .toArray(TypeInformation<?>[]::new);
-        env.fromData(Types.ROW(types), row).sinkTo(sink().build());
+        // A type that says nothing of the fields, so that only the row can show what is wrong.
+        env.fromData(Types.GENERIC(Row.class), row).sinkTo(sink().build());
         return bed.start(env);
     }
 

@@ -7,6 +7,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -85,7 +86,8 @@ final class Scalars {
 
     private static TimestampData timestamp(Instant time) {
         return TimestampData.fromEpochMillis(
-                time.toEpochMilli(), (int) (time.getNano() % NANOS_PER_MILLI));
+                time.toEpochMilli(),
+                (int) (time.get(ChronoField.NANO_OF_SECOND) % NANOS_PER_MILLI));
     }
 
     /**
