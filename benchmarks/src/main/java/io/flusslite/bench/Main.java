@@ -1,5 +1,9 @@
 package io.flusslite.bench;
 
+import io.flusslite.bench.workload.LookupLatency;
+import io.flusslite.bench.workload.ScanOneColumn;
+import io.flusslite.bench.workload.Lookup;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flusslite.bench.contender.Fluss;
 import io.flusslite.bench.contender.FlussLite;
@@ -56,7 +60,7 @@ public final class Main implements Callable<Integer> {
                     new Append(),
                     new Upsert(),
                     new Disk(),
-                    new Scan(),
+                    new Scan(), new ScanOneColumn(), new Lookup(), new LookupLatency(),
                     new SqlLog(),
                     new SqlSnapshot(),
                     new Restart(),

@@ -9,7 +9,11 @@ public enum Aim {
     /** Rows per second. */
     THROUGHPUT,
 
-    /** Few bytes on disk. */
+    /** Lookups per second. */
+LOOKUPS,
+/** A quick answer to a single call. */
+LATENCY,
+/** Few bytes on disk. */
     SIZE,
 
     /** Rows per second from a snapshot. */

@@ -1,5 +1,7 @@
 package io.flusslite.bench.contender;
 
+import java.util.function.Supplier;
+
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.NumberType;
@@ -75,19 +77,16 @@ final class FlussLiteTable implements Table<Row> {
     }
 
     @Override
-    public Checksum lookUp(List<Row> rows) {
-        try (Lookuper lookuper = client.newLookuper(table, table.schema().columns())) {
-            List<CompletableFuture<Optional<TableRow>>> answers =
-                    rows.stream().map(row -> lookuper.lookup(row, this::encodeKey)).toList();
-            return answers.stream()
-                    .flatMap(answer -> Patience.join(answer).stream())
-                    .map(
-                            row ->
-                                    FlussLiteScanner.checksum(
-                                            row.batch(), row.index(), row.index() + 1))
-                    .reduce(Checksum.EMPTY, Checksum::plus);
-        }
-    }
+    public Lookups<Row> newLookups() {
+Lookuper lookuper = client.newLookuper(table, table.schema().columns());
+return new Lookups<>() {
+@Override public Supplier<Checksum> begin(Row row) {
+CompletableFuture<Optional<TableRow>> answer = lookuper.lookup(row, FlussLiteTable.this::encodeKey);
+return () -> Patience.join(answer).map(found -> FlussLiteScanner.checksum(found.batch(), found.index(), found.index() + 1)).orElse(Checksum.EMPTY);
+}
+
+@Override public void close() { lookuper.close(); }
+}; }
 
     @Override
     public List<Long> endOffsets() {

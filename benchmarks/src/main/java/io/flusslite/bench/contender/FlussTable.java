@@ -109,21 +109,15 @@ final class FlussTable implements Table<GenericRow> {
     }
 
     @Override
-    public Checksum lookUp(List<GenericRow> rows) {
-        Lookuper lookuper = table.newLookup().createLookuper();
-        List<CompletableFuture<LookupResult>> answers =
-                rows.stream().map(row -> lookuper.lookup(key(row))).toList();
-        NumberType[] types = layout.numberTypes();
-        return answers.stream()
-                .flatMap(answer -> Patience.join(answer).getRowList().stream())
-                .map(
-                        row ->
-                                new Checksum(
-                                        1,
-                                        FlussScanner.hash(
-                                                ChangeKind.INSERT, row, types, layout.width())))
-                .reduce(Checksum.EMPTY, Checksum::plus);
-    }
+    public Lookups<GenericRow> newLookups() {
+Lookuper lookuper = table.newLookup().createLookuper();
+NumberType[] types = layout.numberTypes();
+return row -> {
+CompletableFuture<LookupResult> answer = lookuper.lookup(key(row));
+return () -> {
+InternalRow found = Patience.join(answer).getSingletonRow();
+return found == null ? Checksum.EMPTY : new Checksum(1, FlussScanner.hash(ChangeKind.INSERT, found, types, layout.width()));
+}; }; }
 
     @Override
     public List<Long> endOffsets() {
@@ -166,8 +160,9 @@ final class FlussTable implements Table<GenericRow> {
     }
 
     private InternalRow key(GenericRow row) {
-        return GenericRow.of(
-                IntStream.range(0, layout.keyColumns()).mapToObj(row::getField).toArray());
+        GenericRow key = new GenericRow(layout.keyColumns());
+for (int column = 0; column < layout.keyColumns(); column++) { key.setField(column, row.getField(column)); }
+return key;
     }
 
     private static boolean isClusterUp(String bootstrapServers, int tabletServers) {

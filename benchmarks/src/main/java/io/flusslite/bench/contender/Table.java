@@ -1,5 +1,9 @@
 package io.flusslite.bench.contender;
 
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Supplier;
+
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.process.Patience;
@@ -14,7 +18,10 @@ import java.util.Map;
  * @param <R> see {@link Contender}
  */
 public interface Table<R> extends AutoCloseable {
-    /** Whether writes append or upsert. */
+    /** How many lookups {@link #lookUp} keeps in flight. */
+int LOOKUP_WINDOW = 8_192;
+
+/** Whether writes append or upsert. */
     enum Kind {
         LOG,
         PRIMARY_KEY
@@ -42,7 +49,15 @@ public interface Table<R> extends AutoCloseable {
         void close();
     }
 
-    /** How Flink SQL finds the table, and the options to read it with. */
+    /** Finds rows by their primary key. */
+interface Lookups<R> extends AutoCloseable {
+/** Asks for a row's key. The result waits for the answer, and hashes it as an insert. */
+Supplier<Checksum> begin(R row);
+
+@Override default void close() {}
+}
+
+/** How Flink SQL finds the table, and the options to read it with. */
     record SqlAddress(Map<String, String> catalog, String table, Map<String, String> hints) {}
 
     /** Writes the lists in order, and returns when every row is acknowledged. */
@@ -51,8 +66,7 @@ public interface Table<R> extends AutoCloseable {
     /** Reads some of the columns, and stops each bucket before its offset. */
     Scanner newScanner(Layout columns, List<Long> stopOffsets);
 
-    /** Looks up the keys of these rows all at once, and hashes the rows found as inserts. */
-    Checksum lookUp(List<R> rows);
+    Lookups<R> newLookups();
 
     /** Where each bucket's log ends, by the server's word. */
     List<Long> endOffsets();
@@ -68,7 +82,19 @@ public interface Table<R> extends AutoCloseable {
     @Override
     void close();
 
-    /** The number of rows in the log. */
+    /** Looks up the keys of these rows, many at once, and hashes the rows found as inserts. */
+default Checksum lookUp(List<R> rows) {
+Queue<Supplier<Checksum>> inFlight = new ArrayDeque<>();
+Checksum found = Checksum.EMPTY;
+try (Lookups<R> lookups = newLookups()) {
+for (R row : rows) {
+if (inFlight.size() == LOOKUP_WINDOW) { found = found.plus(inFlight.remove().get()); }
+inFlight.add(lookups.begin(row));
+}
+return inFlight.stream().map(Supplier::get).reduce(found, Checksum::plus);
+}}
+
+/** The number of rows in the log. */
     default long logRows() {
         return endOffsets().stream().mapToLong(Long::longValue).sum();
     }

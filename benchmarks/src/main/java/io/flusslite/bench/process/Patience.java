@@ -1,5 +1,9 @@
 package io.flusslite.bench.process;
 
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -45,6 +49,11 @@ public final class Patience {
     }
 
     public static <T> T join(CompletableFuture<T> future) {
-        return future.orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS).join();
+        try {
+// Unlike orTimeout, this wakes no timer thread, which would show in a latency.
+return future.get(LIMIT.toSeconds(), TimeUnit.SECONDS);
+} catch (InterruptedException e) { Thread.currentThread().interrupt(); throw new CompletionException(e);
+} catch (ExecutionException e) { throw new CompletionException(e.getCause());
+} catch (TimeoutException e) { throw new CompletionException(e); }
     }
 }

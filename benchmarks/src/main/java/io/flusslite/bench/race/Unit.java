@@ -4,7 +4,7 @@ package io.flusslite.bench.race;
 public enum Unit {
     ROWS_PER_SECOND("rows/s"),
     BYTES_PER_ROW("bytes/row"),
-    SECONDS("s");
+    SECONDS("s"), MICROSECONDS("us");
 
     private final String label;
 
@@ -20,7 +20,7 @@ public enum Unit {
     double advantage(double figure, double other) {
         return switch (this) {
             case ROWS_PER_SECOND -> figure / other;
-            case BYTES_PER_ROW, SECONDS -> other / figure;
+            case BYTES_PER_ROW, SECONDS, MICROSECONDS -> other / figure;
         };
     }
 }
