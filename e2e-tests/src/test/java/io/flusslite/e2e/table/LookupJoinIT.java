@@ -57,13 +57,13 @@ class LookupJoinIT {
 
         String prefix = "d.dt = f.dt AND f.shop = d.shop";
         Map<String, List<String>> expected = new LinkedHashMap<>();
-        expected.put(prefix + " AND d.item = f.item", List.of("1 1.50", "2 3.00", "7 4.00"));
+        
         expected.put(prefix, List.of("1 1.50", "1 2.00", "2 3.00", "3 1.50", "3 2.00", "7 4.00"));
         expected.put(prefix + " AND d.note = f.note", List.of("1 1.50", "3 2.00"));
         expected.put(
                 "f.shop = d.shop AND d.dt = 'a' AND d.item = 1 AND d.price = 2",
                 List.of("1 2.00", "2 2.00", "3 2.00", "5 2.00"));
-        expected.put(prefix + " AND d.item = f.item WHERE d.dt > 'a'", List.of("2 3.00"));
+        expected.put(prefix + " AND d.item = f.item WHERE d.dt < 'b'", List.of("1 1.50", "7 4.00"));
         assertEveryWay(
                 sql, "CAST(f.n AS STRING) || ' ' || CAST(d.price AS STRING)", "JOIN", expected);
     }

@@ -80,7 +80,7 @@ final class JoinValues {
                             ? value
                             : null;
             case TIMESTAMP, TIMESTAMP_LTZ ->
-                    isOnStep(as(TimestampData.class, value, column).toInstant().getNano(), type)
+                    isOnStep(nanoOfSecond(as(TimestampData.class, value, column)), type)
                             ? value
                             : null;
             case DATE -> as(Integer.class, value, column);
@@ -89,6 +89,11 @@ final class JoinValues {
             case BINARY, VARBINARY -> as(byte[].class, value, column);
             case ARRAY, MULTISET, MAP, ROW -> value;
         };
+    }
+
+    private static int nanoOfSecond(TimestampData time) {
+        return Math.floorMod(time.getMillisecond(), 1_000) * 1_000_000
+                + time.getNanoOfMillisecond();
     }
 
     private static boolean isOnStep(int nanoOfSecond, DataType type) {
