@@ -1,9 +1,5 @@
 package io.flusslite.bench;
 
-import io.flusslite.bench.workload.LookupLatency;
-import io.flusslite.bench.workload.ScanOneColumn;
-import io.flusslite.bench.workload.Lookup;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flusslite.bench.contender.Fluss;
 import io.flusslite.bench.contender.FlussLite;
@@ -23,9 +19,12 @@ import io.flusslite.bench.workload.Append;
 import io.flusslite.bench.workload.AppendReplicated;
 import io.flusslite.bench.workload.Disk;
 import io.flusslite.bench.workload.Failover;
+import io.flusslite.bench.workload.Lookup;
+import io.flusslite.bench.workload.LookupLatency;
 import io.flusslite.bench.workload.RemoteScan;
 import io.flusslite.bench.workload.Restart;
 import io.flusslite.bench.workload.Scan;
+import io.flusslite.bench.workload.ScanOneColumn;
 import io.flusslite.bench.workload.SqlLog;
 import io.flusslite.bench.workload.SqlSnapshot;
 import io.flusslite.bench.workload.Takeover;
@@ -60,7 +59,10 @@ public final class Main implements Callable<Integer> {
                     new Append(),
                     new Upsert(),
                     new Disk(),
-                    new Scan(), new ScanOneColumn(), new Lookup(), new LookupLatency(),
+                    new Scan(),
+                    new ScanOneColumn(),
+                    new Lookup(),
+                    new LookupLatency(),
                     new SqlLog(),
                     new SqlSnapshot(),
                     new Restart(),

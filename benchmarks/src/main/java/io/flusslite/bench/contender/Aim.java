@@ -10,10 +10,10 @@ public enum Aim {
     THROUGHPUT,
 
     /** Lookups per second. */
-LOOKUPS,
-/** A quick answer to a single call. */
-LATENCY,
-/** Few bytes on disk. */
+    LOOKUPS,
+    /** A quick answer to a single call. */
+    LATENCY,
+    /** Few bytes on disk. */
     SIZE,
 
     /** Rows per second from a snapshot. */

@@ -1,7 +1,5 @@
 package io.flusslite.bench.contender;
 
-import java.util.function.Supplier;
-
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.NumberType;
@@ -33,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** A table of fluss-lite, through its Java client with the default options. */
 final class FlussLiteTable implements Table<Row> {
@@ -78,15 +77,29 @@ final class FlussLiteTable implements Table<Row> {
 
     @Override
     public Lookups<Row> newLookups() {
-Lookuper lookuper = client.newLookuper(table, table.schema().columns());
-return new Lookups<>() {
-@Override public Supplier<Checksum> begin(Row row) {
-CompletableFuture<Optional<TableRow>> answer = lookuper.lookup(row, FlussLiteTable.this::encodeKey);
-return () -> Patience.join(answer).map(found -> FlussLiteScanner.checksum(found.batch(), found.index(), found.index() + 1)).orElse(Checksum.EMPTY);
-}
+        Lookuper lookuper = client.newLookuper(table, table.schema().columns());
+        return new Lookups<>() {
+            @Override
+            public Supplier<Checksum> begin(Row row) {
+                CompletableFuture<Optional<TableRow>> answer =
+                        lookuper.lookup(row, FlussLiteTable.this::encodeKey);
+                return () ->
+                        Patience.join(answer)
+                                .map(
+                                        found ->
+                                                FlussLiteScanner.checksum(
+                                                        found.batch(),
+                                                        found.index(),
+                                                        found.index() + 1))
+                                .orElse(Checksum.EMPTY);
+            }
 
-@Override public void close() { lookuper.close(); }
-}; }
+            @Override
+            public void close() {
+                lookuper.close();
+            }
+        };
+    }
 
     @Override
     public List<Long> endOffsets() {

@@ -110,14 +110,20 @@ final class FlussTable implements Table<GenericRow> {
 
     @Override
     public Lookups<GenericRow> newLookups() {
-Lookuper lookuper = table.newLookup().createLookuper();
-NumberType[] types = layout.numberTypes();
-return row -> {
-CompletableFuture<LookupResult> answer = lookuper.lookup(key(row));
-return () -> {
-InternalRow found = Patience.join(answer).getSingletonRow();
-return found == null ? Checksum.EMPTY : new Checksum(1, FlussScanner.hash(ChangeKind.INSERT, found, types, layout.width()));
-}; }; }
+        Lookuper lookuper = table.newLookup().createLookuper();
+        NumberType[] types = layout.numberTypes();
+        return row -> {
+            CompletableFuture<LookupResult> answer = lookuper.lookup(key(row));
+            return () -> {
+                InternalRow found = Patience.join(answer).getSingletonRow();
+                return found == null
+                        ? Checksum.EMPTY
+                        : new Checksum(
+                                1,
+                                FlussScanner.hash(ChangeKind.INSERT, found, types, layout.width()));
+            };
+        };
+    }
 
     @Override
     public List<Long> endOffsets() {
@@ -161,8 +167,10 @@ return found == null ? Checksum.EMPTY : new Checksum(1, FlussScanner.hash(Change
 
     private InternalRow key(GenericRow row) {
         GenericRow key = new GenericRow(layout.keyColumns());
-for (int column = 0; column < layout.keyColumns(); column++) { key.setField(column, row.getField(column)); }
-return key;
+        for (int column = 0; column < layout.keyColumns(); column++) {
+            key.setField(column, row.getField(column));
+        }
+        return key;
     }
 
     private static boolean isClusterUp(String bootstrapServers, int tabletServers) {

@@ -63,15 +63,15 @@ public record FlussTuning(Map<String, String> overrides) {
             options.put("client.scanner.remote-log.prefetch-num", "8");
         }
         if (aim == Aim.LOOKUPS) {
-// Large requests, of which several are in flight, and no long wait for one to fill.
-options.put("client.lookup.max-batch-size", "2048");
-options.put("client.lookup.batch-timeout", "5ms");
-}
-if (aim == Aim.LATENCY) {
-// A batch of one is full, and so leaves at once.
-options.put("client.lookup.max-batch-size", "1");
-}
-if (aim == Aim.RESTARTS) {
+            // Large requests, of which several are in flight, and no long wait for one to fill.
+            options.put("client.lookup.max-batch-size", "2048");
+            options.put("client.lookup.batch-timeout", "5ms");
+        }
+        if (aim == Aim.LATENCY) {
+            // A batch of one is full, and so leaves at once.
+            options.put("client.lookup.max-batch-size", "1");
+        }
+        if (aim == Aim.RESTARTS) {
             // A batch for each of 64 buckets must fit the writer's buffer.
             options.put("client.writer.batch-size", "256kb");
             options.put("client.lookup.batch-timeout", "10ms");

@@ -1,16 +1,15 @@
 package io.flusslite.bench.contender;
 
-import java.util.ArrayDeque;
-import java.util.Queue;
-import java.util.function.Supplier;
-
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.process.Patience;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.function.Supplier;
 
 /**
  * A contender's table, with a client of its own that one thread uses. Closing drops it.
@@ -19,9 +18,9 @@ import java.util.Map;
  */
 public interface Table<R> extends AutoCloseable {
     /** How many lookups {@link #lookUp} keeps in flight. */
-int LOOKUP_WINDOW = 8_192;
+    int LOOKUP_WINDOW = 8_192;
 
-/** Whether writes append or upsert. */
+    /** Whether writes append or upsert. */
     enum Kind {
         LOG,
         PRIMARY_KEY
@@ -50,14 +49,15 @@ int LOOKUP_WINDOW = 8_192;
     }
 
     /** Finds rows by their primary key. */
-interface Lookups<R> extends AutoCloseable {
-/** Asks for a row's key. The result waits for the answer, and hashes it as an insert. */
-Supplier<Checksum> begin(R row);
+    interface Lookups<R> extends AutoCloseable {
+        /** Asks for a row's key. The result waits for the answer, and hashes it as an insert. */
+        Supplier<Checksum> begin(R row);
 
-@Override default void close() {}
-}
+        @Override
+        default void close() {}
+    }
 
-/** How Flink SQL finds the table, and the options to read it with. */
+    /** How Flink SQL finds the table, and the options to read it with. */
     record SqlAddress(Map<String, String> catalog, String table, Map<String, String> hints) {}
 
     /** Writes the lists in order, and returns when every row is acknowledged. */
@@ -83,18 +83,21 @@ Supplier<Checksum> begin(R row);
     void close();
 
     /** Looks up the keys of these rows, many at once, and hashes the rows found as inserts. */
-default Checksum lookUp(List<R> rows) {
-Queue<Supplier<Checksum>> inFlight = new ArrayDeque<>();
-Checksum found = Checksum.EMPTY;
-try (Lookups<R> lookups = newLookups()) {
-for (R row : rows) {
-if (inFlight.size() == LOOKUP_WINDOW) { found = found.plus(inFlight.remove().get()); }
-inFlight.add(lookups.begin(row));
-}
-return inFlight.stream().map(Supplier::get).reduce(found, Checksum::plus);
-}}
+    default Checksum lookUp(List<R> rows) {
+        Queue<Supplier<Checksum>> inFlight = new ArrayDeque<>();
+        Checksum found = Checksum.EMPTY;
+        try (Lookups<R> lookups = newLookups()) {
+            for (R row : rows) {
+                if (inFlight.size() == LOOKUP_WINDOW) {
+                    found = found.plus(inFlight.remove().get());
+                }
+                inFlight.add(lookups.begin(row));
+            }
+            return inFlight.stream().map(Supplier::get).reduce(found, Checksum::plus);
+        }
+    }
 
-/** The number of rows in the log. */
+    /** The number of rows in the log. */
     default long logRows() {
         return endOffsets().stream().mapToLong(Long::longValue).sum();
     }

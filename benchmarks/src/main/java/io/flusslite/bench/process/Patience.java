@@ -1,12 +1,11 @@
 package io.flusslite.bench.process;
 
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
-
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -50,10 +49,15 @@ public final class Patience {
 
     public static <T> T join(CompletableFuture<T> future) {
         try {
-// Unlike orTimeout, this wakes no timer thread, which would show in a latency.
-return future.get(LIMIT.toSeconds(), TimeUnit.SECONDS);
-} catch (InterruptedException e) { Thread.currentThread().interrupt(); throw new CompletionException(e);
-} catch (ExecutionException e) { throw new CompletionException(e.getCause());
-} catch (TimeoutException e) { throw new CompletionException(e); }
+            // Unlike orTimeout, this wakes no timer thread, which would show in a latency.
+            return future.get(LIMIT.toSeconds(), TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CompletionException(e);
+        } catch (ExecutionException e) {
+            throw new CompletionException(e.getCause());
+        } catch (TimeoutException e) {
+            throw new CompletionException(e);
+        }
     }
 }

@@ -4,7 +4,8 @@ package io.flusslite.bench.race;
 public enum Unit {
     ROWS_PER_SECOND("rows/s"),
     BYTES_PER_ROW("bytes/row"),
-    SECONDS("s"), MICROSECONDS("us");
+    SECONDS("s"),
+    MICROSECONDS("us");
 
     private final String label;
 

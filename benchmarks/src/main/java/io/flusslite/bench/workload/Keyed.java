@@ -1,21 +1,22 @@
 package io.flusslite.bench.workload;
 
-import java.util.ArrayList;
-import io.flusslite.common.column.ChangeKind;
-import java.util.Collections;
 import io.flusslite.bench.contender.Contender;
+import io.flusslite.bench.contender.Table;
+import io.flusslite.bench.data.Checksum;
+import io.flusslite.bench.data.DataSet;
+import io.flusslite.bench.data.Row;
+import io.flusslite.bench.race.Stopwatch;
+import io.flusslite.bench.race.Workload;
+import io.flusslite.common.column.ChangeKind;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import io.flusslite.bench.race.Stopwatch;
 import java.util.function.ToDoubleFunction;
 
-import io.flusslite.bench.contender.Table;
-import io.flusslite.bench.data.DataSet;
-import io.flusslite.bench.data.Checksum;
-import io.flusslite.bench.data.Row;
-import io.flusslite.bench.race.Workload;
-
-/** A primary-key table that has been written, rows whose keys to look up, and what that must give. */
+/**
+ * A primary-key table that has been written, rows whose keys to look up, and what that must give.
+ */
 record Keyed<R>(Table<R> table, List<R> wanted, Checksum expected) {
     /** Loads every row, and picks a share of them in an order that is not the load's. */
     static <R> Keyed<R> load(Contender<R> contender, DataSet data, double share) {
@@ -25,7 +26,10 @@ record Keyed<R>(Table<R> table, List<R> wanted, Checksum expected) {
         List<Row> rows = new ArrayList<>(data.version(0));
         Collections.shuffle(rows, new Random(2));
         List<Row> picked = List.copyOf(rows.subList(0, Math.max(1, (int) (rows.size() * share))));
-        return new Keyed<>(table, contender.input(data.layout(), picked), Checksum.of(ChangeKind.INSERT, picked));
+        return new Keyed<>(
+                table,
+                contender.input(data.layout(), picked),
+                Checksum.of(ChangeKind.INSERT, picked));
     }
 
     /** A trial that in the end drops the table. */

@@ -1,16 +1,15 @@
 package io.flusslite.bench.workload;
 
 import io.flusslite.bench.contender.Aim;
-import java.util.Arrays;
 import io.flusslite.bench.contender.Contender;
-import io.flusslite.bench.race.Stopwatch;
-import io.flusslite.bench.race.Workload.Trial;
-
 import io.flusslite.bench.contender.Table;
-import io.flusslite.bench.data.DataSet;
 import io.flusslite.bench.data.Checksum;
-import io.flusslite.bench.race.Workload;
+import io.flusslite.bench.data.DataSet;
+import io.flusslite.bench.race.Stopwatch;
 import io.flusslite.bench.race.Unit;
+import io.flusslite.bench.race.Workload;
+import io.flusslite.bench.race.Workload.Trial;
+import java.util.Arrays;
 
 /** The median time of a lookup among 1 million keys, when each waits for the one before it. */
 public final class LookupLatency implements Workload {

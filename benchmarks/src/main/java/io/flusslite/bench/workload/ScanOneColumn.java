@@ -1,13 +1,12 @@
 package io.flusslite.bench.workload;
 
-import io.flusslite.common.column.ChangeKind;
 import io.flusslite.bench.contender.Contender;
-import io.flusslite.bench.race.Workload.Trial;
-
 import io.flusslite.bench.contender.Table;
-import io.flusslite.bench.data.DataSet;
 import io.flusslite.bench.data.Checksum;
+import io.flusslite.bench.data.DataSet;
 import io.flusslite.bench.race.Workload;
+import io.flusslite.bench.race.Workload.Trial;
+import io.flusslite.common.column.ChangeKind;
 
 /** One column of a log table's 5 million rows, through the Java client, on one thread. */
 public final class ScanOneColumn implements Workload {

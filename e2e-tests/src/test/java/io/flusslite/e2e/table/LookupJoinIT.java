@@ -57,7 +57,7 @@ class LookupJoinIT {
 
         String prefix = "d.dt = f.dt AND f.shop = d.shop";
         Map<String, List<String>> expected = new LinkedHashMap<>();
-        
+
         expected.put(prefix, List.of("1 1.50", "1 2.00", "2 3.00", "3 1.50", "3 2.00", "7 4.00"));
         expected.put(prefix + " AND d.note = f.note", List.of("1 1.50", "3 2.00"));
         expected.put(
