@@ -90,8 +90,11 @@ final class Connections implements AutoCloseable {
         synchronized (this) {
             closed = true;
         }
-        all().forEach(connection -> connection.end(caller.closedFailure()));
-        timer.shutdownNow();
+        try {
+            all().forEach(connection -> connection.end(caller.closedFailure()));
+        } finally {
+            timer.shutdownNow();
+        }
         threads.join();
     }
 

@@ -132,7 +132,7 @@ final class ServerConnection {
     /** Fails what is unanswered, and lets both threads finish. Only the first reason counts. */
     void end(FlussLiteException reason) {
         List<Exchange> failed;
-
+        boolean wasMade;
         synchronized (this) {
             if (ending != null) {
                 return;
@@ -143,17 +143,19 @@ final class ServerConnection {
             unanswered.clear();
             unsent.clear();
             notifyAll();
-            if (dialer.caller() == Caller.CLIENT
-                    && output != null
-                    && reason.code().isRetriable()
-                    && !failed.isEmpty()) {
-                LOG.warn("{} Trying again.", reason.getMessage());
-            }
+            wasMade = output != null;
         }
         try {
             socket.close();
         } catch (IOException e) {
             LOG.debug("A socket did not close cleanly.", e);
+        }
+        // Only now, as a job's class loader may be shut and the socket must close all the same.
+        if (dialer.caller() == Caller.CLIENT
+                && wasMade
+                && !failed.isEmpty()
+                && reason.code().isRetriable()) {
+            LOG.warn("{} Trying again.", reason.getMessage());
         }
         failed.forEach(exchange -> exchange.answer().completeExceptionally(reason));
     }
