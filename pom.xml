@@ -35,6 +35,8 @@
     <log4j.version>2.24.3</log4j.version>
     <!-- What Flink provides. The server, which never meets Flink, has its own. -->
     <slf4j.version>1.7.36</slf4j.version>
+    <!-- Tests wait as much as they work, so two JVMs at once finish far sooner. -->
+    <forkCount>2</forkCount>
     <!-- Tests are short: compiling less and collecting simply makes them start sooner. -->
     <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
   </properties>
