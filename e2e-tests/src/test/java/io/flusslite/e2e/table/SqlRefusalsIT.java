@@ -46,7 +46,7 @@ class SqlRefusalsIT {
             SELECT * FROM t /*+ OPTIONS('bucket.num' = '9') */                        | where it is 1
             SELECT * FROM t /*+ OPTIONS('table.log.ttl' = '1h') */                    | A statement cannot set it to '1h'
             CREATE TABLE x (n INT) WITH ('table' = 't')                               | Remove them, or use CREATE TEMPORARY
-            SELECT * FROM t /*+ OPTIONS('scan.startup.mode' = 'latest') */            | A batch query reads the current rows
+            SELECT * FROM t /*+ OPTIONS('scan.startup.mode' = 'timestamp', 'scan.startup.timestamp' = '0') */            | A batch query reads the current rows
             INSERT INTO t /*+ OPTIONS('sink.ignore-delet' = 'true') */ VALUES (1, '') | Did you mean 'sink.ignore-delete'?
             INSERT INTO t (id) VALUES (1)                                             | Give a value for word too
             INSERT OVERWRITE t VALUES (1, '')                                         | INSERT OVERWRITE is not supported

@@ -64,10 +64,10 @@ public final class FlussLiteSource<T>
         return config.scan().selection().includes(partition);
     }
 
-    /** Asks the server how many rows the partitions and buckets that it reads have now. */
+    /** Asks the server how many rows, or records of the log, the buckets that it reads have now. */
     public TableSize size() {
         try (FlussLiteClient client = config.connectReader()) {
-            return TableSize.of(client, config.scan().selection());
+            return TableSize.of(client.admin(), config.scan());
         }
     }
 

@@ -8,7 +8,6 @@ import io.flusslite.flink.lookup.LookupOptions;
 import io.flusslite.flink.lookup.LookupPlan;
 import io.flusslite.flink.lookup.LookupProviders;
 import io.flusslite.flink.row.FlinkTypes;
-import io.flusslite.flink.source.SourceOptions;
 import io.flusslite.flink.source.reader.Metadata;
 import io.flusslite.flink.source.reader.View;
 import java.util.LinkedHashMap;
@@ -85,14 +84,6 @@ class FlussLiteTableSource
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        if (scan().isBatch() && !scan().isInsertOnly()) {
-            throw FlussLiteException.invalid(
-                    "A batch query reads the current rows of %s, not its changes. Remove '%s' and '%s', run the query in streaming mode, or read `%s`.",
-                    table.stored().path(),
-                    SourceOptions.STARTUP_MODE.key(),
-                    SourceOptions.BOUNDED_MODE.key(),
-                    View.CHANGELOG.nameOf(table.stored().path().table()));
-        }
         return scan();
     }
 

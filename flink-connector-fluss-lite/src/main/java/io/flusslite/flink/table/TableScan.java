@@ -1,6 +1,7 @@
 package io.flusslite.flink.table;
 
 import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.flink.source.Filtering;
 import io.flusslite.flink.source.FlussLiteDeserializationSchema;
 import io.flusslite.flink.source.FlussLiteSource;
@@ -49,13 +50,19 @@ record TableScan(DeclaredTable table, ReadableConfig session, Pushdown pushdown)
 
     /** Whether it gives the rows that the table has now, and nothing else. */
     boolean readsCurrentRows() {
-        StartupMode start = SourceOptions.STARTUP_MODE.get(table.options());
+        StartupMode start = start();
         return isBounded()
                 && table.view() == View.ROWS
                 && SourceOptions.BOUNDED_MODE.get(table.options())
                         != SourceOptions.BoundedMode.TIMESTAMP
                 && (start == StartupMode.FULL
                         || (start == StartupMode.EARLIEST && !table.hasPrimaryKey()));
+    }
+
+    /** A table's mode is meant for its streaming readers. Only a time narrows a batch query. */
+    private StartupMode start() {
+        StartupMode start = SourceOptions.STARTUP_MODE.get(table.options());
+        return isBatch() && start != StartupMode.TIMESTAMP ? StartupMode.FULL : start;
     }
 
     Set<ChangeKind> changeKinds() {
@@ -72,6 +79,16 @@ record TableScan(DeclaredTable table, ReadableConfig session, Pushdown pushdown)
     public DataStream<RowData> produceDataStream(
             ProviderContext provider, StreamExecutionEnvironment env) {
         String name = table.stored().path().toString();
+        // Not sooner: the planner also asks for the scan of a table that it only looks up or
+        // deletes from.
+        if (isBatch() && !isInsertOnly()) {
+            throw FlussLiteException.invalid(
+                    "A batch query reads the current rows of %s, not its changes between times. Set '%s' to 'full' and '%s' to 'unbounded', run the query in streaming mode, or read `%s`.",
+                    name,
+                    SourceOptions.STARTUP_MODE.key(),
+                    SourceOptions.BOUNDED_MODE.key(),
+                    View.CHANGELOG.nameOf(table.stored().path().table()));
+        }
         if (pushdown.counts() > 0) {
             DataStreamSource<Long> trigger = env.fromSequence(1, 1).setParallelism(1);
             provider.generateUid("count").ifPresent(trigger::uid);
@@ -114,6 +131,9 @@ record TableScan(DeclaredTable table, ReadableConfig session, Pushdown pushdown)
                         .setProjectedFields(pushdown.fields())
                         .setMetadata(pushdown.metadata().toArray(Metadata[]::new))
                         .setDeserializationSchema(FlussLiteDeserializationSchema.rowData());
+        if (start() != SourceOptions.STARTUP_MODE.get(table.options())) {
+            builder.setStartingOffsets(OffsetsInitializer.full());
+        }
         String zone = session.get(TableConfigOptions.LOCAL_TIME_ZONE);
         if (!zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())) {
             builder.setTimeZone(ZoneId.of(zone));

@@ -79,14 +79,18 @@ final class Discovery {
         Set<Long> listed = new LinkedHashSet<>(partitions.stream().map(Partition::id).toList());
         List<Long> removed = known.stream().filter(id -> !listed.contains(id)).toList();
         List<Partition> added =
-                everListed && !watches
-                        ? List.of()
-                        : partitions.stream()
-                                .filter(
-                                        partition ->
-                                                !known.contains(partition.id())
-                                                        && scan.selection().includes(partition))
-                                .toList();
+                partitions.stream()
+                        // One that is not new was left out by the filter that the job had before.
+                        .filter(
+                                partition ->
+                                        !everListed
+                                                || watches
+                                                || (!scan.bounded() && partition.id() <= newestId))
+                        .filter(
+                                partition ->
+                                        !known.contains(partition.id())
+                                                && scan.selection().includes(partition))
+                        .toList();
         // A partition that is found later began after the job did, so all of it is new.
         StartupMode start =
                 everListed && scan.start() != StartupMode.FULL
@@ -106,7 +110,9 @@ final class Discovery {
             }
             known.add(partition.id());
         }
-        newestId = partitions.stream().mapToLong(Partition::id).reduce(newestId, Math::max);
+        if (!everListed || watches) {
+            newestId = partitions.stream().mapToLong(Partition::id).reduce(newestId, Math::max);
+        }
         removed.forEach(known::remove);
         dropped.addAll(removed);
 

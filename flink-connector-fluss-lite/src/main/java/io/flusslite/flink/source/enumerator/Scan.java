@@ -60,7 +60,7 @@ public record Scan(
     }
 
     /** Whether a bucket that starts so begins with its rows, and not with its log. */
-    boolean readsRows(StartupMode mode) {
+    public boolean readsRows(StartupMode mode) {
         return mode == StartupMode.FULL && table.schema().hasPrimaryKey() && !replaysRows();
     }
 }

@@ -230,6 +230,29 @@ class EnumeratorTest {
     }
 
     @Test
+    void aWiderFilterAddsItsPartitionsThoughDiscoveryIsOff() {
+        OptionalLong none = OptionalLong.empty();
+        scan =
+                new Scan(
+                        server.table,
+                        StartupMode.FULL,
+                        none,
+                        false,
+                        none,
+                        0,
+                        none,
+                        new Filter.AnyOf(List.of()));
+        EnumeratorState state = readAndCheckpoint();
+        assertThat(assigned).isEmpty();
+        server.addPartition();
+
+        scan = scan(StartupMode.FULL, none);
+        restoreAndCheckpoint(state, List.of());
+
+        assertThat(assigned.get(0)).map(Split::bucket).containsExactly(bucket(0), bucket(1));
+    }
+
+    @Test
     void aReadByKeyHasOneSplitAndNoLease() {
         scan = bounded(server.table, Condition.equal("k", 3).bind(server.table.schema()));
 
