@@ -100,7 +100,9 @@ class ScanIT {
 
     @Test
     void countsLimitsAndFiltersSpareTheScan() throws Exception {
-        lite.sql().execute("CREATE TABLE t (n INT, p INT) PARTITIONED BY (p) WITH ('scan.startup.mode' = 'latest')");
+        lite.sql()
+                .execute(
+                        "CREATE TABLE t (n INT, p INT) PARTITIONED BY (p) WITH ('scan.startup.mode' = 'latest')");
         for (int batch = 0; batch < 4; batch++) {
             int p = batch < 3 ? 9 : 10;
             table.appendAll(
