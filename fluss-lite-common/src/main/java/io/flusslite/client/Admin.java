@@ -201,6 +201,15 @@ public final class Admin {
         return buckets.stream().map(query::countOf).toList();
     }
 
+    /**
+     * Removes every row that was acknowledged before the call. A primary-key table logs a -D for
+     * each, and must allow deletes. A log table's starts move to its ends, whatever leases hold. It
+     * is not atomic, and can be repeated.
+     */
+    public void truncate(TableInfo table) {
+        new Truncation(transport, this, table).run();
+    }
+
     /** A bucket's snapshots, oldest first. Only a lease keeps one from being retired. */
     public List<LeaseMessages.Snapshot> snapshots(BucketId bucket) {
         return call(Api.LIST_SNAPSHOTS, new LeaseMessages.ListSnapshots(bucket)).snapshots();

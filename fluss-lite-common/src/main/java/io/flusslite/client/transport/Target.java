@@ -4,6 +4,7 @@ import io.flusslite.common.protocol.ClusterMessages;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.RowMessages;
 import io.flusslite.common.protocol.TierMessages;
+import io.flusslite.common.protocol.TruncateMessages;
 import io.flusslite.common.table.BucketId;
 import java.util.Optional;
 
@@ -37,6 +38,8 @@ sealed interface Target {
                     : new Leader(fetch.buckets().get(0).bucket());
         } else if (request instanceof RowMessages.ReadRows read) {
             return new Leader(read.bucket());
+        } else if (request instanceof TruncateMessages.ClearRows clear) {
+            return new Leader(clear.bucket());
         } else if (request instanceof RowMessages.CloseView close) {
             return new Leader(close.bucket());
         } else if (request instanceof DataMessages.ReadSnapshot read) {

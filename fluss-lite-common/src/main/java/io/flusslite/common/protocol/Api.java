@@ -80,6 +80,11 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
     public static final Api<RowMessages.CountRows, RowMessages.RowCounts> COUNT_ROWS =
             new Api<>(27, RowMessages.CountRows.class, RowMessages.RowCounts.class);
 
+    public static final Api<TruncateMessages.ClearRows, TruncateMessages.RowsCleared> CLEAR_ROWS =
+            new Api<>(33, TruncateMessages.ClearRows.class, TruncateMessages.RowsCleared.class);
+    public static final Api<TruncateMessages.CutLogs, Empty> CUT_LOGS =
+            new Api<>(34, TruncateMessages.CutLogs.class, Empty.class);
+
     public static final Api<LeaseMessages.Acquire, LeaseMessages.Grants> ACQUIRE_LEASE =
             new Api<>(40, LeaseMessages.Acquire.class, LeaseMessages.Grants.class);
     public static final Api<LeaseMessages.Renew, LeaseMessages.Renewed> RENEW_LEASE =

@@ -2,7 +2,9 @@ package io.flusslite.common.table;
 
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.FlussLiteException;
+import java.time.Duration;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +38,10 @@ public record TableDefinition(
                     bucketKey, partitionKey);
         }
         requireConsistentMerging(schema, options);
+        if (!schema.hasPrimaryKey() && options.containsKey(TableOptions.KV_TTL.key())) {
+            throw FlussLiteException.invalid(
+                    "Option 'table.kv.ttl' is for tables with a primary key. A log table's rows expire by 'table.log.ttl'.");
+        }
         if (schema.hasPrimaryKey()) {
             requireWithinKey("partition key", partitionKey, schema);
             requireWithinKey("bucket key", bucketKey, schema);
@@ -74,6 +80,10 @@ public record TableDefinition(
                 : TableOptions.FLUSS_LOG_COMPRESSION.find(options).orElse(Compression.AUTO);
     }
 
+    public Optional<Duration> rowTtl() {
+        return TableOptions.KV_TTL.find(options);
+    }
+
     public KvCompression kvCompression() {
         return TableOptions.KV_COMPRESSION.get(options);
     }
@@ -90,6 +100,12 @@ public record TableDefinition(
 
     /** The kinds of change that the table's log can have. */
     public Set<ChangeKind> changeKinds() {
+        Set<ChangeKind> kinds = EnumSet.copyOf(kindsOfWrites());
+        rowTtl().ifPresent(ttl -> kinds.add(ChangeKind.DELETE));
+        return Collections.unmodifiableSet(kinds);
+    }
+
+    private Set<ChangeKind> kindsOfWrites() {
         if (!schema.hasPrimaryKey() || mergeEngine().equals(Optional.of(MergeEngine.FIRST_ROW))) {
             return Set.of(ChangeKind.INSERT);
         }

@@ -1,6 +1,8 @@
 package io.flusslite.common.table;
 
+import io.flusslite.common.error.FlussLiteException;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 
 /**
@@ -26,5 +28,20 @@ public record TableInfo(
         return IntStream.range(0, bucketCount)
                 .mapToObj(bucket -> new BucketId(id, partitionId, bucket))
                 .toList();
+    }
+
+    /** Throws unless a statement can delete its rows by their keys. */
+    public void requireDeletes() {
+        if (!schema().hasPrimaryKey()) {
+            throw FlussLiteException.invalid(
+                    "%s is a log table, and DELETE needs a primary key. Truncate it, drop a partition, or let the rows expire by 'table.log.ttl'.",
+                    path);
+        }
+        DeleteBehavior behavior = definition.deleteBehavior();
+        if (behavior != DeleteBehavior.ALLOW) {
+            throw FlussLiteException.invalid(
+                    "%s has 'table.delete.behavior' = '%s', so no row can be deleted. Drop a partition, or copy the rows that should stay to a new table.",
+                    path, behavior.name().toLowerCase(Locale.ROOT));
+        }
     }
 }

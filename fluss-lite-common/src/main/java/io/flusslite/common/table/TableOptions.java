@@ -50,6 +50,11 @@ public final class TableOptions {
                     "2",
                     "How many of a bucket's newest log segments stay on the local disk.");
 
+    public static final Option<Duration> KV_TTL =
+            Option.withoutDefault(
+                    "table.kv.ttl",
+                    Parsers.durationOfAtLeast(Duration.ofMillis(1)),
+                    "How long a primary-key table keeps a row after its last write. By default for ever.");
     public static final Option<KvCompression> KV_COMPRESSION =
             Option.of(
                     "table.kv.compression",
@@ -94,6 +99,7 @@ public final class TableOptions {
                                     LOG_COMPRESSION,
                                     FLUSS_LOG_COMPRESSION,
                                     LOCAL_SEGMENTS,
+                                    KV_TTL,
                                     KV_COMPRESSION,
                                     MERGE_ENGINE,
                                     DELETE_BEHAVIOR,
@@ -108,7 +114,6 @@ public final class TableOptions {
                                     OptionSet.Foreign.of("table.merge-engine.*"),
                                     OptionSet.Foreign.of("fields.*"),
                                     OptionSet.Foreign.unless("table.changelog.image", "FULL"),
-                                    OptionSet.Foreign.of("table.kv.ttl"),
                                     OptionSet.Foreign.unless("table.datalake.*", "false"),
                                     OptionSet.Foreign.of("table.auto-increment.*"),
                                     OptionSet.Foreign.of("auto-increment.fields")))

@@ -4,6 +4,7 @@ import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Schema;
+import io.flusslite.server.kv.Removal;
 import io.flusslite.server.log.LocalLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,6 +20,13 @@ record Appender(Replica replica, BucketContext context, int epoch) {
         List<Batch> batches = Batch.readAll(bytes);
         batches.forEach(this::requireFitsTable);
         return batches;
+    }
+
+    void remove(Removal removal) throws IOException {
+        context.disk().requireRoom(0);
+        LocalLog log = replica.log();
+        long now = log.state().nextCommitTime(context.clock().millis());
+        replica.store().writer().remove(removal, changes -> log.append(changes, now, epoch));
     }
 
     /** Whether something must be committed before more is appended. */

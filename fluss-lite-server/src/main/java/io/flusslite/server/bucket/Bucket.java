@@ -41,6 +41,7 @@ public final class Bucket {
     private final BucketContext context;
     private final Member self;
     private final Owner owner;
+    private final RowRemover remover;
     private final AtomicBoolean tidyIsQueued = new AtomicBoolean();
     private final CompletableFuture<?> opened;
 
@@ -77,6 +78,7 @@ public final class Bucket {
                         context,
                         () -> assignment().inSync().size() > 1);
         owner = new Owner(context.owners());
+        remover = new RowRemover(this, replica, owner, this::leading, context.clock());
         opened = owner.run(this::open);
         settled = queueRoleChange();
         watch(
@@ -97,6 +99,10 @@ public final class Bucket {
 
     public Assignment assignment() {
         return assignment.value();
+    }
+
+    public RowRemover remover() {
+        return remover;
     }
 
     public RemoteLog remoteLog() {

@@ -6,6 +6,7 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.time.Monotonic;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.kv.KvStore;
+import io.flusslite.server.kv.Removal;
 import io.flusslite.server.log.BucketState;
 import io.flusslite.server.peer.Feed;
 import io.flusslite.server.replication.Ask;
@@ -133,6 +134,17 @@ final class Leading implements Role {
         asks.sendRecords();
         step();
         return answer;
+    }
+
+    /** Appends the deletes, and returns their commit. */
+    CompletableFuture<?> remove(Removal removal) throws IOException {
+        requireWritable();
+        try {
+            appender.remove(removal);
+        } finally {
+            onAppended();
+        }
+        return awaitCommit();
     }
 
     /** Completes when all that is appended by now is committed. */

@@ -167,6 +167,11 @@ public final class Catalog {
             }
         }
         TableDefinition altered = table.definition().withOptions(options);
+        if (!altered.changeKinds().equals(table.definition().changeKinds())) {
+            throw FlussLiteException.invalid(
+                    "Only expiry can delete rows of %s, and its readers are planned by whether it has deletes. So 'table.kv.ttl' can be changed, but not added or removed. To end expiry, set a very long TTL. To begin it, copy the rows to a new table.",
+                    table.path());
+        }
         requireFittingPartitions(altered, table.bucketCount());
         return new TableEntry(
                 new TableInfo(

@@ -1,6 +1,10 @@
 package io.flusslite.server.coordinator;
 
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.metastore.CoordinatorStore;
 import io.flusslite.server.peer.PeerMessages.LogSummary;
@@ -13,6 +17,7 @@ import io.flusslite.server.retention.StoredSnapshot;
 import io.flusslite.server.tiering.Janitor;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -82,6 +87,37 @@ final class Bookkeeper {
             if (catalog.contains(log.bucket())) {
                 commit(retention.retire(log.bucket(), log.age()));
             }
+        }
+    }
+
+    /**
+     * Moves the starts of a log table's buckets up, past any lease. Dropped buckets are passed
+     * over.
+     */
+    void cut(List<DataMessages.BucketOffset> starts, Map<BucketId, LogSummary> logs) {
+        for (DataMessages.BucketOffset start : starts) {
+            BucketId bucket = start.bucket();
+            if (!catalog.contains(bucket) || start.offset() <= ledger.history(bucket).logStart()) {
+                continue;
+            }
+            TableInfo table = catalog.table(bucket.tableId());
+            if (table.schema().hasPrimaryKey()) {
+                throw FlussLiteException.invalid(
+                        "The rows of %s depend on its log, so that cannot be cut. Use Admin.truncate.",
+                        table.path());
+            }
+            LogSummary log = logs.get(bucket);
+            if (log == null || log.endOffset() < start.offset()) {
+                throw FlussLiteException.of(
+                        ErrorCode.UNAVAILABLE,
+                        "No leader confirms that %s has reached offset %d. See `fluss-lite cluster status`.",
+                        bucket.describe(table.path()),
+                        start.offset());
+            }
+            commit(
+                    List.of(
+                            new Change.PutHistory(
+                                    bucket, new BucketHistory(start.offset(), List.of()))));
         }
     }
 

@@ -1,6 +1,9 @@
 package io.flusslite.server.coordinator;
 
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.TruncateMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
@@ -153,6 +156,19 @@ public final class Coordinator {
     public CompletableFuture<?> retire() {
         return summarize(Optional.empty())
                 .thenCompose(logs -> run(state -> state.books().retire(logs.values())));
+    }
+
+    /** Asks the leaders first, since a start past a log's end would make that log count as lost. */
+    public CompletableFuture<Empty> cutLogs(TruncateMessages.CutLogs call) {
+        List<Marks> buckets =
+                call.starts().stream()
+                        .map(DataMessages.BucketOffset::bucket)
+                        .distinct()
+                        .map(bucket -> new Marks(bucket, List.of()))
+                        .toList();
+        return summarize(Optional.of(buckets))
+                .thenCompose(logs -> run(state -> state.books().cut(call.starts(), logs)))
+                .thenApply(done -> new Empty());
     }
 
     /** What a bucket retains for certain; empty if it is dropped. */

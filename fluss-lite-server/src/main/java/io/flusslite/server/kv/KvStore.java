@@ -18,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.Checkpoint;
 import org.rocksdb.FlushOptions;
@@ -151,14 +152,22 @@ public final class KvStore implements Closeable {
      * @return the last key given, if the sink stopped and more rows follow
      */
     public Optional<byte[]> scanAfter(byte[] key, RowSink sink) {
+        return iterateAfter(key, rows -> drain(rows, sink).filter(last -> rows.isValid()));
+    }
+
+    /**
+     * Runs a search with an iterator that stands after a key. It reads no further than the search
+     * does.
+     */
+    <T> T iterateAfter(byte[] key, Function<RocksIterator, T> search) {
         return whileOpen(
                 () -> {
                     try (ReadOptions options = new ReadOptions().setFillCache(false);
                             RocksIterator rows = db.newIterator(options)) {
                         rows.seek(Arrays.copyOf(key, key.length + 1)); // The next possible key.
-                        Optional<byte[]> stoppedAt = drain(rows, sink);
+                        T found = search.apply(rows);
                         rows.status(); // An iterator that fails looks like one that has ended.
-                        return rows.isValid() ? stoppedAt : Optional.<byte[]>empty();
+                        return found;
                     }
                 });
     }

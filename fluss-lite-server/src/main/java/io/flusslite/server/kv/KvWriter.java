@@ -104,6 +104,44 @@ public final class KvWriter {
         }
     }
 
+    /** Appends a -D for each row that is still due, going by uncommitted writes too. */
+    public void remove(Removal removal, Changelog log) throws IOException {
+        Schema schema = table.schema();
+        StoredRowReader deletes =
+                new StoredRowReader(schema, Set.copyOf(Column.ids(schema.columns())));
+        BatchEncoder encoder = BatchEncoder.forLog(schema, table.definition().compression());
+        List<KvStore.Mutation> mutations = new ArrayList<>();
+        List<byte[]> all = removal.keys();
+        for (int next = 0; next < all.size(); ) {
+            for (byte[] committed : store.getSome(all.subList(next, all.size()))) {
+                byte[] key = all.get(next++);
+                KvStore.Mutation earlier = overlay.get(new Key(key));
+                byte[] row = earlier == null ? committed : earlier.row();
+                if (row != null
+                        && StoredRowReader.commitTimeMillis(row) <= removal.writtenByMillis()) {
+                    deletes.append(row, ChangeKind.DELETE);
+                    mutations.add(new KvStore.Mutation(key, null));
+                }
+                if (!mutations.isEmpty()
+                        && (next == all.size() || deletes.batch().memoryBytes() >= BATCH_BYTES)) {
+                    Batch batch =
+                            Batch.header(
+                                    ByteBuffer.wrap(
+                                            encoder.encode(
+                                                    deletes.batch(),
+                                                    removal.writerId(),
+                                                    removal.sequence())));
+                    log.append(batch);
+                    uncommitted.add(
+                            new Uncommitted(mutations, appliedBy(batch, batch.endOffset())));
+                    mutations.forEach(this::putInOverlay);
+                    mutations = new ArrayList<>();
+                    deletes.batch().truncate(0);
+                }
+            }
+        }
+    }
+
     /** Whether to commit before writing more. A small request can hold a great many rows. */
     public boolean isFull() {
         return overlayBytes >= MAX_UNCOMMITTED_BYTES;

@@ -155,6 +155,11 @@ public final class StoredRowReader {
         return number;
     }
 
+    /** When a stored row was last written. Its first bytes are enough. */
+    static long commitTimeMillis(byte[] storedRow) {
+        return number(storedRow, storedRow[0]);
+    }
+
     /** A number's first byte is its width, that byte included. */
     private static long number(byte[] row, int at) {
         long zigzag = Words.getLongPadded(row, at + 1) & MASKS[row[at] - 1];

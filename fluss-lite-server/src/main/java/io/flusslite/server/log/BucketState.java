@@ -96,6 +96,12 @@ public final class BucketState {
         return incoming.rowCount() - (int) Math.max(0, Math.min(missing, incoming.rowCount()));
     }
 
+    /** The sequence of a writer's last batch; 0 if it is unknown. */
+    public long sequenceOf(long writerId) {
+        WriterMark writer = writers.get(writerId);
+        return writer == null ? 0 : writer.sequence();
+    }
+
     /** Whether the log has a record just below {@code offset}, written under {@code epoch}. */
     public boolean contains(long offset, int epoch) {
         for (int i = epochs.size() - 1; i >= 0 && offset <= endOffset; i--) {

@@ -84,6 +84,8 @@ final class Routing {
         routes.addWithPayload(Api.READ_ROWS, (request, none) -> data.readRows(request));
         routes.add(Api.CLOSE_VIEW, data::closeView);
         routes.add(Api.COUNT_ROWS, data::rowCounts);
+        routes.add(Api.CLEAR_ROWS, data::clearRows);
+        routes.add(Api.CUT_LOGS, coordinator::cutLogs);
         routes.addWithPayload(Api.GET_MANIFEST, (bucket, none) -> data.manifest(bucket));
 
         RoutingDesk routing =

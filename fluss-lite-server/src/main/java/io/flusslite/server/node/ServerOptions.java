@@ -196,6 +196,12 @@ public final class ServerOptions {
                     "10min",
                     "How often each changed primary-key bucket is snapshotted.");
 
+    public static final Option<Duration> TTL_CHECK_INTERVAL =
+            Option.of(
+                    "kv.ttl.check-interval",
+                    INTERVAL,
+                    "5min",
+                    "How often table.kv.ttl is applied.");
     public static final Option<Integer> RETAINED_SNAPSHOTS =
             Option.of(
                     "kv.snapshot.num-retained",
@@ -276,6 +282,7 @@ public final class ServerOptions {
                                             ORPHAN_AGE,
                                             SNAPSHOT_INTERVAL,
                                             RETAINED_SNAPSHOTS,
+                                            TTL_CHECK_INTERVAL,
                                             AUTO_PARTITION_INTERVAL,
                                             LEASE_CHECK_INTERVAL,
                                             LEASE_DEFAULT_DURATION,

@@ -23,6 +23,7 @@ import io.flusslite.server.remote.RemoteStore;
 import io.flusslite.server.replication.InSyncRules;
 import io.flusslite.server.replication.Member;
 import io.flusslite.server.rpc.Routes;
+import io.flusslite.server.tablet.Expiry;
 import io.flusslite.server.tablet.PeerDesk;
 import io.flusslite.server.tablet.Tablet;
 import io.flusslite.server.tablet.Upkeep;
@@ -196,6 +197,11 @@ record Services(
                 ServerOptions.SNAPSHOT_INTERVAL.get(options),
                 "take snapshots",
                 () -> upkeep.snapshotChanged(tablet.buckets()));
+        Expiry expiry = new Expiry(threads.expiry);
+        threads.every(
+                ServerOptions.TTL_CHECK_INTERVAL.get(options),
+                "expire rows",
+                () -> expiry.run(tablet.buckets()));
         threads.every(retention, "tidy the logs", () -> upkeep.tidy(tablet.buckets()));
         threads.every(retention, "delete remote objects", context.remote().janitor()::tick);
         if (tiering.isZero()) {

@@ -31,6 +31,7 @@ final class Threads implements Closeable {
     final ExecutorService mirror = pool("mirror", 1);
     final ExecutorService session = pool("session", 1);
     final ExecutorService closer = pool("closer", 1);
+    final ExecutorService expiry = pool("expiry", 2);
     private final ExecutorService timer = pool("timer", 1);
 
     // Only these wait on the remote store, so that its being slow holds up nothing else.
@@ -74,7 +75,7 @@ final class Threads implements Closeable {
     /** No repeating task starts after this, and uploads are interrupted, so they commit nothing. */
     void stopBackgroundWork() {
         stopping = true;
-        Stream.of(timer, remoteReaders, downloaders, snapshots, tiering, janitor, sweeper)
+        Stream.of(timer, expiry, remoteReaders, downloaders, snapshots, tiering, janitor, sweeper)
                 .forEach(ExecutorService::shutdownNow);
     }
 

@@ -31,6 +31,7 @@ import io.flusslite.common.protocol.RowMessages.RowPage;
 import io.flusslite.common.protocol.SavepointMessages.CommitTime;
 import io.flusslite.common.protocol.SavepointMessages.CommitTimes;
 import io.flusslite.common.protocol.SavepointMessages.FindCommitTimes;
+import io.flusslite.common.protocol.TruncateMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.type.Limits;
@@ -175,6 +176,13 @@ public final class DataDesk {
                                                 .thenApplyAsync(
                                                         store -> views.read(store, schema, request),
                                                         readers));
+    }
+
+    public CompletableFuture<TruncateMessages.RowsCleared> clearRows(
+            TruncateMessages.ClearRows request) {
+        return tablet.knowing(
+                Stream.of(request.bucket()),
+                () -> tablet.bucket(request.bucket()).remover().clear(request, readers));
     }
 
     public CompletableFuture<Empty> closeView(CloseView request) {

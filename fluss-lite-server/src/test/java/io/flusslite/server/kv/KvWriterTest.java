@@ -73,6 +73,32 @@ class KvWriterTest {
         assertThat(store.applied()).contains(new KvStore.Applied(1, 5, 1));
     }
 
+    @Test
+    void aRemovalGoesByUncommittedWrites() throws IOException {
+        write(batch(1, 3, "1=oak", "2=elm", "3=fir"));
+        writer.commit(3);
+        long due = 1L << 50;
+        List<byte[]> found = OldRows.find(store, new byte[0], due).keys();
+        KvWriter.Changelog log =
+                changes -> {
+                    changes.stamp(end, due + 1, 1);
+                    end = changes.endOffset();
+                    changelog.add(changes.bytes());
+                };
+        writer.write(batch(1, 5, "1=ash", "2"), 0, due + 1, log);
+        changelog.clear();
+
+        writer.remove(new Removal(found, due, 0, 0), log);
+        writer.write(batch(1, 6, "3=yew"), 0, due + 1, log);
+
+        assertThat(WordTable.rows(changelog)).containsExactly("-D[3, fir]", "+I[3, yew]");
+        writer.commit(end);
+        assertThat(scan(store, 9)).containsExactly("+I[1, ash]", "+I[3, yew]");
+        OldRows none = OldRows.find(store, new byte[0], due);
+        assertThat(none.keys()).isEmpty();
+        assertThat(none.oldestOtherMillis()).isEqualTo(due + 1);
+    }
+
     @RepeatedTest(5)
     void theChangelogIsThatOfAMapAndReplaysToTheSameRows(RepetitionInfo run) throws IOException {
         Random random = new Random(run.getCurrentRepetition());

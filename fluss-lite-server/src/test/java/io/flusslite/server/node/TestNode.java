@@ -142,7 +142,7 @@ public final class TestNode implements AutoCloseable {
         assertThat(exchange(Api.WRITE, request, List.of(bytes)).message().failures()).isEmpty();
     }
 
-    private <Q, R> Reply<R> exchange(Api<Q, R> api, Q request, List<byte[]> payload) {
+    <Q, R> Reply<R> exchange(Api<Q, R> api, Q request, List<byte[]> payload) {
         Timeouts timeouts = new Timeouts(PATIENCE, PATIENCE, PATIENCE);
         try (Transport transport = new Transport(ServerAddress.parseAll(address()), timeouts)) {
             return transport.exchange(api, request, payload).join();
