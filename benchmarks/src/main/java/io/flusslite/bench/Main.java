@@ -1,5 +1,7 @@
 package io.flusslite.bench;
 
+import io.flusslite.bench.workload.SqlCopy;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flusslite.bench.contender.Fluss;
 import io.flusslite.bench.contender.FlussLite;
@@ -64,7 +66,7 @@ public final class Main implements Callable<Integer> {
                     new Lookup(),
                     new LookupLatency(),
                     new SqlLog(),
-                    new SqlSnapshot(),
+                    new SqlSnapshot(), SqlCopy.atLeastOnce(), SqlCopy.exactlyOnce(),
                     new Restart(),
                     new RemoteScan(),
                     new AppendReplicated(),

@@ -72,6 +72,20 @@ public final class FlussLiteClient implements AutoCloseable {
         return new TableWriter(transport, table, options);
     }
 
+    /** A writer whose rows become visible only with {@link #commit}. */
+    public TransactionWriter newTransactionWriter(TableInfo table) {
+        return new TransactionWriter(transport, table, options);
+    }
+
+    /**
+     * Blocks until a transaction's rows are durable and visible. Any client may call it, any number
+     * of times: the rows come once. If they are gone without having come, it fails with
+     * STAGED_ROWS_LOST.
+     */
+    public void commit(Transaction transaction) {
+        new Commit(transport, options, transaction).run();
+    }
+
     /** A scanner whose rows have {@code columns}, in that order. */
     public LogScanner newLogScanner(TableInfo table, List<Column> columns) {
         return newLogScanner(table, columns, Filter.EVERY_ROW, Optional.empty());

@@ -10,12 +10,14 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.table.AutoPartitioning;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
-import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TablePath;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +27,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Outbox {
     private final Transport transport;
-    private final TableInfo table;
+    private final long tableId;
+    private final TablePath path;
+    private final Optional<AutoPartitioning> autoPartitioning;
     private final boolean createsPartitions;
     private final Runnable onIdle;
     private final SendQueue queue;
@@ -34,12 +38,20 @@ final class Outbox {
     private volatile @Nullable FlussLiteException ending;
 
     /** {@code onIdle} runs, with no lock held, when the last batch has been acknowledged. */
-    Outbox(Transport transport, TableInfo table, Map<String, String> options, Runnable onIdle) {
+    Outbox(
+            Transport transport,
+            long tableId,
+            TablePath path,
+            Optional<AutoPartitioning> autoPartitioning,
+            Map<String, String> options,
+            Runnable onIdle) {
         this.transport = transport;
-        this.table = table;
+        this.tableId = tableId;
+        this.path = path;
+        this.autoPartitioning = autoPartitioning;
         this.onIdle = onIdle;
         createsPartitions = ClientOptions.WRITER_CREATES_PARTITIONS.get(options);
-        queue = new SendQueue(table.id());
+        queue = new SendQueue(tableId);
     }
 
     CompletableFuture<FlussLiteException> failure() {
@@ -78,7 +90,7 @@ final class Outbox {
     }
 
     void fail(FlussLiteException cause) {
-        FlussLiteException reason = cause.during("Cannot write to " + table.path());
+        FlussLiteException reason = cause.during("Cannot write to " + path);
         if (begin(reason)) {
             failure.complete(reason); // Before a flush that waits can throw it.
             finish(reason);
@@ -145,10 +157,10 @@ final class Outbox {
         if (createsPartitions) {
             CatalogMessages.CreatePartition request =
                     new CatalogMessages.CreatePartition(
-                            table.id(), values, /* ifNotExists= */ true, Tokens.next());
+                            tableId, values, /* ifNotExists= */ true, Tokens.next());
             return calls.add(transport.call(Api.CREATE_PARTITION, request));
         }
-        CatalogMessages.ListPartitions request = new CatalogMessages.ListPartitions(table.id());
+        CatalogMessages.ListPartitions request = new CatalogMessages.ListPartitions(tableId);
         return calls.add(transport.call(Api.LIST_PARTITIONS, request))
                 .thenApply(listing -> pick(listing.partitions(), values));
     }
@@ -160,12 +172,8 @@ final class Outbox {
             }
         }
         // The coordinator's zone is unknown here, so this takes the one that is furthest behind.
-        table.definition()
-                .autoPartitioning()
-                .ifPresent(
-                        rule ->
-                                rule.requireKept(
-                                        values, System.currentTimeMillis(), ZoneOffset.MIN));
+        autoPartitioning.ifPresent(
+                rule -> rule.requireKept(values, System.currentTimeMillis(), ZoneOffset.MIN));
         throw FlussLiteException.of(
                 ErrorCode.PARTITION_NOT_FOUND,
                 "There is no partition %s. Add it first, or set '%s' to true.",

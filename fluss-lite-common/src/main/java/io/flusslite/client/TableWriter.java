@@ -2,6 +2,7 @@ package io.flusslite.client;
 
 import io.flusslite.client.transport.Transport;
 import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * failure to deliver ends the writer for good: see {@link #failure}. Thread-safe, though threads
  * that share a writer take turns.
  */
-public final class TableWriter implements AutoCloseable {
+public final class TableWriter implements RowWriter, AutoCloseable {
     private final Transport transport;
     private final TablePath path;
     private final Duration batchTimeout;
@@ -58,10 +59,18 @@ public final class TableWriter implements AutoCloseable {
         maxUnacknowledgedBytes = bufferBytes - staging.maxBytes();
         wholeRow = new JavaRowEncoder(schema.columns(), schema.columns());
         keyOnly = new JavaRowEncoder(schema.columns(), schema.select(schema.primaryKey()));
-        outbox = new Outbox(transport, table, options, this::onIdle);
+        outbox =
+                new Outbox(
+                        transport,
+                        table.id(),
+                        path,
+                        table.definition().autoPartitioning(),
+                        options,
+                        this::onIdle);
     }
 
     /** Writes a row with every column of the table. Waits only while the buffer is full. */
+    @Override
     public <T> void write(ChangeKind kind, T value, RowEncoder<T> encoder) {
         lock.lock();
         try {
@@ -98,6 +107,7 @@ public final class TableWriter implements AutoCloseable {
     }
 
     /** Waits until every row written so far is durable and visible. */
+    @Override
     public void flush() {
         lock.lock();
         try {
@@ -108,25 +118,23 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
-    /**
-     * Completes, with the reason, when the writer has failed for good. Every later write and flush
-     * throws that reason. Closing or aborting does not complete it.
-     */
+    @Override
     public CompletableFuture<FlussLiteException> failure() {
         return outbox.failure();
     }
 
-    /** The encoded bytes that the server has acknowledged. */
+    @Override
     public long bytesSent() {
         return outbox.bytesSent();
     }
 
-    /** About how many rows are written and not yet acknowledged. Never waits for a write. */
+    @Override
     public long pendingRows() {
         return closed ? 0 : stagedRows.get() + outbox.rows();
     }
 
     /** Ends the writer at once, from any thread. Rows that were not flushed may be lost. */
+    @Override
     public void abort() {
         closed = true;
         outbox.end(FlussLiteException.invalid("The writer for %s is closed.", path));

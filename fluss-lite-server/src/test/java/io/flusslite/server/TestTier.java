@@ -24,6 +24,7 @@ import io.flusslite.server.tiering.Janitor;
 import io.flusslite.server.tiering.OrphanSweep;
 import io.flusslite.server.tiering.RemoteLog;
 import io.flusslite.server.tiering.RemoteTier;
+import io.flusslite.server.tiering.StagedRows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -116,7 +117,11 @@ public final class TestTier implements AutoCloseable {
     /** Sweeps as if a day had passed, and lets the deletions come due. */
     public void sweep(RemoteTier tier, BucketId bucket, BucketHistory history) throws IOException {
         passTime(ORPHAN_AGE.plusMinutes(1));
-        new OrphanSweep(tier, id -> Optional.of(history).filter(h -> id.equals(bucket)))
+        new OrphanSweep(
+                        tier,
+                        new StagedRows(
+                                tier.store(), tier.janitor(), Duration.ofDays(30), tier.clock()),
+                        id -> Optional.of(history).filter(h -> id.equals(bucket)))
                 .run("", cursor -> {});
         passTime(DELETE_DELAY);
         tier.janitor().tick();

@@ -69,7 +69,7 @@ public final class SqlRead implements AutoCloseable {
     }
 
     /** Cancels the job when the moment has come, or throws what made it fail before. */
-    private static void runUntil(JobClient job, CompletableFuture<Void> moment) {
+    static void runUntil(JobClient job, CompletableFuture<Void> moment) {
         CompletableFuture<?> end = job.getJobExecutionResult();
         try {
             Patience.join(CompletableFuture.anyOf(moment, end));
@@ -95,7 +95,7 @@ public final class SqlRead implements AutoCloseable {
         return flink.executeSql(statement).getJobClient().orElseThrow();
     }
 
-    private static String hint(Map<String, String> options) {
+    static String hint(Map<String, String> options) {
         return options.isEmpty()
                 ? ""
                 : options.entrySet().stream()
@@ -107,7 +107,7 @@ public final class SqlRead implements AutoCloseable {
         return "'" + text.replace("'", "''") + "'";
     }
 
-    private static Configuration configuration() {
+    static Configuration configuration() {
         return Configuration.fromMap(
                 Map.of(
                         "parallelism.default",

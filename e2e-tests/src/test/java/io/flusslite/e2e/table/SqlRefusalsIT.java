@@ -31,7 +31,7 @@ class SqlRefusalsIT {
             CREATE TABLE x (n INT) WITH ('bucket.nun' = '2')                          | Did you mean 'bucket.num'?
             CREATE TABLE x (n INT) WITH ('scan.startup.mode' = 'newest')              | expected one of
             CREATE TABLE x (n INT) WITH ('client.request-timout' = '1s')              | Did you mean 'client.request-timeout'?
-            CREATE TABLE x (n INT) WITH ('sink.delivery-guarantee' = 'exactly-once')  | set it to 'at-least-once'
+            CREATE TABLE x (n INT) WITH ('sink.delivery-guarantee' = 'none') | expected one of
             CREATE TABLE x (n INT) WITH ('connector' = 'datagen')                     | use CREATE TEMPORARY TABLE
             CREATE TABLE x (n INT) DISTRIBUTED BY RANGE (n) INTO 2 BUCKETS            | not RANGE
             CREATE TABLE x (n INT) DISTRIBUTED INTO 2 BUCKETS WITH ('bucket.num' = '3') | the DISTRIBUTED clause says 2

@@ -11,6 +11,7 @@ public final class JobFailures {
             Set.of(
                     ErrorCode.TABLE_NOT_FOUND,
                     ErrorCode.OFFSET_OUT_OF_RANGE,
+                    ErrorCode.STAGED_ROWS_LOST,
                     ErrorCode.INVALID_ARGUMENT,
                     ErrorCode.UNSUPPORTED,
                     ErrorCode.INCOMPATIBLE);

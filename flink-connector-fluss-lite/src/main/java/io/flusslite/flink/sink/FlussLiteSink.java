@@ -1,5 +1,6 @@
 package io.flusslite.flink.sink;
 
+import io.flusslite.client.TableWriter;
 import io.flusslite.common.table.DeleteBehavior;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
@@ -22,17 +23,19 @@ import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.api.transformations.SinkTransformation;
 
 /**
- * Writes a stream to a table, at least once.
+ * Writes a stream to a table, at least once unless {@link SinkOptions#DELIVERY_GUARANTEE} says
+ * otherwise.
  *
  * <p>A log table takes inserts. On a primary-key table, +I and +U replace their key's row and -D
  * removes it. A -U removes it too, unless another row with that key follows.
  */
-public final class FlussLiteSink<T>
-        implements Sink<T>, SupportsPreWriteTopology<T>, LineageVertexProvider {
+public sealed class FlussLiteSink<T>
+        implements Sink<T>, SupportsPreWriteTopology<T>, LineageVertexProvider
+        permits ExactlyOnceSink {
     private static final long serialVersionUID = 1L;
 
-    private final Target<T> target;
-    private final Map<String, String> options;
+    final Target<T> target;
+    final Map<String, String> options;
 
     FlussLiteSink(Target<T> target, Map<String, String> options) {
         this.target = target;
@@ -59,7 +62,8 @@ public final class FlussLiteSink<T>
 
     @Override
     public SinkWriter<T> createWriter(WriterInitContext context) {
-        return new FlussLiteSinkWriter<>(target, options, context);
+        return new FlussLiteSinkWriter<T, TableWriter>(
+                target, options, context, client -> client.newWriter(target.table()));
     }
 
     /** The shape does not depend on parallelism, so that a savepoint restores at any other. */

@@ -86,6 +86,9 @@ public final class FlussLiteSinkBuilder<T> {
                     info.path(), SinkOptions.DISTRIBUTION_MODE.key());
         }
         schema.check(FlinkTypes.rowType(info.schema().columns()));
-        return new FlussLiteSink<>(new Target<>(info, schema), options);
+        Target<T> target = new Target<>(info, schema);
+        return SinkOptions.DELIVERY_GUARANTEE.get(options) == SinkOptions.Guarantee.EXACTLY_ONCE
+                ? new ExactlyOnceSink<>(target, options)
+                : new FlussLiteSink<>(target, options);
     }
 }

@@ -2,7 +2,7 @@ package io.flusslite.flink.sink;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.RowEncoder;
-import io.flusslite.client.TableWriter;
+import io.flusslite.client.RowWriter;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -13,6 +13,7 @@ import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.row.RowDataEncoder;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -21,10 +22,10 @@ import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.apache.flink.table.data.RowData;
 
 /**
- * Hands rows to a {@link TableWriter}, and waits for them at each checkpoint and at the end of
- * input. A full buffer blocks the task's thread, which is Flink's back pressure.
+ * Hands rows to a {@link RowWriter}, and waits for them at each checkpoint and at the end of input.
+ * A full buffer blocks the task's thread, which is Flink's back pressure.
  */
-final class FlussLiteSinkWriter<T> implements SinkWriter<T> {
+class FlussLiteSinkWriter<T, W extends RowWriter> implements SinkWriter<T> {
     private static final long METRICS_INTERVAL_MILLIS = 1_000;
 
     private final FlussLiteSerializationSchema<T> schema;
@@ -32,20 +33,24 @@ final class FlussLiteSinkWriter<T> implements SinkWriter<T> {
     private final boolean ignoreDeletes;
     private final boolean updatesAreInserts;
     private final FlussLiteClient client;
-    private final TableWriter writer;
+    final W writer;
     private final SinkWriterMetricGroup metrics;
     private final Counter rowsSent;
     private volatile long lastFlushMillis;
 
     @SuppressWarnings("FutureReturnValueIgnored") // A task that has ended takes no more mail.
-    FlussLiteSinkWriter(Target<T> target, Map<String, String> options, WriterInitContext context) {
+    FlussLiteSinkWriter(
+            Target<T> target,
+            Map<String, String> options,
+            WriterInitContext context,
+            Function<FlussLiteClient, W> newWriter) {
         TableInfo table = target.table();
         schema = target.openSchema();
         encoder = new RowDataEncoder(table.schema().columns())::encode;
         ignoreDeletes = SinkOptions.IGNORE_DELETE.get(options);
         updatesAreInserts = ignoreDeletes && !table.schema().hasPrimaryKey();
         client = TaskClients.connect(options);
-        writer = client.newWriter(table);
+        writer = newWriter.apply(client);
 
         metrics = context.metricGroup();
         rowsSent = metrics.getNumRecordsSendCounter();

@@ -26,6 +26,21 @@ public final class SinkOptions {
         UPSERT
     }
 
+    /** What a recovery does to the rows after the last checkpoint. */
+    public enum Guarantee {
+        /** They are visible at once, and are written again. */
+        AT_LEAST_ONCE,
+        /** They become visible only when their checkpoint completes. */
+        EXACTLY_ONCE
+    }
+
+    public static final Option<Guarantee> DELIVERY_GUARANTEE =
+            Option.of(
+                    "sink.delivery-guarantee",
+                    Parsers.oneOf(Guarantee.class),
+                    "at-least-once",
+                    "With exactly-once, rows become visible when their checkpoint completes.");
+
     public static final Option<ChangelogMode> CHANGELOG_MODE =
             Option.of(
                     "sink.changelog-mode",
@@ -74,6 +89,7 @@ public final class SinkOptions {
             new OptionSet(
                     List.of("sink."),
                     List.of(
+                            DELIVERY_GUARANTEE,
                             CHANGELOG_MODE,
                             IGNORE_DELETE,
                             DISTRIBUTION_MODE,
@@ -81,9 +97,7 @@ public final class SinkOptions {
                             UID,
                             UPDATE_BEFORE_TIMEOUT),
                     OptionSet.Foreign.all("sink.producer-id"),
-                    List.of(
-                            OptionSet.Foreign.unless("sink.delivery-guarantee", "at-least-once"),
-                            OptionSet.Foreign.unless("sink.bucket-shuffle", "true")));
+                    List.of(OptionSet.Foreign.unless("sink.bucket-shuffle", "true")));
 
     private SinkOptions() {}
 }

@@ -94,6 +94,7 @@ final class FlussLiteTableSink
             @Override
             public DataStreamSink<?> consumeDataStream(
                     ProviderContext provider, DataStream<RowData> rows) {
+                SinkInput.requireCommits(rows, table.options());
                 Function<String, Optional<String>> uids =
                         operator ->
                                 SinkOptions.UID

@@ -1,17 +1,22 @@
 package io.flusslite.flink.table;
 
 import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.row.FlinkTypes;
+import io.flusslite.flink.sink.SinkOptions;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.api.config.ExecutionConfigOptions.UpsertMaterialize;
 import org.apache.flink.table.data.RowData;
@@ -35,6 +40,25 @@ final class SinkInput {
     SinkInput(ReadableConfig config) {
         setting = config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_UPSERT_MATERIALIZE);
         stateTtl = config.get(ExecutionConfigOptions.IDLE_STATE_RETENTION);
+    }
+
+    /**
+     * An exactly-once sink commits at checkpoints and at the end, so a job with neither would show
+     * no row.
+     */
+    static void requireCommits(DataStream<RowData> rows, Map<String, String> options) {
+        if (SinkOptions.DELIVERY_GUARANTEE.get(options) == SinkOptions.Guarantee.EXACTLY_ONCE
+                && !rows.getExecutionEnvironment().getCheckpointConfig().isCheckpointingEnabled()
+                && rows.getTransformation().getTransitivePredecessors().stream()
+                        .anyMatch(
+                                step ->
+                                        step instanceof WithBoundedness source
+                                                && source.getBoundedness()
+                                                        != Boundedness.BOUNDED)) {
+            throw FlussLiteException.invalid(
+                    "With '%s' = 'exactly-once', rows become visible at checkpoints, and this endless job takes none. Set 'execution.checkpointing.interval'.",
+                    SinkOptions.DELIVERY_GUARANTEE.key());
+        }
     }
 
     static boolean isInsertOnly(Set<RowKind> kinds) {

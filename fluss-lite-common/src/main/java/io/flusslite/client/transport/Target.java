@@ -5,6 +5,7 @@ import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.RowMessages;
 import io.flusslite.common.protocol.TierMessages;
 import io.flusslite.common.protocol.TruncateMessages;
+import io.flusslite.common.protocol.TransactionMessages;
 import io.flusslite.common.table.BucketId;
 import java.util.Optional;
 
@@ -46,7 +47,10 @@ sealed interface Target {
             return new PreferLeader(read.bucket());
         } else if (request instanceof BucketId ofManifest) {
             return new PreferLeader(ofManifest);
-        } else if (request instanceof TierMessages.TakeSnapshots
+        } else if (request instanceof TransactionMessages.Stage
+                || request instanceof TransactionMessages.ReadStaged
+                || request instanceof TransactionMessages.EndTransaction
+                || request instanceof TierMessages.TakeSnapshots
                 || request instanceof TierMessages.TierLogs
                 || request instanceof ClusterMessages.FindLeaders) {
             return new AnyNode();

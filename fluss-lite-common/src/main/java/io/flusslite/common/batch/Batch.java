@@ -29,7 +29,7 @@ import java.util.zip.CRC32C;
  * 24  int64  commit time in ms, never decreasing  } set by the server
  * 32  int32  leader epoch                        /
  * 36  int32  schema id
- * 40  int64  writer id
+ * 40  int64  writer id; its top bit says that the writer commits transactions
  * 48  int64  sequence: how many rows this writer has sent to this bucket, up to this batch's end
  * 56  int32  length of the extension
  * 60  directory, for each chunk:  int32 column id | int32 length | int32 CRC-32C
@@ -179,6 +179,15 @@ public final class Batch {
 
     public long writerId() {
         return bytes.getLong(WRITER_ID);
+    }
+
+    /** A writer id, marked as that of one whose batches may be sent again after a long time. */
+    public static long transactional(long writerId) {
+        return writerId | Long.MIN_VALUE;
+    }
+
+    public static boolean isTransactional(long writerId) {
+        return writerId == transactional(writerId);
     }
 
     public long sequence() {

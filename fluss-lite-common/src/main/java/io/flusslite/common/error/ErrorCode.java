@@ -38,6 +38,8 @@ public enum ErrorCode {
     /** The offset lies before the log's start or after its end. */
     OFFSET_OUT_OF_RANGE,
 
+    /** Rows that a checkpoint counts on were staged, not committed, and are gone. */
+    STAGED_ROWS_LOST,
     /** Bytes fail their checksum or cannot be decoded. */
     CORRUPT,
     /** A disk, or the remote store, refused a read or write. */

@@ -133,6 +133,17 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
     public static final Api<TierMessages.TierLogs, TierMessages.LogsTiered> TIER_LOGS =
             new Api<>(63, TierMessages.TierLogs.class, TierMessages.LogsTiered.class);
 
+    public static final Api<TransactionMessages.Stage, TransactionMessages.Staged> STAGE =
+            new Api<>(70, TransactionMessages.Stage.class, TransactionMessages.Staged.class);
+    public static final Api<TransactionMessages.ReadStaged, TransactionMessages.StagedPart>
+            READ_STAGED =
+                    new Api<>(
+                            71,
+                            TransactionMessages.ReadStaged.class,
+                            TransactionMessages.StagedPart.class);
+    public static final Api<TransactionMessages.EndTransaction, Empty> END_TRANSACTION =
+            new Api<>(72, TransactionMessages.EndTransaction.class, Empty.class);
+
     public static final Api<ClusterMessages.FindLeaders, ClusterMessages.Leaders> FIND_LEADERS =
             new Api<>(80, ClusterMessages.FindLeaders.class, ClusterMessages.Leaders.class);
     public static final Api<Empty, ClusterMessages.Status> CLUSTER_STATUS =

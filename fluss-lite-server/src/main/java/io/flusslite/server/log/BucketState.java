@@ -3,6 +3,7 @@ package io.flusslite.server.log;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchDecoder;
 import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.protocol.TransactionMessages;
 import io.flusslite.server.replication.Epochs;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * What the batches of a log add up to. It is stored with each segment and snapshot, so that
@@ -21,6 +23,9 @@ public final class BucketState {
 
     static final int MAX_WRITERS = 10_000;
     static final Duration WRITER_EXPIRY = Duration.ofDays(1);
+
+    /** A commit that was cut short can be taken up for as long as its rows are staged. */
+    static final Duration COMMITTER_EXPIRY = TransactionMessages.MAX_STAGING_TTL.multipliedBy(2);
 
     private static final int MAX_EPOCHS = 1_024;
     private static final BatchDecoder KINDS = new BatchDecoder(List.of());
@@ -46,6 +51,9 @@ public final class BucketState {
     /** The longest silent first. */
     private final Map<Long, WriterMark> writers = new LinkedHashMap<>();
 
+    /** Likewise for writers of transactions, whom the others must not crowd out. */
+    private final Map<Long, WriterMark> committers = new LinkedHashMap<>();
+
     private long endOffset;
     private long commitTimeMillis;
     private long rowCount;
@@ -55,7 +63,7 @@ public final class BucketState {
         commitTimeMillis = saved.commitTimeMillis();
         rowCount = saved.rowCount();
         epochs = new ArrayList<>(saved.epochs());
-        saved.writers().forEach(writer -> writers.put(writer.id(), writer));
+        saved.writers().forEach(writer -> marksOf(writer.id()).put(writer.id(), writer));
     }
 
     public Saved save() {
@@ -64,7 +72,7 @@ public final class BucketState {
                 commitTimeMillis,
                 rowCount,
                 List.copyOf(epochs),
-                List.copyOf(writers.values()));
+                Stream.concat(writers.values().stream(), committers.values().stream()).toList());
     }
 
     public long endOffset() {
@@ -91,7 +99,7 @@ public final class BucketState {
      * that changed nothing leave no batch, and a writer sends nothing after a batch that failed.
      */
     public int rowsAlreadyWritten(Batch incoming) {
-        WriterMark writer = writers.get(incoming.writerId());
+        WriterMark writer = marksOf(incoming.writerId()).get(incoming.writerId());
         long missing = writer == null ? Long.MAX_VALUE : incoming.sequence() - writer.sequence();
         return incoming.rowCount() - (int) Math.max(0, Math.min(missing, incoming.rowCount()));
     }
@@ -121,13 +129,15 @@ public final class BucketState {
             epochs.add(new Epochs.Start(batch.leaderEpoch(), batch.baseOffset()));
             epochs.subList(0, Math.max(0, epochs.size() - MAX_EPOCHS)).clear();
         }
-        writers.remove(batch.writerId());
-        writers.put(
-                batch.writerId(),
-                new WriterMark(batch.writerId(), batch.sequence(), commitTimeMillis));
-        long expiredBefore = commitTimeMillis - WRITER_EXPIRY.toMillis();
-        Iterator<WriterMark> oldest = writers.values().iterator();
-        while (oldest.next().commitTimeMillis() < expiredBefore || writers.size() > MAX_WRITERS) {
+        long id = batch.writerId();
+        Map<Long, WriterMark> marks = marksOf(id);
+        marks.remove(id);
+        marks.put(id, new WriterMark(id, batch.sequence(), commitTimeMillis));
+        long expiredBefore =
+                commitTimeMillis
+                        - (Batch.isTransactional(id) ? COMMITTER_EXPIRY : WRITER_EXPIRY).toMillis();
+        Iterator<WriterMark> oldest = marks.values().iterator();
+        while (oldest.next().commitTimeMillis() < expiredBefore || marks.size() > MAX_WRITERS) {
             oldest.remove(); // It stops at the latest, which is never expired.
         }
     }
@@ -143,5 +153,9 @@ public final class BucketState {
             added += kinds.kind(row).isRetraction() ? -1 : 1;
         }
         return added;
+    }
+
+    private Map<Long, WriterMark> marksOf(long writerId) {
+        return Batch.isTransactional(writerId) ? committers : writers;
     }
 }

@@ -8,10 +8,12 @@ import io.flusslite.server.coordinator.LeaseDesk;
 import io.flusslite.server.coordinator.LeaseReport;
 import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.peer.PeerApi;
+import io.flusslite.server.response.Response;
 import io.flusslite.server.rpc.Routes;
 import io.flusslite.server.tablet.DataDesk;
 import io.flusslite.server.tablet.PeerDesk;
 import io.flusslite.server.tablet.RoutingDesk;
+import io.flusslite.server.tiering.StagedRows;
 import java.util.function.BiFunction;
 
 /** Which desk answers each call. */
@@ -87,6 +89,19 @@ final class Routing {
         routes.add(Api.CLEAR_ROWS, data::clearRows);
         routes.add(Api.CUT_LOGS, coordinator::cutLogs);
         routes.addWithPayload(Api.GET_MANIFEST, (bucket, none) -> data.manifest(bucket));
+
+        StagedRows staged = services.staged();
+        routes.addWithPayload(
+                Api.STAGE,
+                (request, rows) ->
+                        Blocking.supply(
+                                () -> Response.of(staged.stage(request, rows)), threads.stagers));
+        routes.addWithPayload(
+                Api.READ_STAGED,
+                (request, none) -> Blocking.supply(() -> staged.read(request), threads.stagers));
+        routes.add(
+                Api.END_TRANSACTION,
+                request -> Blocking.supply(() -> staged.end(request), threads.stagers));
 
         RoutingDesk routing =
                 new RoutingDesk(

@@ -4,6 +4,7 @@ import io.flusslite.common.config.Option;
 import io.flusslite.common.config.OptionSet;
 import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.TransactionMessages;
 import io.flusslite.common.protocol.Wire;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Durability;
@@ -189,6 +190,22 @@ public final class ServerOptions {
                     "1d",
                     "Younger objects are never swept. An upload must end within half of this.");
 
+    public static final Option<Duration> STAGING_TTL =
+            Option.of(
+                    "sink.staging.ttl",
+                    text -> {
+                        Duration ttl = Parsers.durationOfAtLeast(Duration.ofHours(1)).apply(text);
+                        if (ttl.compareTo(TransactionMessages.MAX_STAGING_TTL) > 0) {
+                            throw new IllegalArgumentException(
+                                    "expected at most "
+                                            + TransactionMessages.MAX_STAGING_TTL.toDays()
+                                            + "d");
+                        }
+                        return ttl;
+                    },
+                    "30d",
+                    "How long an exactly-once sink's rows wait for their commit before the sweep takes them.");
+
     public static final Option<Duration> SNAPSHOT_INTERVAL =
             Option.of(
                     "kv.snapshot.interval",
@@ -280,6 +297,7 @@ public final class ServerOptions {
                                             DELETE_DELAY,
                                             SWEEP_INTERVAL,
                                             ORPHAN_AGE,
+                                            STAGING_TTL,
                                             SNAPSHOT_INTERVAL,
                                             RETAINED_SNAPSHOTS,
                                             TTL_CHECK_INTERVAL,

@@ -31,6 +31,7 @@ import io.flusslite.server.tablet.Uplink;
 import io.flusslite.server.tiering.Janitor;
 import io.flusslite.server.tiering.OrphanSweep;
 import io.flusslite.server.tiering.RemoteTier;
+import io.flusslite.server.tiering.StagedRows;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -54,6 +55,7 @@ record Services(
         Upkeep upkeep,
         PeerDesk peerDesk,
         Coordinator coordinator,
+        StagedRows staged,
         OrphanSweep sweep) {
     private static final Logger LOG = LoggerFactory.getLogger(Services.class);
 
@@ -126,7 +128,10 @@ record Services(
                         coordinatorSettings(options),
                         clock,
                         threads.coordinator);
-        OrphanSweep sweep = new OrphanSweep(tier, bucket -> coordinator.history(bucket).join());
+        StagedRows staged =
+                new StagedRows(remote, janitor, ServerOptions.STAGING_TTL.get(options), clock);
+        OrphanSweep sweep =
+                new OrphanSweep(tier, staged, bucket -> coordinator.history(bucket).join());
         return new Services(
                 enrolment,
                 uplink,
@@ -136,6 +141,7 @@ record Services(
                 upkeep,
                 new PeerDesk(self, tablet, upkeep, threads.readers),
                 coordinator,
+                staged,
                 sweep);
     }
 

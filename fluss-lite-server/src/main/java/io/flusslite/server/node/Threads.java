@@ -40,6 +40,7 @@ final class Threads implements Closeable {
     final ExecutorService downloaders = pool("download", 2 * CORES);
     final ExecutorService snapshots = pool("snapshot", Math.max(2, CORES / 2));
     final ExecutorService tiering = pool("tiering", Math.max(2, CORES / 2));
+    final ExecutorService stagers = pool("stager", 16);
     final ExecutorService janitor = pool("janitor", 1);
     final ExecutorService sweeper = pool("sweeper", 1);
 
@@ -75,7 +76,7 @@ final class Threads implements Closeable {
     /** No repeating task starts after this, and uploads are interrupted, so they commit nothing. */
     void stopBackgroundWork() {
         stopping = true;
-        Stream.of(timer, expiry, remoteReaders, downloaders, snapshots, tiering, janitor, sweeper)
+        Stream.of(timer, expiry, remoteReaders, downloaders, snapshots, tiering, stagers, janitor, sweeper)
                 .forEach(ExecutorService::shutdownNow);
     }
 

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds remote objects that nothing names: what a crash left between an upload and its commit, or
- * between a commit and its deletions.
+ * between a commit and its deletions, and rows that a dead job staged.
  *
  * <p>It lists first and reads the references second, and spares whatever is younger than {@link
  * RemoteTier#orphanAge}. No upload half that old is ever committed, so an orphan stays one. Any
@@ -36,11 +36,16 @@ public final class OrphanSweep {
     private static final int MAX_PAGES_FOR_RUN = 100;
 
     private final RemoteTier tier;
+    private final StagedRows staged;
     private final Function<BucketId, Optional<BucketHistory>> histories;
 
     /** {@code histories} answers from durable metadata, and with nothing for a dropped bucket. */
-    public OrphanSweep(RemoteTier tier, Function<BucketId, Optional<BucketHistory>> histories) {
+    public OrphanSweep(
+            RemoteTier tier,
+            StagedRows staged,
+            Function<BucketId, Optional<BucketHistory>> histories) {
         this.tier = tier;
+        this.staged = staged;
         this.histories = histories;
     }
 
@@ -77,6 +82,9 @@ public final class OrphanSweep {
             }
         }
         List<Orphan> orphans = new ArrayList<>();
+        objects.stream()
+                .filter(staged::isExpired)
+                .forEach(part -> orphans.add(new Orphan(part.key(), part.bytes())));
         List<BucketFailure> spared = new ArrayList<>();
         old.forEach(
                 (bucket, candidates) -> {

@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
  * <pre>
  * log/TABLE/PARTITION/BUCKET/   segments (see {@link SegmentKeys}), and ID.manifest
  * kv/TABLE/PARTITION/BUCKET/    UPLOAD/FILE, the files of snapshots
+ * staged/TABLE/                 see {@link StagedRows}
  * </pre>
  */
 public final class RemoteKeys {
@@ -36,7 +37,15 @@ public final class RemoteKeys {
 
     /** The prefixes of everything that a table or partition has. */
     public static List<String> all(Scope scope) {
-        return List.of("log/" + scope.path(), "kv/" + scope.path());
+        String log = "log/" + scope.path();
+        String snapshots = "kv/" + scope.path();
+        return scope.partitionId().isPresent()
+                ? List.of(log, snapshots)
+                : List.of(log, snapshots, staged(scope.tableId()));
+    }
+
+    static String staged(long tableId) {
+        return "staged/" + tableId;
     }
 
     static String newManifest(BucketId bucket) {

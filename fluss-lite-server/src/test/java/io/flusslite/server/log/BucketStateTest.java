@@ -4,6 +4,7 @@ import static io.flusslite.server.WordTable.batch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.protocol.TransactionMessages;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -36,6 +37,19 @@ class BucketStateTest {
         assertThat(state.save().writers())
                 .hasSize(BucketState.MAX_WRITERS)
                 .noneMatch(writer -> writer.id() == 2);
+    }
+
+    @Test
+    void aCommitterOutlastsAnyNumberOfWritersAndItsStagedRows() {
+        long committer = Batch.transactional(1);
+        long later = TransactionMessages.MAX_STAGING_TTL.toMillis();
+        add(batch(committer, 4, "1=a"), 0, 1);
+        LongStream.rangeClosed(0, BucketState.MAX_WRITERS)
+                .forEach(id -> add(batch(10 + id, 1, "1=a"), later, 1));
+        add(batch(Batch.transactional(2), 1, "1=a"), later, 1);
+
+        assertThat(new BucketState(state.save()).rowsAlreadyWritten(batch(committer, 4, "1=a")))
+                .isOne();
     }
 
     @Test

@@ -283,6 +283,8 @@ class RemoteLogTest {
         OrphanSweep sweep =
                 new OrphanSweep(
                         tier,
+                        new StagedRows(
+                                tier.store(), tier.janitor(), Duration.ofDays(30), tier.clock()),
                         id -> Optional.of(BucketHistory.EMPTY).filter(h -> id.equals(bucket)));
         assertThat(sweep.page(new Sweep("", false)).orphans()).as("young").isEmpty();
 

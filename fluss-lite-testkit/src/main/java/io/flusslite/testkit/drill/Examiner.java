@@ -137,7 +137,8 @@ final class Examiner {
                             + " A job that re-bases also skips old versions of rows, so its result must not depend on seeing each.";
             case TASK_FAILURE, SERVER_KILL ->
                     wroteLogTable
-                            ? lostState + " An at-least-once sink also repeats rows in a log table."
+                            ? lostState
+                                    + " An at-least-once sink also repeats rows in a log table: see 'sink.delivery-guarantee'."
                             : lostState;
             default -> lostState;
         };

@@ -87,6 +87,10 @@ final class Scripts {
     private String olderSavepoint() throws Exception {
         enterChangelog();
         long saved = trial.job().emitted();
+        // By the second checkpoint, an exactly-once sink has committed all that came before the
+        // first.
+        trial.job().flink().checkpoint();
+        trial.job().flink().checkpoint();
         String older = trial.job().flink().savepoint();
         Map<BucketId, Long> logEnds = trial.outputs().logEnds();
         trial.runToEnd();

@@ -1,0 +1,28 @@
+package io.flusslite.client;
+
+import io.flusslite.common.json.Json;
+import io.flusslite.common.protocol.TransactionMessages.TransactionId;
+import io.flusslite.common.table.TablePath;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Rows that are staged durably, and that nobody sees until they are {@link FlussLiteClient#commit
+ * committed}.
+ */
+public record Transaction(TransactionId id, TablePath table, long rows, List<Part> parts) {
+    public static final int VERSION = 1;
+
+    /** One staged object. */
+    public record Part(UUID name, int crc32c) {}
+
+    /** The form to keep until the commit, such as in a checkpoint. */
+    public byte[] toBytes() {
+        return Json.writeVersioned(this, VERSION);
+    }
+
+    public static Transaction fromBytes(byte[] bytes) {
+        return Json.readVersioned(
+                bytes, Transaction.class, VERSION, "A fluss-lite sink's saved transaction");
+    }
+}

@@ -1,0 +1,106 @@
+package io.flusslite.server.tiering;
+
+import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.TransactionMessages.EndTransaction;
+import io.flusslite.common.protocol.TransactionMessages.Fate;
+import io.flusslite.common.protocol.TransactionMessages.ReadStaged;
+import io.flusslite.common.protocol.TransactionMessages.Stage;
+import io.flusslite.common.protocol.TransactionMessages.Staged;
+import io.flusslite.common.protocol.TransactionMessages.StagedPart;
+import io.flusslite.common.protocol.TransactionMessages.TransactionId;
+import io.flusslite.server.remote.RemoteStore;
+import io.flusslite.server.response.Response;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/**
+ * The parts of transactions that await their commit, and each writer's note of its last commit.
+ *
+ * <pre>
+ * staged/TABLE/WRITER/NUMBER/PART      until the commit, the abort or the TTL
+ * staged/TABLE/WRITER/committed-NUMBER until the next, so that any savepoint can tell
+ * </pre>
+ *
+ * It keeps nothing in memory, so any node can answer. Every method blocks on the remote store.
+ */
+public record StagedRows(RemoteStore store, Janitor janitor, Duration ttl, InstantSource clock) {
+    private static final Pattern PART = Pattern.compile("staged/\\d+/\\p{XDigit}+/\\d+/[^/]+");
+    private static final String NOTE = "/committed-";
+    private static final byte[] NOTE_VERSION = {1};
+
+    public Staged stage(Stage request, ByteBuffer payload) throws IOException {
+        byte[] content = new byte[payload.remaining()];
+        payload.get(content);
+        UUID part = UUID.randomUUID();
+        store.write(folder(request.transaction()) + "/" + part, content);
+        return new Staged(part);
+    }
+
+    /**
+     * A part is deleted only after its note is written, so the note is looked for last. It is
+     * looked for even if the part is there, which may have outlasted the buckets' memory of its
+     * writer.
+     */
+    public Response<StagedPart> read(ReadStaged request) throws IOException {
+        Optional<byte[]> content;
+        try {
+            content = Optional.of(store.read(folder(request.transaction()) + "/" + request.part()));
+        } catch (NoSuchFileException gone) {
+            content = Optional.empty();
+        }
+        if (isCommitted(request.transaction())) {
+            return Response.of(new StagedPart(Fate.COMMITTED));
+        }
+        return content.map(
+                        bytes ->
+                                new Response<>(
+                                        new StagedPart(Fate.STAGED),
+                                        List.of(ByteBuffer.wrap(bytes))))
+                .orElseGet(() -> Response.of(new StagedPart(Fate.LOST)));
+    }
+
+    public Empty end(EndTransaction request) throws IOException {
+        TransactionId transaction = request.transaction();
+        if (request.committed()) {
+            store.write(note(transaction, transaction.number()), NOTE_VERSION);
+            janitor.delete(List.of(note(transaction, transaction.number() - 1)));
+        }
+        janitor.persist("staged rows", () -> janitor.deleteAll(List.of(folder(transaction))));
+        return new Empty();
+    }
+
+    /** Whether an object is a part that has waited for longer than the TTL. */
+    boolean isExpired(RemoteStore.Listed object) {
+        return PART.matcher(object.key()).matches()
+                && object.modifiedAtMillis() < clock.millis() - ttl.toMillis();
+    }
+
+    /** A later note says so too. It is written before the earlier one goes. */
+    private boolean isCommitted(TransactionId transaction) throws IOException {
+        return store.list(note(transaction, transaction.number() - 1), 1).stream()
+                .anyMatch(next -> next.key().startsWith(writer(transaction) + NOTE));
+    }
+
+    private static String writer(TransactionId transaction) {
+        return RemoteKeys.staged(transaction.tableId())
+                + "/"
+                + Long.toHexString(transaction.writerId());
+    }
+
+    private static String folder(TransactionId transaction) {
+        return writer(transaction) + "/" + transaction.number();
+    }
+
+    /** Padded, so that notes sort by their numbers. */
+    private static String note(TransactionId transaction, long number) {
+        return writer(transaction) + NOTE + String.format(Locale.ROOT, "%019d", number);
+    }
+}

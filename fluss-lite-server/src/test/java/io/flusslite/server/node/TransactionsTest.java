@@ -1,0 +1,201 @@
+package io.flusslite.server.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.flusslite.client.FlussLiteClient;
+import io.flusslite.client.Transaction;
+import io.flusslite.client.TransactionWriter;
+import io.flusslite.common.column.BytesVector;
+import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.column.LongVector;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.TierMessages;
+import io.flusslite.server.WordTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TransactionsTest {
+    @TempDir Path folder;
+
+    @Test
+    void rowsShowOnceAtTheCommitHoweverOftenItIsRepeated() throws Exception {
+        Transaction first;
+        Transaction second;
+        try (TestNode node = new TestNode(folder)) {
+            node.create(WordTable.PLAIN);
+            TransactionWriter writer = node.client().newTransactionWriter(node.table());
+            first = prepare(writer, 3);
+            second = prepare(writer, 4);
+            assertThat(writer.prepare()).isEmpty();
+            node.write(0, 1, "of another writer");
+            assertThat(node.bounds().endOffset()).isEqualTo(1);
+
+            node.client().commit(first);
+            node.client().commit(first);
+            assertThat(node.bounds().endOffset()).isEqualTo(4);
+        }
+        try (TestNode node = new TestNode(folder)) {
+            Transaction saved = Transaction.fromBytes(second.toBytes());
+            Stream.of(first, saved, first, saved).forEach(node.client()::commit);
+
+            assertThat(
+                            node.client()
+                                    .admin()
+                                    .rowCounts(
+                                            node.client().admin().table(first.table()).buckets(0)))
+                    .containsExactly(8L);
+            TestNode.eventually(
+                    () ->
+                            assertThat(staged())
+                                    .singleElement()
+                                    .asString()
+                                    .endsWith("committed-0000000000000000002"));
+        }
+    }
+
+    @Test
+    void aCommitThatWasCutShortGoesOnWhereItStopped() throws Exception {
+        try (TestNode node = new TestNode(folder);
+                FlussLiteClient small = withSmallParts(node)) {
+            node.create(WordTable.PLAIN);
+            Transaction whole = prepare(small.newTransactionWriter(node.table()), 50_000);
+            assertThat(whole.parts()).hasSizeGreaterThan(2);
+            List<Transaction.Part> parts = new ArrayList<>(whole.parts());
+            parts.set(parts.size() - 1, new Transaction.Part(UUID.randomUUID(), 0));
+
+            assertThatThrownBy(
+                            () ->
+                                    small.commit(
+                                            new Transaction(
+                                                    whole.id(),
+                                                    whole.table(),
+                                                    whole.rows(),
+                                                    parts)))
+                    .hasMessageContaining("are gone");
+            TestNode.eventually(() -> assertThat(node.bounds().endOffset()).isPositive());
+            small.commit(whole);
+
+            assertThat(node.bounds().endOffset()).isEqualTo(50_000);
+        }
+    }
+
+    @Test
+    void whatIsAbortedGoesAtOnceAndWhatIsAbandonedAfterItsTtl() throws Exception {
+        try (TestNode node =
+                new TestNode(folder, "sink.staging.ttl=1h", "remote.log.delete-delay=0s")) {
+            node.create(WordTable.PLAIN);
+            TransactionWriter writer = node.client().newTransactionWriter(node.table());
+            node.client().commit(prepare(writer, 1));
+            Transaction abandoned = prepare(writer, 2);
+            write(writer, 3);
+            writer.flush();
+            writer.abort();
+            TestNode.eventually(() -> assertThat(staged()).hasSize(2));
+
+            assertThat(sweep(node)).isEmpty();
+            for (Path object : staged()) {
+                Files.setLastModifiedTime(
+                        object, FileTime.from(Instant.now().minus(Duration.ofDays(400))));
+            }
+            assertThat(sweep(node)).hasSize(1);
+
+            TestNode.eventually(() -> assertThat(staged()).hasSize(1));
+            assertThatThrownBy(() -> node.client().commit(abandoned))
+                    .hasMessageContainingAll("Cannot commit 2 rows", "sink.staging.ttl");
+            node.client().admin().dropTable(node.table().path());
+            TestNode.eventually(() -> assertThat(staged()).isEmpty());
+            assertThatThrownBy(() -> node.client().commit(abandoned))
+                    .isInstanceOfSatisfying(
+                            FlussLiteException.class,
+                            e -> assertThat(e.code()).isEqualTo(ErrorCode.TABLE_NOT_FOUND));
+        }
+    }
+
+    @Test
+    void aDamagedPartIsNotCommitted() throws Exception {
+        try (TestNode node = new TestNode(folder)) {
+            node.create(WordTable.PLAIN);
+            Transaction transaction = prepare(node.client().newTransactionWriter(node.table()), 2);
+            Files.write(staged().get(0), new byte[] {0}, StandardOpenOption.APPEND);
+
+            assertThatThrownBy(() -> node.client().commit(transaction))
+                    .hasMessageContaining("fail their checksum");
+            assertThat(node.bounds().endOffset()).isZero();
+        }
+    }
+
+    @Test
+    void aWriterWhoseRowsCannotBeStagedFailsForGood() {
+        try (TestNode node = new TestNode(folder)) {
+            node.create(WordTable.PLAIN);
+            TransactionWriter writer = node.client().newTransactionWriter(node.table());
+            node.remote().goDown();
+
+            assertThatThrownBy(() -> prepare(writer, 1))
+                    .hasMessageContaining("Cannot stage rows for fluss.words");
+            node.remote().recover();
+            assertThatThrownBy(writer::prepare).hasMessageContaining("Cannot stage rows");
+            assertThat(writer.failure()).isCompleted();
+        }
+    }
+
+    private static FlussLiteClient withSmallParts(TestNode node) {
+        return FlussLiteClient.connect(
+                Map.of(
+                        "bootstrap.servers",
+                        node.address(),
+                        "client.writer.buffer.memory-size",
+                        "1mb"));
+    }
+
+    private static List<TierMessages.Orphan> sweep(TestNode node) {
+        return node.client().call(Api.SWEEP, new TierMessages.Sweep("", false)).join().orphans();
+    }
+
+    private static Transaction prepare(TransactionWriter writer, int rows) {
+        write(writer, rows);
+        return writer.prepare().orElseThrow();
+    }
+
+    private static void write(TransactionWriter writer, int rows) {
+        for (int id = 0; id < rows; id++) {
+            writer.write(
+                    ChangeKind.INSERT,
+                    id,
+                    (value, into) -> {
+                        ((LongVector) into.column(0)).append(value);
+                        ((BytesVector) into.column(1)).append("word".getBytes(UTF_8));
+                    });
+        }
+    }
+
+    /** A walk that meets a deletion begins again. */
+    private List<Path> staged() throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.filter(
+                            file ->
+                                    file.toString().contains("/staged/")
+                                            && Files.isRegularFile(file))
+                    .toList();
+        } catch (UncheckedIOException deletedMeanwhile) {
+            return staged();
+        }
+    }
+}
