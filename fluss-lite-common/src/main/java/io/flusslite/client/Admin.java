@@ -19,6 +19,7 @@ import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.protocol.TierMessages;
 import io.flusslite.common.protocol.ViewMessages;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.ColumnChange;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.PartitionValues;
 import io.flusslite.common.table.TableDefinition;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 
 /**
  * Databases, tables, views, partitions and the bounds of logs. Every method blocks. Thread-safe.
@@ -77,6 +79,32 @@ public final class Admin {
         return call(Api.ALTER_OPTIONS, new CatalogMessages.AlterOptions(table.id(), set, reset));
     }
 
+    /**
+     * Makes all the changes, in order, or none. No data is rewritten. Fails with SCHEMA_CHANGED if
+     * the table no longer has the schema of {@code table}.
+     */
+    public TableInfo alterSchema(TableInfo table, List<ColumnChange> changes) {
+        return alterSchema(table, changes, Optional.empty());
+    }
+
+    /**
+     * Likewise for a query engine, which replaces the table's engine properties in the same step.
+     */
+    public TableInfo alterSchema(
+            TableInfo table,
+            List<ColumnChange> changes,
+            Optional<Map<String, String>> engineProperties) {
+        return call(
+                Api.ALTER_SCHEMA,
+                new CatalogMessages.AlterSchema(
+                        table.id(), table.schema().id(), changes, engineProperties, Tokens.next()));
+    }
+
+    /** Within its database. Fails with TABLE_NOT_FOUND or TABLE_EXISTS. */
+    public TableInfo renameTable(TableInfo table, String name) {
+        return call(Api.RENAME_TABLE, new CatalogMessages.RenameTable(table.id(), name));
+    }
+
     /** Fails as {@link #table} does. */
     public void dropTable(TablePath path) {
         call(Api.DROP_TABLE, new CatalogMessages.DropTable(table(path).id()));
@@ -94,8 +122,17 @@ public final class Admin {
 
     /** The table, unless it or its database is missing. */
     public Optional<TableInfo> findTable(TablePath path) {
+        return find(() -> table(path));
+    }
+
+    /** The table with an id, whatever its name is now, unless it has been dropped. */
+    public Optional<TableInfo> findTable(long id) {
+        return find(() -> call(Api.GET_TABLE_BY_ID, new CatalogMessages.GetTable(id)));
+    }
+
+    private static Optional<TableInfo> find(Supplier<TableInfo> lookup) {
         try {
-            return Optional.of(table(path));
+            return Optional.of(lookup.get());
         } catch (FlussLiteException e) {
             if (e.code() == ErrorCode.TABLE_NOT_FOUND || e.code() == ErrorCode.DATABASE_NOT_FOUND) {
                 return Optional.empty();

@@ -18,6 +18,7 @@ import io.flusslite.common.segment.LogSlice;
 import io.flusslite.common.segment.RemoteLogReader;
 import io.flusslite.common.segment.SegmentKeys;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.TableDefinition;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
@@ -86,14 +87,16 @@ final class DirectReader implements AutoCloseable {
     }
 
     /** Does not block. A bucket that cannot be read becomes one of the answer's failures. */
-    CompletableFuture<Reply<Fetched>> complete(DataMessages.Fetch request, Reply<Fetched> answer) {
+    CompletableFuture<Reply<Fetched>> complete(
+            DataMessages.Fetch request, Reply<Fetched> answer, TableDefinition table) {
         if (answer.message().remote().isEmpty()) {
             return CompletableFuture.completedFuture(answer);
         }
+        BatchFilter filter = BatchFilter.of(request.filter(), request.schemaId(), table);
         List<CompletableFuture<Outcome>> reads =
                 answer.message().remote().stream()
                         .limit(THREADS)
-                        .map(where -> start(request, where))
+                        .map(where -> start(request, filter, where))
                         .toList();
         return CompletableFuture.allOf(reads.toArray(CompletableFuture<?>[]::new))
                 .thenApply(
@@ -106,9 +109,10 @@ final class DirectReader implements AutoCloseable {
         threads.join();
     }
 
-    private CompletableFuture<Outcome> start(DataMessages.Fetch request, RemoteBucket where) {
+    private CompletableFuture<Outcome> start(
+            DataMessages.Fetch request, BatchFilter filter, RemoteBucket where) {
         CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-        Future<?> task = pool.submit(() -> outcome.complete(read(request, where)));
+        Future<?> task = pool.submit(() -> outcome.complete(read(request, filter, where)));
         Future<?> alarm =
                 transport.schedule(
                         () -> {
@@ -120,7 +124,7 @@ final class DirectReader implements AutoCloseable {
         return outcome;
     }
 
-    private Outcome read(DataMessages.Fetch request, RemoteBucket where) {
+    private Outcome read(DataMessages.Fetch request, BatchFilter filter, RemoteBucket where) {
         String missedBefore = missed.remove(where.bucket());
         try {
             BucketOffset from =
@@ -135,7 +139,7 @@ final class DirectReader implements AutoCloseable {
                             where.segments(),
                             from.offset(),
                             request.columnIds().map(Set::copyOf),
-                            BatchFilter.of(request.filter()),
+                            filter,
                             request.maxBytesForBucket()));
         } catch (NoSuchFileException e) {
             // An object is deleted only after it has left the manifest. So if the server names it

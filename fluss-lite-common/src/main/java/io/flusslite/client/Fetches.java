@@ -45,12 +45,16 @@ final class Fetches {
      */
     private static final int MAX_REPLACED = 8;
 
-    /** The reply is done once what the server left to a direct read has been read. */
+    /**
+     * The reply is done once what the server left to a direct read has been read, and its schemas
+     * are known.
+     */
     private record Answer(
             Fetch fetch, List<BucketId> buckets, CompletableFuture<Reply<Fetched>> reply) {}
 
     private final Transport transport;
     private final ScanCursors cursors;
+    private final TableDecoder decoder;
     private final Function<List<BucketOffset>, DataMessages.Fetch> requests;
     private final Duration maxWait;
     private final Optional<DirectReader> direct;
@@ -73,11 +77,13 @@ final class Fetches {
     Fetches(
             Transport transport,
             ScanCursors cursors,
+            TableDecoder decoder,
             Function<List<BucketOffset>, DataMessages.Fetch> requests,
             Optional<DirectReader> direct,
             Runnable onNews) {
         this.transport = transport;
         this.cursors = cursors;
+        this.decoder = decoder;
         this.requests = requests;
         this.direct = direct;
         this.onNews = onNews;
@@ -212,11 +218,13 @@ final class Fetches {
 
         @Override
         public void onAnswer(List<BucketId> buckets, Reply<Fetched> reply) {
-            deliver(
-                    buckets,
+            CompletableFuture<Reply<Fetched>> whole =
                     direct.isPresent()
-                            ? direct.get().complete(requests.apply(plan.offsets()), reply)
-                            : CompletableFuture.completedFuture(reply));
+                            ? direct.get()
+                                    .complete(
+                                            requests.apply(plan.offsets()), reply, decoder.newest())
+                            : CompletableFuture.completedFuture(reply);
+            deliver(buckets, whole.thenCompose(answer -> decoder.prepare(answer, calls)));
         }
 
         void deliver(List<BucketId> buckets, CompletableFuture<Reply<Fetched>> reply) {

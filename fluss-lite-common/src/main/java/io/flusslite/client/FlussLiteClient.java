@@ -131,7 +131,8 @@ public final class FlussLiteClient implements AutoCloseable {
                 new SnapshotPages(transport, bucket, snapshotId, List.copyOf(columns)),
                 "snapshot " + snapshotId + " of " + bucket.describe(table.path()),
                 afterKey,
-                columns);
+                columns,
+                new TableDecoder(transport, table, columns));
     }
 
     /**
@@ -154,7 +155,8 @@ public final class FlussLiteClient implements AutoCloseable {
                 new ViewPages(transport, table, bucket, keyPrefixes, columns),
                 "the rows of " + bucket.describe(table.path()),
                 afterKey,
-                columns);
+                columns,
+                new TableDecoder(transport, table, columns));
     }
 
     /** A lookuper whose rows have {@code columns}, in that order. */

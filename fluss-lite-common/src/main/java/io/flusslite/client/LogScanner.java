@@ -49,16 +49,19 @@ public final class LogScanner implements AutoCloseable {
         int maxBytesForBucket = ClientOptions.FETCH_MAX_BYTES_FOR_BUCKET.get(options).intValue();
         long waitMillis = ClientOptions.FETCH_WAIT.get(options).toMillis();
         int maxWaitMillis = (int) Math.min(waitMillis, Integer.MAX_VALUE);
-        cursors = new ScanCursors(table.path(), columns);
+        TableDecoder decoder = new TableDecoder(transport, table, columns);
+        cursors = new ScanCursors(table.path(), decoder::decode);
         fetches =
                 new Fetches(
                         transport,
                         cursors,
+                        decoder,
                         offsets ->
                                 new DataMessages.Fetch(
                                         offsets,
                                         columnIds,
                                         sentFilter,
+                                        table.schema().id(),
                                         maxBytes,
                                         maxBytesForBucket,
                                         maxWaitMillis,

@@ -4,7 +4,6 @@ import io.flusslite.client.transport.CallGroup;
 import io.flusslite.client.transport.Reply;
 import io.flusslite.client.transport.Transport;
 import io.flusslite.common.batch.Batch;
-import io.flusslite.common.batch.BatchDecoder;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -12,6 +11,7 @@ import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
+import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.type.Limits;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -39,21 +39,27 @@ final class LookupCalls {
     private final CallGroup calls;
     private final List<Column> columns;
     private final List<Integer> columnIds;
-    private final BatchDecoder decoder;
+    private final TableDecoder decoder;
     private final int maxPrefixRows;
 
-    LookupCalls(Transport transport, CallGroup calls, List<Column> columns, int maxPrefixRows) {
+    LookupCalls(
+            Transport transport,
+            CallGroup calls,
+            TableInfo table,
+            List<Column> columns,
+            int maxPrefixRows) {
         this.transport = transport;
         this.calls = calls;
         this.columns = List.copyOf(columns);
         this.maxPrefixRows = maxPrefixRows;
         columnIds = Column.ids(columns).stream().distinct().toList();
-        decoder = new BatchDecoder(columns);
+        decoder = new TableDecoder(transport, table, columns);
     }
 
     CompletableFuture<Answer> byKeys(BucketId bucket, List<byte[]> keys) {
         DataMessages.Lookup request = new DataMessages.Lookup(bucket, columnIds);
         return calls.add(transport.exchange(Api.LOOKUP, request, payload(keys)))
+                .thenCompose(reply -> decoder.prepare(reply, reply.payload(), calls))
                 .thenApply(reply -> rowsOfKeys(reply, keys.size()));
     }
 
@@ -97,6 +103,7 @@ final class LookupCalls {
         DataMessages.PrefixLookup request =
                 new DataMessages.PrefixLookup(bucket, columnIds, afterKey);
         return calls.add(transport.exchange(Api.PREFIX_LOOKUP, request, payload(prefixes)))
+                .thenCompose(reply -> decoder.prepare(reply, reply.payload(), calls))
                 .thenApply(reply -> rowsOfPrefixes(reply, prefixes.size()));
     }
 

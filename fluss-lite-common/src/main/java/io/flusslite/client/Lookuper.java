@@ -86,7 +86,7 @@ public final class Lookuper implements AutoCloseable {
         byWholeKey = keyColumns.size() == table.schema().primaryKey().size();
         maxPending = ClientOptions.LOOKUP_QUEUE_SIZE.get(options);
         maxPrefixRows = ClientOptions.LOOKUP_MAX_PREFIX_ROWS.get(options);
-        buckets = new LookupCalls(transport, calls, columns, maxPrefixRows);
+        buckets = new LookupCalls(transport, calls, table, columns, maxPrefixRows);
         keys = new LookupKeys(table, keyColumns);
         List<Column> key = table.schema().select(keyColumns);
         javaKey = new JavaRowEncoder(key, key);

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.flusslite.client.transport.Reply;
 import io.flusslite.common.batch.Batch;
-import io.flusslite.common.batch.BatchDecoder;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.table.BucketId;
-import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TablePath;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -21,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Where a scanner stands in each bucket, and the fetched batches that it has yet to decode. No I/O,
@@ -63,7 +62,7 @@ final class ScanCursors {
     }
 
     private final TablePath table;
-    private final BatchDecoder decoder;
+    private final Function<Batch, RowBatch> decoder;
 
     /** In the order of the next fetch: a bucket that was served goes to the back. */
     private final Map<BucketId, Cursor> active = new LinkedHashMap<>();
@@ -71,9 +70,9 @@ final class ScanCursors {
     private final Map<BucketId, Long> paused = new HashMap<>();
     private final ArrayDeque<Cursor> undecoded = new ArrayDeque<>();
 
-    ScanCursors(TablePath table, List<Column> columns) {
+    ScanCursors(TablePath table, Function<Batch, RowBatch> decoder) {
         this.table = table;
-        decoder = new BatchDecoder(columns);
+        this.decoder = decoder;
     }
 
     void seek(BucketId bucket, long offset) {
@@ -189,7 +188,7 @@ final class ScanCursors {
                     batch.baseOffset(),
                     batch.endOffset() - 1);
         }
-        RowBatch decoded = decoder.decode(batch);
+        RowBatch decoded = decoder.apply(batch);
         if (cursor.nextToFetch < batch.endOffset()) { // A remote segment's logical end.
             decoded.truncate((int) (cursor.nextToFetch - batch.baseOffset()));
         }

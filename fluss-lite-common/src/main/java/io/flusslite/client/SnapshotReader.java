@@ -3,7 +3,6 @@ package io.flusslite.client;
 import io.flusslite.client.transport.CallGroup;
 import io.flusslite.client.transport.Futures;
 import io.flusslite.common.batch.Batch;
-import io.flusslite.common.batch.BatchDecoder;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Column;
@@ -35,18 +34,23 @@ public final class SnapshotReader implements AutoCloseable {
     private final Pages pages;
     private final List<Column> columns;
     private final String name;
-    private final BatchDecoder decoder;
+    private final TableDecoder decoder;
     private final CallGroup calls = new CallGroup();
     private final Doorbell doorbell = new Doorbell();
 
     /** After the last page or a failure it stays, so that no poll can pass over either. */
     private CompletableFuture<Pages.Encoded> next;
 
-    SnapshotReader(Pages pages, String name, Optional<byte[]> afterKey, List<Column> columns) {
+    SnapshotReader(
+            Pages pages,
+            String name,
+            Optional<byte[]> afterKey,
+            List<Column> columns,
+            TableDecoder decoder) {
         this.pages = pages;
         this.name = name;
         this.columns = List.copyOf(columns);
-        decoder = new BatchDecoder(columns);
+        this.decoder = decoder;
         next = request(afterKey);
     }
 
@@ -98,7 +102,9 @@ public final class SnapshotReader implements AutoCloseable {
     }
 
     private CompletableFuture<Pages.Encoded> request(Optional<byte[]> afterKey) {
-        CompletableFuture<Pages.Encoded> reply = pages.request(afterKey, calls);
+        CompletableFuture<Pages.Encoded> reply =
+                pages.request(afterKey, calls)
+                        .thenCompose(page -> decoder.prepare(page, page.batch(), calls));
         Futures.onDone(reply, doorbell::ring);
         return reply;
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flusslite.client.transport.Reply;
 import io.flusslite.common.RandomData;
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchDecoder;
 import io.flusslite.common.batch.BatchEncoder;
 import io.flusslite.common.column.ByteSink;
 import io.flusslite.common.column.ColumnVector;
@@ -38,7 +39,8 @@ class ScanCursorsTest {
     /** Rows that encode to a hundred bytes, and decode to half of what one take may return. */
     private static final int LARGE = Limits.MAX_BATCH_ROWS;
 
-    private final ScanCursors cursors = new ScanCursors(new TablePath("db", "t"), COLUMNS);
+    private final ScanCursors cursors =
+            new ScanCursors(new TablePath("db", "t"), new BatchDecoder(COLUMNS)::decode);
 
     @BeforeEach
     void seekBothBuckets() {

@@ -38,8 +38,8 @@ class SqlRefusalsIT {
             CREATE TABLE x (n INT, v VARIANT)                                         | Column 'v': fluss-lite cannot store type VARIANT
             CREATE TABLE x (n INT, o BIGINT METADATA FROM 'ofset')                    | with one of [bucket, offset, timestamp]
             CREATE TABLE nowhere.x (n INT)                                            | Database nowhere does not exist
-            ALTER TABLE t ADD extra INT                                               | ALTER TABLE, other than
-            ALTER TABLE t RENAME TO x                                                 | ALTER TABLE, other than
+            ALTER TABLE t ADD extra INT NOT NULL                                      | cannot be added as NOT NULL
+            ALTER TABLE t ADD DISTRIBUTION INTO 2 BUCKETS                             | ALTER TABLE, other than
             SELECT * FROM x                                                           | Object 'x' not found
             SELECT * FROM `x$changelog`                                               | Object 'x$changelog' not found
             SELECT * FROM t /*+ OPTIONS('scan.paralelism' = '2') */                   | Did you mean 'scan.parallelism'?

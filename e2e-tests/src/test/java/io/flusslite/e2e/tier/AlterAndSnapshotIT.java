@@ -86,7 +86,7 @@ class AlterAndSnapshotIT {
                 "Did you mean 'scan.parallelism'?");
         assertRefused("ALTER TABLE keyed RESET ('table.log.tll')", "Did you mean 'table.log.ttl'?");
         assertRefused("ALTER TABLE keyed SET ('database' = 'other')", "says where a table is");
-        assertRefused("ALTER TABLE keyed DROP word", "ALTER TABLE, other than");
+        assertRefused("ALTER TABLE keyed DROP PRIMARY KEY", "The primary key cannot change");
         assertThat(table()).isEqualTo(before);
     }
 

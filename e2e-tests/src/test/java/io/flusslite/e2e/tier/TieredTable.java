@@ -121,9 +121,7 @@ final class TieredTable implements BeforeEachCallback, AfterEachCallback {
         for (DataMessages.BucketOffset at : last) {
             var probe =
                     new DataMessages.Fetch(
-                            List.of(at),
-                            Optional.empty(),
-                            Optional.empty(),
+                            List.of(at), Optional.empty(), Optional.empty(), 0,
                             1,
                             1,
                             0,

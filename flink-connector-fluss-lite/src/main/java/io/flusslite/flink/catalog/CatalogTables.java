@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.flusslite.client.ClientOptions;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
+import io.flusslite.common.table.Alteration;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.KeyPrefixes;
 import io.flusslite.common.table.Schema;
@@ -70,7 +71,43 @@ final class CatalogTables {
             throw Unsupported.feature("A " + base.getTableKind(), "Use CREATE TABLE.");
         }
         ResolvedSchema declared = table.getResolvedSchema();
+        return new TableDefinition(
+                storedSchema(declared),
+                table.getPartitionKeys(),
+                storedOptions(path, table, catalogOptions),
+                comment(table.getComment()),
+                engineProperties(declared, table.getDistribution().map(CatalogTables::fromFlink)));
+    }
+
+    static Schema storedSchema(ResolvedSchema declared) {
         Schema.Builder schema = Schema.builder();
+        declared.getColumns().stream()
+                .filter(column -> column.isPhysical())
+                .forEach(column -> schema.column(storedColumn(column)));
+        declared.getPrimaryKey()
+                .ifPresent(key -> schema.primaryKey(key.getColumns().toArray(String[]::new)));
+        return schema.build();
+    }
+
+    /** The engine properties of a table once it has another schema. Other engines' stay. */
+    static Map<String, String> engineProperties(ResolvedSchema declared, TableDefinition before) {
+        Map<String, String> properties = new TreeMap<>(before.engineProperties());
+        properties.keySet().removeIf(key -> key.startsWith(Alteration.ENGINE_COLUMN));
+        properties.putAll(engineProperties(declared, extras(before).distribution()));
+        return properties;
+    }
+
+    /** The names of the computed and METADATA columns. */
+    static List<String> unstoredNames(TableDefinition table) {
+        Extras extras = extras(table);
+        return Stream.concat(
+                        extras.computedColumns().stream().map(Computed::name),
+                        extras.metadataColumns().stream().map(StoredMetadata::name))
+                .toList();
+    }
+
+    private static Map<String, String> engineProperties(
+            ResolvedSchema declared, Optional<Distribution> distribution) {
         List<Computed> computed = new ArrayList<>();
         List<StoredMetadata> metadata = new ArrayList<>();
         for (int i = 0; i < declared.getColumnCount(); i++) {
@@ -80,12 +117,8 @@ final class CatalogTables {
                 computed.add(new Computed(i, column.getName(), expression, column.getComment()));
             } else if (column instanceof MetadataColumn served) {
                 metadata.add(StoredMetadata.of(i, served));
-            } else {
-                schema.column(storedColumn(column));
             }
         }
-        declared.getPrimaryKey()
-                .ifPresent(key -> schema.primaryKey(key.getColumns().toArray(String[]::new)));
         Extras extras =
                 new Extras(
                         computed,
@@ -99,13 +132,38 @@ final class CatalogTables {
                                                                 .asSerializableString()))
                                 .toList(),
                         declared.getPrimaryKey().map(UniqueConstraint::getName),
-                        table.getDistribution().map(CatalogTables::fromFlink));
-        return new TableDefinition(
-                schema.build(),
-                table.getPartitionKeys(),
-                storedOptions(path, table, catalogOptions),
-                comment(table.getComment()),
-                Map.of(EXTRAS_KEY, new String(Json.writeVersioned(extras, EXTRAS_VERSION), UTF_8)));
+                        distribution);
+        Map<String, String> properties = claims(declared.getColumnNames(), extras);
+        properties.put(EXTRAS_KEY, new String(Json.writeVersioned(extras, EXTRAS_VERSION), UTF_8));
+        return properties;
+    }
+
+    /** The names that another client must leave alone, or Flink could no longer read the table. */
+    private static Map<String, String> claims(List<String> names, Extras extras) {
+        Map<String, String> claims = new TreeMap<>();
+        for (String name : names) {
+            String key = Alteration.ENGINE_COLUMN + name;
+            String quoted = "`" + name.replace("`", "``") + "`";
+            extras.computedColumns().stream()
+                    .filter(
+                            column ->
+                                    column.name().equals(name)
+                                            || column.expression().contains(quoted))
+                    .forEach(
+                            column ->
+                                    claims.put(key, "the computed column '" + column.name() + "'"));
+            if (extras.metadataColumns().stream().anyMatch(column -> column.name().equals(name))) {
+                claims.put(key, "a METADATA column");
+            }
+            if (extras.watermarks().stream()
+                    .anyMatch(
+                            mark ->
+                                    mark.column().equals(name)
+                                            || mark.expression().contains(quoted))) {
+                claims.put(key, "the watermark");
+            }
+        }
+        return claims;
     }
 
     /** The result says where its server is, so that a compiled plan runs without the catalog. */
@@ -119,7 +177,7 @@ final class CatalogTables {
         extras.distribution()
                 .ifPresent(
                         clause -> {
-                            builder.distribution(toFlink(clause));
+                            builder.distribution(toFlink(clause, table));
                             clause.count()
                                     .ifPresent(n -> options.remove(TableOptions.BUCKET_NUM.key()));
                             if (!clause.columns().isEmpty()) {
@@ -211,7 +269,9 @@ final class CatalogTables {
         }
         extras.metadataColumns()
                 .forEach(column -> unstored.put(column.position(), () -> column.addTo(builder)));
-        unstored.forEach(columns::add);
+        // Another client may have dropped columns since the positions were noted.
+        unstored.forEach(
+                (position, column) -> columns.add(Math.min(position, columns.size()), column));
         columns.forEach(Runnable::run);
         extras.watermarks().forEach(mark -> builder.watermark(mark.column(), mark.expression()));
         if (schema.hasPrimaryKey()) {
@@ -233,10 +293,11 @@ final class CatalogTables {
                 clause.getKind().name(), clause.getBucketCount(), clause.getBucketKeys());
     }
 
-    private static TableDistribution toFlink(Distribution clause) {
+    /** The key is the table's, whose columns may have been renamed since. */
+    private static TableDistribution toFlink(Distribution clause, TableDefinition table) {
         return TableDistribution.of(
                 TableDistribution.Kind.valueOf(clause.kind()),
                 clause.count().orElse(null),
-                clause.columns());
+                clause.columns().isEmpty() ? List.of() : table.bucketKey());
     }
 }

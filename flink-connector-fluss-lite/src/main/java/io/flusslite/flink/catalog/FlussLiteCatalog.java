@@ -27,6 +27,7 @@ import org.apache.flink.table.catalog.CatalogPartitionImpl;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
@@ -236,8 +237,16 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
             alterTable(path, changed, ifExists);
         } else if (!ifExists || tableExists(path)) {
             TableInfo table = table(path);
-            OptionChanges options = OptionChanges.of(table, changes);
-            admin().alterOptions(table, options.set(), options.reset());
+            if (changes.stream().allMatch(OptionChanges::isOne)) {
+                OptionChanges options = OptionChanges.of(table, changes);
+                admin().alterOptions(table, options.set(), options.reset());
+            } else if (changed instanceof ResolvedCatalogTable resolved) {
+                SchemaChanges schema = SchemaChanges.of(table, resolved, changes);
+                admin().alterSchema(
+                                table, schema.columns(), Optional.of(schema.engineProperties()));
+            } else {
+                throw noAlterTable();
+            }
         }
     }
 
@@ -255,7 +264,12 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
     public void renameTable(ObjectPath path, String newName, boolean ifExists)
             throws TableNotExistException, TableAlreadyExistException {
         try {
-            viewToAlter(path, ifExists).ifPresent(view -> admin().renameView(view, newName));
+            Optional<TableInfo> table = find(path);
+            if (table.isPresent()) {
+                admin().renameTable(table.get(), newName);
+            } else {
+                viewToAlter(path, ifExists).ifPresent(view -> admin().renameView(view, newName));
+            }
         } catch (FlussLiteException e) {
             rethrowUnless(ErrorCode.TABLE_EXISTS, e);
             throw new TableAlreadyExistException(

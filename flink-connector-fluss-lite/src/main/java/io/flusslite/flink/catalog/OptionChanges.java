@@ -23,6 +23,10 @@ record OptionChanges(Map<String, String> set, List<String> reset) {
                     ConnectorOptions.TABLE,
                     ClientOptions.BOOTSTRAP_SERVERS);
 
+    static boolean isOne(TableChange change) {
+        return change instanceof TableChange.SetOption || change instanceof TableChange.ResetOption;
+    }
+
     static OptionChanges of(TableInfo table, List<TableChange> changes) {
         Map<String, String> set = new TreeMap<>();
         List<String> reset = new ArrayList<>();

@@ -126,7 +126,7 @@ abstract class TablesOnlyCatalog implements Catalog {
 
     static FlussLiteException noAlterTable() {
         return Unsupported.feature(
-                "ALTER TABLE, other than to set or reset options or to add or drop a partition,",
+                "ALTER TABLE, other than to change its name, columns, watermark or options or to add or drop a partition,",
                 "Create a new table and copy the rows with INSERT INTO.");
     }
 

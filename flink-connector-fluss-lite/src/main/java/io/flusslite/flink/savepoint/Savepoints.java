@@ -117,9 +117,7 @@ public final class Savepoints {
     }
 
     private Optional<TableInfo> tableOf(SavedSource.Sound source) {
-        return client.admin()
-                .findTable(source.enumerator().table())
-                .filter(table -> table.id() == source.enumerator().tableId());
+        return client.admin().findTable(source.enumerator().tableId());
     }
 
     private ServerFacts facts(SavedSource.Sound source, Retention clock) {
@@ -148,7 +146,8 @@ public final class Savepoints {
             client.admin().commitTimes(positions).forEach(log -> logs.put(log.bucket(), log));
         }
         // Last, so that a table that goes meanwhile is not taken for dropped partitions.
-        Optional<TableInfo> table = client.admin().findTable(source.enumerator().table());
+        Optional<TableInfo> table =
+                tableOf(source).or(() -> client.admin().findTable(source.enumerator().table()));
 
         return new ServerFacts(
                 clock.nowMillis(),

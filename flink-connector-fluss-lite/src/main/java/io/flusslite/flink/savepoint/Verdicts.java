@@ -74,7 +74,7 @@ final class Verdicts {
         Finding whole = parts.isEmpty() ? Finding.of(whenNotStarted()) : Finding.ofAll(parts);
         return new OfSource(
                 source.operator(),
-                Optional.of(source.enumerator().table()),
+                Optional.of(table.map(TableInfo::path).orElse(source.enumerator().table())),
                 whole,
                 List.copyOf(buckets.values()),
                 future);

@@ -2,27 +2,71 @@ package io.flusslite.common.batch;
 
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.ColumnVector;
+import io.flusslite.common.column.Conversion;
 import io.flusslite.common.column.LongVector;
 import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Column;
+import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.type.DataType;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a {@link Batch} into rows with the columns that a reader wants. Thread-safe. */
 public final class BatchDecoder {
+    /** How to read a column of one schema: the type that its chunk has, and what to do then. */
+    private record Source(ColumnVector shape, UnaryOperator<ColumnVector> conversion) {}
+
     private final List<Column> columns;
+    private final int ownSchemaId;
+    private final Optional<TableDefinition> table;
+    private final List<Source> own;
+    private final Map<Integer, List<Source>> bySchemaId = new ConcurrentHashMap<>();
 
-    /** Empty vectors that give each column's shape. */
-    private final List<ColumnVector> shapes;
-
-    /** A decoder to {@code columns}, in that order. A column may be listed more than once. */
+    /**
+     * A decoder of batches that have {@code columns} in just these types, whatever their schema id.
+     */
     public BatchDecoder(List<Column> columns) {
+        this(columns, 0, Optional.empty());
+    }
+
+    /**
+     * A decoder to some of a table's present columns, in that order, from batches of any of its
+     * schemas. A column may be listed more than once.
+     */
+    public BatchDecoder(TableDefinition table, List<Column> columns) {
+        this(columns, table.schema().id(), Optional.of(table));
+    }
+
+    private BatchDecoder(List<Column> columns, int ownSchemaId, Optional<TableDefinition> table) {
         this.columns = List.copyOf(columns);
-        shapes = columns.stream().map(column -> ColumnVector.of(column.type())).toList();
+        this.ownSchemaId = ownSchemaId;
+        this.table = table;
+        own =
+                columns.stream()
+                        .map(
+                                column ->
+                                        new Source(
+                                                ColumnVector.of(column.type()),
+                                                UnaryOperator.identity()))
+                        .toList();
+    }
+
+    /**
+     * A decoder to the same columns that also reads the later schemas of a newer definition. It
+     * refuses a batch from which one of the columns has been dropped, or whose value does not fit.
+     */
+    public BatchDecoder knowing(TableDefinition newer) {
+        return new BatchDecoder(columns, ownSchemaId, Optional.of(newer));
     }
 
     /**
@@ -46,12 +90,16 @@ public final class BatchDecoder {
         }
         int rows = batch.rowCount();
         LongVector kinds = kinds(chunks.get(Batch.KINDS_CHUNK), rows);
+        List<Source> sources =
+                table.isEmpty() || batch.schemaId() == ownSchemaId
+                        ? own
+                        : bySchemaId.computeIfAbsent(batch.schemaId(), this::sources);
         ChunkReader reader = new ChunkReader();
         Map<Integer, ColumnVector> decoded = new HashMap<>();
         ColumnVector[] vectors = new ColumnVector[columns.size()];
         for (int i = 0; i < vectors.length; i++) {
             Column column = columns.get(i);
-            ColumnVector shape = shapes.get(i);
+            Source source = sources.get(i);
             ByteReader chunk = chunks.get(column.id());
             vectors[i] =
                     decoded.computeIfAbsent(
@@ -59,9 +107,32 @@ public final class BatchDecoder {
                             id ->
                                     chunk == null
                                             ? nulls(column, rows)
-                                            : reader.read(chunk, shape, rows));
+                                            : source.conversion()
+                                                    .apply(
+                                                            reader.read(
+                                                                    chunk, source.shape(), rows)));
         }
         return new RowBatch(kinds, vectors);
+    }
+
+    private List<Source> sources(int schemaId) {
+        Map<Integer, DataType> written =
+                table.orElseThrow().writerSchema(schemaId).columns().stream()
+                        .collect(Collectors.toMap(Column::id, Column::type));
+        List<Source> sources = new ArrayList<>();
+        for (Column column : columns) {
+            if (schemaId > ownSchemaId && !written.containsKey(column.id())) {
+                throw FlussLiteException.invalid(
+                        "Column '%s' has been dropped from the table. Start the job or reader again without it.",
+                        column.name());
+            }
+            DataType type = written.getOrDefault(column.id(), column.type());
+            sources.add(
+                    new Source(
+                            ColumnVector.of(type),
+                            new Conversion(column.name(), type, column.type())::apply));
+        }
+        return sources;
     }
 
     private static LongVector kinds(@Nullable ByteReader chunk, int rows) {

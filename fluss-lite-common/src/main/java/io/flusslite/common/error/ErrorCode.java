@@ -14,7 +14,10 @@ public enum ErrorCode {
     NOT_COORDINATOR,
     /** Too few of a bucket's replicas are in sync for a write to be safe. */
     NOT_ENOUGH_REPLICAS,
-
+    /** The node has not heard of a table's newest schema yet. */
+    SCHEMA_NOT_KNOWN,
+    /** Another schema change came first. */
+    SCHEMA_CHANGED,
     /** An argument, option or row is wrong. */
     INVALID_ARGUMENT,
     /** Something is past a stated limit. */
@@ -51,7 +54,13 @@ public enum ErrorCode {
     /** Whether the same call may succeed later with nothing changed by the caller. */
     public boolean isRetriable() {
         return switch (this) {
-            case UNAVAILABLE, BUSY, NOT_LEADER, NOT_COORDINATOR, NOT_ENOUGH_REPLICAS -> true;
+            case UNAVAILABLE,
+                    BUSY,
+                    NOT_LEADER,
+                    NOT_COORDINATOR,
+                    NOT_ENOUGH_REPLICAS,
+                    SCHEMA_NOT_KNOWN ->
+                    true;
             default -> false;
         };
     }

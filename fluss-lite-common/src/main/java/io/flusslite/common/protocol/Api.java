@@ -59,6 +59,12 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
             new Api<>(17, ViewMessages.Rename.class, Empty.class);
     public static final Api<ViewMessages.Drop, Empty> DROP_VIEW =
             new Api<>(18, ViewMessages.Drop.class, Empty.class);
+    public static final Api<CatalogMessages.GetTable, TableInfo> GET_TABLE_BY_ID =
+            new Api<>(19, CatalogMessages.GetTable.class, TableInfo.class);
+    public static final Api<CatalogMessages.AlterSchema, TableInfo> ALTER_SCHEMA =
+            new Api<>(37, CatalogMessages.AlterSchema.class, TableInfo.class);
+    public static final Api<CatalogMessages.RenameTable, TableInfo> RENAME_TABLE =
+            new Api<>(38, CatalogMessages.RenameTable.class, TableInfo.class);
 
     public static final Api<DataMessages.Write, DataMessages.Written> WRITE =
             new Api<>(20, DataMessages.Write.class, DataMessages.Written.class);

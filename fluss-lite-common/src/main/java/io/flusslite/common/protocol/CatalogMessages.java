@@ -1,7 +1,9 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.table.ColumnChange;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.table.TableOptions;
 import io.flusslite.common.table.TablePath;
 import java.util.Collections;
 import java.util.List;
@@ -48,6 +50,23 @@ public final class CatalogMessages {
 
     /** Sets and removes options. Of {@link TableOptions}, only the alterable ones can change. */
     public record AlterOptions(long tableId, Map<String, String> set, List<String> reset) {}
+
+    /**
+     * Makes all the changes or none. Fails with SCHEMA_CHANGED unless the table has the schema, or
+     * the call with this token has replaced it.
+     */
+    public record AlterSchema(
+            long tableId,
+            int schemaId,
+            List<ColumnChange> changes,
+            Optional<Map<String, String>> engineProperties,
+            long token) {}
+
+    /** Within its database. Fails with TABLE_NOT_FOUND or TABLE_EXISTS. */
+    public record RenameTable(long tableId, String name) {}
+
+    /** Fails with TABLE_NOT_FOUND. */
+    public record GetTable(long tableId) {}
 
     /** Removes a table with its data, and its entries in any lease. */
     public record DropTable(long tableId) {}

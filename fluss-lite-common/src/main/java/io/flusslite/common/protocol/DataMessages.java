@@ -44,12 +44,14 @@ public final class DataMessages {
      *
      * @param columnIds the columns to return, of one table; all if absent
      * @param filter a batch in which no row can match comes as its header alone, marked as skipped
+     * @param schemaId the schema that the filter was bound to
      * @param directRead whether the caller reads the remote tier itself
      */
     public record Fetch(
             List<BucketOffset> buckets,
             Optional<List<Integer>> columnIds,
             Optional<Filter> filter,
+            int schemaId,
             int maxBytes,
             int maxBytesForBucket,
             int maxWaitMillis,

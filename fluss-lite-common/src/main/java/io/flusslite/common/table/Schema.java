@@ -7,6 +7,7 @@ import io.flusslite.common.type.Limits;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -51,6 +52,11 @@ public record Schema(int id, List<Column> columns, List<String> primaryKey) {
         return indexOf(name, columns);
     }
 
+    /** The column with an id, unless it had not been added yet or had been dropped. */
+    public Optional<Column> column(int columnId) {
+        return columns.stream().filter(column -> column.id() == columnId).findFirst();
+    }
+
     /** The named columns, in the order asked. */
     public List<Column> select(List<String> names) {
         return names.stream().map(name -> columns.get(indexOf(name))).toList();
@@ -69,7 +75,7 @@ public record Schema(int id, List<Column> columns, List<String> primaryKey) {
         }
     }
 
-    private static int indexOf(String name, List<Column> columns) {
+    static int indexOf(String name, List<Column> columns) {
         for (int i = 0; i < columns.size(); i++) {
             if (columns.get(i).name().equals(name)) {
                 return i;

@@ -1,6 +1,7 @@
 package io.flusslite.common.table;
 
 import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.time.Duration;
 import java.util.Collections;
@@ -16,15 +17,27 @@ import java.util.TreeMap;
  *
  * @param options {@link TableOptions}, and any other keys, which are kept as they are
  * @param engineProperties what only a query engine understands, such as computed columns
+ * @param formerSchemas oldest first, with ids that count up to the present one
  */
 public record TableDefinition(
         Schema schema,
         List<String> partitionKey,
         Map<String, String> options,
         Optional<String> comment,
-        Map<String, String> engineProperties) {
+        Map<String, String> engineProperties,
+        List<FormerSchema> formerSchemas) {
+    /** A table whose schema has never changed. */
+    public TableDefinition(
+            Schema schema,
+            List<String> partitionKey,
+            Map<String, String> options,
+            Optional<String> comment,
+            Map<String, String> engineProperties) {
+        this(schema, partitionKey, options, comment, engineProperties, List.of());
+    }
 
     public TableDefinition {
+        formerSchemas = List.copyOf(formerSchemas);
         partitionKey = List.copyOf(partitionKey);
         options = Collections.unmodifiableMap(new TreeMap<>(options));
         engineProperties = Collections.unmodifiableMap(new TreeMap<>(engineProperties));
@@ -115,7 +128,36 @@ public record TableDefinition(
     }
 
     public TableDefinition withOptions(Map<String, String> newOptions) {
-        return new TableDefinition(schema, partitionKey, newOptions, comment, engineProperties);
+        return new TableDefinition(
+                schema, partitionKey, newOptions, comment, engineProperties, formerSchemas);
+    }
+
+    /** The present schema or a former one. */
+    public Optional<Schema> findSchema(int id) {
+        return id == schema.id() ? Optional.of(schema) : former(id).map(FormerSchema::schema);
+    }
+
+    public Optional<FormerSchema> former(int schemaId) {
+        long index = (long) schemaId - schema.id() + formerSchemas.size();
+        return index >= 0 && index < formerSchemas.size()
+                ? Optional.of(formerSchemas.get((int) index))
+                : Optional.empty();
+    }
+
+    /** The schema that wrote some data. For one that is too new, the error is retriable. */
+    public Schema writerSchema(int id) {
+        return findSchema(id)
+                .orElseThrow(
+                        () ->
+                                id > schema.id()
+                                        ? FlussLiteException.of(
+                                                ErrorCode.SCHEMA_NOT_KNOWN,
+                                                "The data has schema %d, but the table is known here only up to schema %d so far.",
+                                                id,
+                                                schema.id())
+                                        : FlussLiteException.invalid(
+                                                "The data has schema %d, which the table never had.",
+                                                id));
     }
 
     private static List<String> bucketKey(

@@ -1,5 +1,6 @@
 package io.flusslite.common.table;
 
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.util.List;
 import java.util.Locale;
@@ -43,5 +44,19 @@ public record TableInfo(
                     "%s has 'table.delete.behavior' = '%s', so no row can be deleted. Drop a partition, or copy the rows that should stay to a new table.",
                     path, behavior.name().toLowerCase(Locale.ROOT));
         }
+    }
+
+    public TableInfo with(TableDefinition changed) {
+        return new TableInfo(id, path, changed, bucketCount, createdAtMillis);
+    }
+
+    /**
+     * The error for a schema change that was planned on a schema which this table no longer has.
+     */
+    public FlussLiteException schemaChanged() {
+        return FlussLiteException.of(
+                ErrorCode.SCHEMA_CHANGED,
+                "The schema of %s has changed meanwhile, so nothing was altered. Look at the table, and try again.",
+                path);
     }
 }

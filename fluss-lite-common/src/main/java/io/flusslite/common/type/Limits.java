@@ -22,6 +22,12 @@ public final class Limits {
     public static final int MAX_PREFIX_BYTES = 256 << 20;
 
     public static final int MAX_COLUMNS = 4_096;
+
+    /** The schemas that a table has had before its present one, and all their columns. */
+    public static final int MAX_FORMER_SCHEMAS = 1_000;
+
+    public static final int MAX_FORMER_COLUMNS = 50_000;
+
     public static final int MAX_TYPE_DEPTH = 32;
     public static final int MAX_NAME_CHARS = 200;
 

@@ -112,6 +112,7 @@ class TransportTest {
                                 List.of(),
                                 Optional.empty(),
                                 Optional.empty(),
+                                0,
                                 1,
                                 1,
                                 60_000,

@@ -169,7 +169,7 @@ class BatchFilterTest {
 
     private static void readFetch(String filter) {
         String json =
-                "{\"buckets\":[],\"max_bytes\":1,\"max_bytes_for_bucket\":1,\"max_wait_millis\":0,\"direct_read\":false,\"filter\":"
+                "{\"buckets\":[],\"schema_id\": 0, \"max_bytes\":1,\"max_bytes_for_bucket\":1,\"max_wait_millis\":0,\"direct_read\":false,\"filter\":"
                         + filter
                         + "}";
         Json.read(json.getBytes(StandardCharsets.UTF_8), DataMessages.Fetch.class, "A fetch");

@@ -9,6 +9,7 @@ import io.flusslite.server.log.LocalLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Puts a writer's batches into a leader's log: as they are, or as the changelog that they cause.
@@ -55,15 +56,33 @@ record Appender(Replica replica, BucketContext context, int epoch) {
         }
     }
 
+    /** A writer may have any schema that the table has had, and leave out columns that it can. */
     private void requireFitsTable(Batch batch) {
-        Schema schema = replica.table().schema();
-        if (batch.schemaId() != schema.id()
-                || !batch.columnIds().equals(Column.ids(schema.columns()))
+        Schema schema = replica.table().definition().writerSchema(batch.schemaId());
+        if (!hasColumnsOf(schema, batch.columnIds())
                 || batch.sequence() < batch.rowCount()
                 || (batch.hasKinds() && !schema.hasPrimaryKey())) {
             throw FlussLiteException.invalid(
-                    "A batch does not fit %s: it needs schema %d with all its columns and a sequence, and for a log table only inserts. Write it with the fluss-lite client.",
+                    "A batch does not fit %s: it needs the columns of schema %d and a sequence, and for a log table only inserts. Write it with the fluss-lite client.",
                     replica.table().path(), schema.id());
         }
+    }
+
+    private static boolean hasColumnsOf(Schema schema, List<Integer> ids) {
+        List<Integer> all = Column.ids(schema.columns());
+        if (ids.equals(all)) {
+            return true;
+        }
+        Set<Integer> present = Set.copyOf(ids);
+        List<Column> required =
+                schema.hasPrimaryKey()
+                        ? schema.select(schema.primaryKey())
+                        : schema.columns().stream()
+                                .filter(column -> !column.type().nullable())
+                                .toList();
+        return !ids.isEmpty()
+                && present.size() == ids.size()
+                && Set.copyOf(all).containsAll(present)
+                && present.containsAll(Column.ids(required));
     }
 }

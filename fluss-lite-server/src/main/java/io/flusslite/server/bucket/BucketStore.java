@@ -66,9 +66,18 @@ final class BucketStore {
             KvRecovery.replay(table, log, store, folder);
             return store;
         } catch (IOException | RuntimeException e) {
-            close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
+            if (!awaitsSchema(e)) {
+                close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
+            }
             throw e;
         }
+    }
+
+    /**
+     * Whether a replay has only stopped before a batch whose schema the node has yet to hear of.
+     */
+    static boolean awaitsSchema(Exception failure) {
+        return FlussLiteException.from(failure).code() == ErrorCode.SCHEMA_NOT_KNOWN;
     }
 
     /** The store must have caught up with a log that has nothing uncommitted. */

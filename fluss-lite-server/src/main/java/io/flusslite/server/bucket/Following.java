@@ -243,8 +243,11 @@ final class Following implements Role {
                 replica.catchUpStore();
             }
         } catch (IOException | RuntimeException e) {
-            storeHasFailed = true;
             queueRecheck();
+            if (BucketStore.awaitsSchema(e)) {
+                return;
+            }
+            storeHasFailed = true;
             LOG.warn(
                     "This node has no store of {}, so it is not fit to lead it. {}",
                     replica.name(),

@@ -77,7 +77,8 @@ public final class OpenSnapshots implements Closeable {
                                 Blocking.supply(() -> open(snapshot), downloaders)
                                         .handle(Attempt::new));
         return opening.thenApplyAsync(
-                        attempt -> KvReads.page(store(attempt), table.schema(), request), readers)
+                        attempt -> KvReads.page(store(attempt), table.definition(), request),
+                        readers)
                 .exceptionally(
                         e -> {
                             cache.asMap().remove(key, opening); // Not one that was opened since.

@@ -13,6 +13,7 @@ import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
 import io.flusslite.common.protocol.CatalogMessages.CreateTable;
 import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.protocol.CatalogMessages.DropDatabase;
+import io.flusslite.common.table.Alteration;
 import io.flusslite.common.table.AutoPartitionOptions;
 import io.flusslite.common.table.AutoPartitioning;
 import io.flusslite.common.table.BucketId;
@@ -173,11 +174,43 @@ public final class Catalog {
                     table.path());
         }
         requireFittingPartitions(altered, table.bucketCount());
+        return new TableEntry(table.with(altered), entry.token());
+    }
+
+    public TableEntry planAlter(CatalogMessages.AlterSchema call) {
+        TableEntry entry = require(call.tableId()).entry();
+        TableInfo table = entry.table();
+        if (table.definition()
+                .former(call.schemaId())
+                .filter(former -> former.token() == call.token())
+                .isPresent()) {
+            return entry;
+        }
+        if (call.schemaId() != table.schema().id()) {
+            throw table.schemaChanged();
+        }
+        TableDefinition altered =
+                Alteration.apply(
+                        table.definition(), call.changes(), call.engineProperties(), call.token());
+        requireFittingPartitions(altered, table.bucketCount());
+        return new TableEntry(table.with(altered), entry.token());
+    }
+
+    public TableEntry planRename(CatalogMessages.RenameTable call) {
+        TableEntry entry = require(call.tableId()).entry();
+        TableInfo table = entry.table();
+        TablePath path = new TablePath(table.path().database(), call.name());
+        if (tablesByPath.containsKey(path) && !path.equals(table.path())) {
+            throw nameTaken("Table", path);
+        }
+        if (views.find(path).isPresent()) {
+            throw nameTaken("View", path);
+        }
         return new TableEntry(
                 new TableInfo(
                         table.id(),
-                        table.path(),
-                        altered,
+                        path,
+                        table.definition(),
                         table.bucketCount(),
                         table.createdAtMillis()),
                 entry.token());
@@ -241,6 +274,9 @@ public final class Catalog {
                         : new Table(entry, before.partitions(), before.partitionsByValues());
         if (!entry.table().definition().isPartitioned()) {
             table.partitions().put(Partition.WHOLE_TABLE.id(), Partition.WHOLE_TABLE);
+        }
+        if (before != null) {
+            tablesByPath.remove(before.entry().table().path());
         }
         tables.put(entry.table().id(), table);
         tablesByPath.put(entry.table().path(), entry);

@@ -123,6 +123,18 @@ public final class CatalogDesk {
         return entry.table();
     }
 
+    public TableInfo alterSchema(CatalogMessages.AlterSchema call) {
+        return put(catalog.planAlter(call));
+    }
+
+    public TableInfo renameTable(CatalogMessages.RenameTable call) {
+        return put(catalog.planRename(call));
+    }
+
+    public TableInfo tableById(CatalogMessages.GetTable call) {
+        return catalog.table(call.tableId());
+    }
+
     public Empty dropTable(DropTable call) {
         return drop(Scope.table(call.tableId()));
     }
@@ -200,6 +212,12 @@ public final class CatalogDesk {
 
     PartitionKeeper keeper() {
         return keeper;
+    }
+
+    private TableInfo put(Catalog.TableEntry entry) {
+        store.put(entry);
+        catalog.add(entry);
+        return entry.table();
     }
 
     private Empty put(ViewInfo view) {

@@ -9,7 +9,7 @@ import io.flusslite.common.protocol.DataMessages.PrefixRows;
 import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
 import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.table.Compression;
-import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.response.Response;
 import java.nio.ByteBuffer;
@@ -28,11 +28,11 @@ public final class KvReads {
     private KvReads() {}
 
     public static Response<SnapshotPage> page(
-            KvStore snapshot, Schema schema, ReadSnapshot request) {
+            KvStore snapshot, TableDefinition table, ReadSnapshot request) {
         byte[] afterKey = request.afterKey().orElse(new byte[0]);
         return page(
                 sink -> snapshot.scanAfter(afterKey, sink),
-                schema,
+                table,
                 request.columnIds(),
                 request.maxBytes());
     }
@@ -40,10 +40,10 @@ public final class KvReads {
     /** {@code scan} fills the sink, and returns the last key given if more rows follow. */
     static Response<SnapshotPage> page(
             Function<KvStore.RowSink, Optional<byte[]>> scan,
-            Schema schema,
+            TableDefinition table,
             List<Integer> columnIds,
             int wantedBytes) {
-        StoredRowReader reader = new StoredRowReader(schema, Set.copyOf(columnIds));
+        StoredRowReader reader = new StoredRowReader(table, Set.copyOf(columnIds));
         RowBatch rows = reader.batch();
         int maxBytes = Math.max(1, Math.min(wantedBytes, MAX_PAGE_BYTES));
         long[] bytes = {0};
@@ -53,12 +53,12 @@ public final class KvReads {
                             bytes[0] += reader.append(row, ChangeKind.INSERT);
                             return rows.size() < Limits.MAX_BATCH_ROWS && bytes[0] < maxBytes;
                         });
-        return new Response<>(new SnapshotPage(stoppedAt), encode(schema, reader));
+        return new Response<>(new SnapshotPage(stoppedAt), encode(table, reader));
     }
 
     public static Response<LookedUp> lookup(
-            KvStore store, Schema schema, List<Integer> columnIds, List<byte[]> keys) {
-        StoredRowReader reader = new StoredRowReader(schema, Set.copyOf(columnIds));
+            KvStore store, TableDefinition table, List<Integer> columnIds, List<byte[]> keys) {
+        StoredRowReader reader = new StoredRowReader(table, Set.copyOf(columnIds));
         BitSet found = new BitSet();
         int answered = 0;
         while (answered < keys.size() && reader.batch().memoryBytes() < MAX_PAGE_BYTES) {
@@ -70,12 +70,12 @@ public final class KvReads {
                 answered++;
             }
         }
-        return new Response<>(new LookedUp(answered, found.toByteArray()), encode(schema, reader));
+        return new Response<>(new LookedUp(answered, found.toByteArray()), encode(table, reader));
     }
 
     public static Response<PrefixRows> lookupPrefixes(
-            KvStore store, Schema schema, PrefixLookup request, List<byte[]> prefixes) {
-        StoredRowReader reader = new StoredRowReader(schema, Set.copyOf(request.columnIds()));
+            KvStore store, TableDefinition table, PrefixLookup request, List<byte[]> prefixes) {
+        StoredRowReader reader = new StoredRowReader(table, Set.copyOf(request.columnIds()));
         RowBatch rows = reader.batch();
         long[] bytes = {0};
         BooleanSupplier hasRoom =
@@ -98,15 +98,16 @@ public final class KvReads {
                 counts.add(rows.size() - before);
             }
         }
-        return new Response<>(new PrefixRows(counts, stoppedAt), encode(schema, reader));
+        return new Response<>(new PrefixRows(counts, stoppedAt), encode(table, reader));
     }
 
     /** These batches are read once and never stored, so general compression would not pay. */
-    private static List<ByteBuffer> encode(Schema schema, StoredRowReader reader) {
+    private static List<ByteBuffer> encode(TableDefinition table, StoredRowReader reader) {
         if (reader.batch().size() == 0) {
             return List.of();
         }
-        BatchEncoder encoder = new BatchEncoder(schema.id(), reader.columns(), Compression.NONE);
+        BatchEncoder encoder =
+                new BatchEncoder(table.schema().id(), reader.columns(), Compression.NONE);
         return List.of(ByteBuffer.wrap(encoder.encode(reader.batch())));
     }
 }

@@ -81,7 +81,7 @@ public final class KvWriter {
     public KvWriter(TableInfo table, KvStore store) {
         this.table = table;
         this.store = store;
-        decoder = new BatchDecoder(table.schema().columns());
+        decoder = new BatchDecoder(table.definition(), table.schema().columns());
         keys = new KeyEncoder(table.schema().columns(), table.schema().primaryKey());
         validator = new RowValidator(table);
         merge = Merge.of(table.definition());
@@ -108,7 +108,7 @@ public final class KvWriter {
     public void remove(Removal removal, Changelog log) throws IOException {
         Schema schema = table.schema();
         StoredRowReader deletes =
-                new StoredRowReader(schema, Set.copyOf(Column.ids(schema.columns())));
+                new StoredRowReader(table.definition(), Set.copyOf(Column.ids(schema.columns())));
         BatchEncoder encoder = BatchEncoder.forLog(schema, table.definition().compression());
         List<KvStore.Mutation> mutations = new ArrayList<>();
         List<byte[]> all = removal.keys();
@@ -236,7 +236,9 @@ public final class KvWriter {
             this.commitTimeMillis = commitTimeMillis;
             this.log = log;
             Schema schema = table.schema();
-            changes = new StoredRowReader(schema, Set.copyOf(Column.ids(schema.columns())));
+            changes =
+                    new StoredRowReader(
+                            table.definition(), Set.copyOf(Column.ids(schema.columns())));
             encoder = BatchEncoder.forLog(schema, table.definition().compression());
         }
 

@@ -10,7 +10,7 @@ import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.protocol.RowMessages.ReadRows;
 import io.flusslite.common.protocol.RowMessages.RowPage;
 import io.flusslite.common.table.BucketId;
-import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableDefinition;
 import io.flusslite.server.response.Response;
 import java.time.Duration;
 import java.util.Optional;
@@ -58,7 +58,7 @@ public final class OpenViews {
     }
 
     /** Blocks on the disk. If the reader has no view, it gets one of {@code store} as it is now. */
-    public Response<RowPage> read(KvStore store, Schema schema, ReadRows request) {
+    public Response<RowPage> read(KvStore store, TableDefinition table, ReadRows request) {
         Name name = new Name(request.bucket(), request.view());
         Optional<KvView> kept =
                 Optional.ofNullable(views.getIfPresent(name)).filter(KvView::isOpen);
@@ -69,7 +69,7 @@ public final class OpenViews {
             Response<SnapshotPage> page =
                     KvReads.page(
                             sink -> view.scan(request.keyPrefixes(), afterKey, sink),
-                            schema,
+                            table,
                             request.columnIds(),
                             request.maxBytes());
             Optional<byte[]> lastKey = page.message().continueAfterKey();

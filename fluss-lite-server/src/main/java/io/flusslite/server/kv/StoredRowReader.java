@@ -3,6 +3,7 @@ package io.flusslite.server.kv;
 import io.flusslite.common.column.BytesVector;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.ColumnVector;
+import io.flusslite.common.column.Conversion;
 import io.flusslite.common.column.ListVector;
 import io.flusslite.common.column.LongVector;
 import io.flusslite.common.column.RowBatch;
@@ -10,17 +11,36 @@ import io.flusslite.common.column.StructVector;
 import io.flusslite.common.column.Words;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.type.DataType;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 
-/** Gathers stored rows into a batch with some of their columns. Not thread-safe. */
+/**
+ * Gathers stored rows of any of a table's schemas into a batch with some of its present columns.
+ * Not thread-safe.
+ */
 public final class StoredRowReader {
     private static final long[] MASKS =
             LongStream.rangeClosed(0, Long.BYTES)
                     .map(bytes -> bytes == 0 ? 0 : -1L >>> (Long.SIZE - Byte.SIZE * bytes))
                     .toArray();
 
+    /**
+     * How the rows of a former schema are read.
+     *
+     * @param steps for each of its columns, up to the last that is wanted
+     * @param added the batch's vectors of the columns that it lacks
+     */
+    private record Former(List<Runnable> steps, List<ColumnVector> added) {}
+
+    private final TableDefinition table;
+    private final int schemaId;
+    private final Map<Integer, Former> formers = new HashMap<>();
     private final List<Column> columns;
     private final RowBatch batch;
 
@@ -32,7 +52,10 @@ public final class StoredRowReader {
     private int at;
 
     /** A reader of the columns with the given ids. Its batch has them in the schema's order. */
-    public StoredRowReader(Schema schema, Collection<Integer> columnIds) {
+    public StoredRowReader(TableDefinition table, Collection<Integer> columnIds) {
+        this.table = table;
+        Schema schema = table.schema();
+        schemaId = schema.id();
         columns = schema.columns().stream().filter(c -> columnIds.contains(c.id())).toList();
         batch = new RowBatch(Column.types(columns));
         int needed =
@@ -58,8 +81,14 @@ public final class StoredRowReader {
 
     /** Returns by how much the batch's {@link RowBatch#memoryBytes} has grown. */
     public long append(byte[] storedRow, ChangeKind kind) {
-        int next = storedRow[0]; // After the schema id. A table has one schema.
+        int next = storedRow[0]; // After the schema id.
         next += storedRow[next]; // And the commit time.
+        int writerSchemaId = (int) number(storedRow, 0);
+        if (writerSchemaId != schemaId) {
+            row = storedRow;
+            at = next;
+            return appendFormer(formers.computeIfAbsent(writerSchemaId, this::former), kind);
+        }
         long grown = 0;
         // Scans spend their time here, so the common cases keep the position in a local.
         for (int i = 0; i < vectors.length; i++) {
@@ -86,6 +115,49 @@ public final class StoredRowReader {
         }
         batch.finishRow(kind);
         return grown;
+    }
+
+    private long appendFormer(Former former, ChangeKind kind) {
+        long before = batch.memoryBytes();
+        former.steps().forEach(Runnable::run);
+        former.added().forEach(ColumnVector::appendNull);
+        batch.finishRow(kind);
+        return batch.memoryBytes() - before;
+    }
+
+    private Former former(int writerSchemaId) {
+        Map<Integer, Integer> unread = new HashMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            unread.put(columns.get(i).id(), i);
+        }
+        List<Runnable> steps = new ArrayList<>();
+        int needed = 0;
+        for (Column written : table.writerSchema(writerSchemaId).columns()) {
+            Integer position = unread.remove(written.id());
+            if (position == null) {
+                ColumnVector shape = ColumnVector.of(written.type());
+                steps.add(() -> skipValue(shape));
+            } else {
+                steps.add(reading(written.type(), columns.get(position), batch.column(position)));
+                needed = steps.size();
+            }
+        }
+        return new Former(
+                List.copyOf(steps.subList(0, needed)),
+                unread.values().stream().map(batch::column).toList());
+    }
+
+    private Runnable reading(DataType written, Column column, ColumnVector target) {
+        Conversion conversion = new Conversion(column.name(), written, column.type());
+        if (conversion.changesNothing()) {
+            return () -> readValue(target);
+        }
+        ColumnVector one = ColumnVector.of(written);
+        return () -> {
+            one.truncate(0);
+            readValue(one);
+            target.appendFrom(conversion.apply(one), 0);
+        };
     }
 
     private long readOrSkip(int column) {

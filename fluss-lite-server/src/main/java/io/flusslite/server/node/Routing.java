@@ -34,6 +34,9 @@ final class Routing {
         to.catalog(Api.LIST_DATABASES, CatalogDesk::databases);
         to.catalog(Api.CREATE_TABLE, CatalogDesk::createTable);
         to.catalog(Api.ALTER_OPTIONS, CatalogDesk::alterOptions);
+        to.catalog(Api.ALTER_SCHEMA, CatalogDesk::alterSchema);
+        to.catalog(Api.RENAME_TABLE, CatalogDesk::renameTable);
+        to.catalog(Api.GET_TABLE_BY_ID, CatalogDesk::tableById);
         to.catalog(Api.DROP_TABLE, CatalogDesk::dropTable);
         to.catalog(Api.LIST_TABLES, CatalogDesk::tables);
         to.catalog(Api.GET_TABLE, CatalogDesk::table);

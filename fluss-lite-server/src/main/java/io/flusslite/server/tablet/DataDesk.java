@@ -33,7 +33,7 @@ import io.flusslite.common.protocol.SavepointMessages.CommitTimes;
 import io.flusslite.common.protocol.SavepointMessages.FindCommitTimes;
 import io.flusslite.common.protocol.TruncateMessages;
 import io.flusslite.common.table.BucketId;
-import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.disk.Async;
@@ -158,8 +158,7 @@ public final class DataDesk {
     }
 
     private CompletableFuture<Response<RowPage>> readRows(Bucket bucket, ReadRows request) {
-        Schema schema = bucket.table().schema();
-        if (!schema.hasPrimaryKey()) {
+        if (!bucket.table().schema().hasPrimaryKey()) {
             throw FlussLiteException.invalid(
                     "%s is a log table, so it has no rows by key. Scan its log instead.",
                     bucket.table().path());
@@ -174,7 +173,11 @@ public final class DataDesk {
                                         ? CompletableFuture.completedFuture(neverWritten)
                                         : bucket.store()
                                                 .thenApplyAsync(
-                                                        store -> views.read(store, schema, request),
+                                                        store ->
+                                                                views.read(
+                                                                        store,
+                                                                        bucket.table().definition(),
+                                                                        request),
                                                         readers));
     }
 
@@ -214,24 +217,24 @@ public final class DataDesk {
     public CompletableFuture<Response<LookedUp>> lookup(Lookup request, ByteBuffer payload) {
         return readStore(
                 request.bucket(),
-                (store, schema) ->
-                        KvReads.lookup(store, schema, request.columnIds(), keys(payload)));
+                (store, table) -> KvReads.lookup(store, table, request.columnIds(), keys(payload)));
     }
 
     public CompletableFuture<Response<PrefixRows>> lookupPrefixes(
             PrefixLookup request, ByteBuffer payload) {
         return readStore(
                 request.bucket(),
-                (store, schema) -> KvReads.lookupPrefixes(store, schema, request, keys(payload)));
+                (store, table) -> KvReads.lookupPrefixes(store, table, request, keys(payload)));
     }
 
-    private <T> CompletableFuture<T> readStore(BucketId id, BiFunction<KvStore, Schema, T> read) {
+    private <T> CompletableFuture<T> readStore(
+            BucketId id, BiFunction<KvStore, TableDefinition, T> read) {
         return tablet.knowing(Stream.of(id), () -> readStore(tablet.bucket(id), read));
     }
 
-    private <T> CompletableFuture<T> readStore(Bucket bucket, BiFunction<KvStore, Schema, T> read) {
-        Schema schema = bucket.table().schema();
-        if (!schema.hasPrimaryKey()) {
+    private <T> CompletableFuture<T> readStore(
+            Bucket bucket, BiFunction<KvStore, TableDefinition, T> read) {
+        if (!bucket.table().schema().hasPrimaryKey()) {
             throw FlussLiteException.invalid(
                     "%s is a log table, so it has no key to look up. Scan it instead.",
                     bucket.table().path());
@@ -240,7 +243,7 @@ public final class DataDesk {
         return bucket.settled()
                 .thenRun(bucket::requireCurrent)
                 .thenCompose(current -> bucket.store())
-                .thenApplyAsync(store -> read.apply(store, schema), readers);
+                .thenApplyAsync(store -> read.apply(store, bucket.table().definition()), readers);
     }
 
     /** Runs work on one bucket of a request. Its failure is noted, and fails no other. */

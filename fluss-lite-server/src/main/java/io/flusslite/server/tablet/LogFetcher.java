@@ -23,6 +23,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,12 +68,21 @@ final class LogFetcher {
         this.remoteReaders = remoteReaders;
         waitMillis = Math.min(request.maxWaitMillis(), MAX_WAIT.toMillis());
         Optional<Set<Integer>> columnIds = request.columnIds().map(Set::copyOf);
-        BatchFilter filter = BatchFilter.of(request.filter());
+        Map<Long, BatchFilter> filters = new HashMap<>();
         for (BucketOffset at : request.buckets()) {
             try {
+                Bucket bucket = tablet.bucket(at.bucket());
+                BatchFilter filter =
+                        filters.computeIfAbsent(
+                                at.bucket().tableId(),
+                                id ->
+                                        BatchFilter.of(
+                                                request.filter(),
+                                                request.schemaId(),
+                                                bucket.table().definition()));
                 positions.add(
                         new Position(
-                                tablet.bucket(at.bucket()),
+                                bucket,
                                 new ReadAhead.Wanted(at.bucket(), at.offset(), columnIds, filter)));
             } catch (FlussLiteException e) {
                 failures.add(new BucketFailure(at.bucket(), Failure.of(e)));

@@ -12,6 +12,7 @@ import io.flusslite.common.filter.Filter;
 import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
 import io.flusslite.common.segment.LogSlice;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.Faults;
 import io.flusslite.server.TestTier;
@@ -397,7 +398,12 @@ class BucketTest {
 
     private List<String> rows() {
         ReadSnapshot all = new ReadSnapshot(id, 0, Optional.empty(), List.of(0, 1), 1 << 20);
-        return WordTable.rows(KvReads.page(bucket.store().join(), WordTable.KEYED, all).payload());
+        return WordTable.rows(
+                KvReads.page(
+                                bucket.store().join(),
+                                TableDefinition.of(WordTable.KEYED, Map.of()),
+                                all)
+                        .payload());
     }
 
     private static String text(Path file) {

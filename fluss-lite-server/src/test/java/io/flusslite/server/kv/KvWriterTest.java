@@ -13,6 +13,7 @@ import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.KvCompression;
+import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.WordTable;
 import io.flusslite.server.response.Response;
@@ -249,7 +250,13 @@ class KvWriterTest {
         List<byte[]> keys =
                 IntStream.range(0, 4).mapToObj(row -> encoder.encode(wanted, row)).toList();
 
-        LookedUp answer = KvReads.lookup(store, WordTable.KEYED, List.of(0, 1), keys).message();
+        LookedUp answer =
+                KvReads.lookup(
+                                store,
+                                TableDefinition.of(WordTable.KEYED, Map.of()),
+                                List.of(0, 1),
+                                keys)
+                        .message();
         assertThat(answer.answeredKeys()).isEqualTo(3);
         assertThat(BitSet.valueOf(answer.found()).stream()).containsExactly(0, 2);
     }
@@ -282,7 +289,7 @@ class KvWriterTest {
             Response<SnapshotPage> page =
                     KvReads.page(
                             store,
-                            WordTable.KEYED,
+                            TableDefinition.of(WordTable.KEYED, Map.of()),
                             new ReadSnapshot(
                                     new BucketId(1, 0, 0), 0, after, List.of(0, 1), pageBytes));
             pages.addAll(page.payload());

@@ -8,12 +8,14 @@ import io.flusslite.common.protocol.RowMessages.RowPage;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.KvCompression;
+import io.flusslite.common.table.TableDefinition;
 import io.flusslite.server.WordTable;
 import io.flusslite.server.response.Response;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -75,7 +77,13 @@ class OpenViewsTest {
         ReadRows request =
                 new ReadRows(BUCKET, 1, prefixes, Optional.of(key(6)), List.of(0, 1), 1 << 20);
 
-        assertThat(WordTable.rows(views.read(store, WordTable.KEYED, request).payload()))
+        assertThat(
+                        WordTable.rows(
+                                views.read(
+                                                store,
+                                                TableDefinition.of(WordTable.KEYED, Map.of()),
+                                                request)
+                                        .payload()))
                 .containsExactly("+I[7, old]", "+I[8, old]", "+I[9, old]");
     }
 
@@ -133,7 +141,7 @@ class OpenViewsTest {
     private Response<RowPage> read(long view, List<byte[]> prefixes, int afterId) {
         return views.read(
                 store,
-                WordTable.KEYED,
+                TableDefinition.of(WordTable.KEYED, Map.of()),
                 new ReadRows(BUCKET, view, prefixes, Optional.of(key(afterId)), List.of(0, 1), 1));
     }
 

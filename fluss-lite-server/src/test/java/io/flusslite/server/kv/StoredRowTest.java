@@ -7,6 +7,7 @@ import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.type.DataType;
 import java.time.Instant;
 import java.util.Arrays;
@@ -47,7 +48,7 @@ class StoredRowTest {
         List<byte[]> stored = ROWS.stream().map(StoredRowTest::store).toList();
         for (long subset = 0; subset < 1 << SCHEMA.columns().size(); subset++) {
             List<Integer> ids = BitSet.valueOf(new long[] {subset}).stream().boxed().toList();
-            StoredRowReader reader = new StoredRowReader(SCHEMA, ids);
+            StoredRowReader reader = new StoredRowReader(TableDefinition.of(SCHEMA, Map.of()), ids);
             stored.forEach(row -> reader.append(row, ChangeKind.INSERT));
 
             for (int row = 0; row < ROWS.size(); row++) {
