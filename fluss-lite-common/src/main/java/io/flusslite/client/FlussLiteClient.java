@@ -10,6 +10,7 @@ import io.flusslite.common.table.Column;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.KeyPrefixes;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.WrittenColumns;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,7 +70,16 @@ public final class FlussLiteClient implements AutoCloseable {
     }
 
     public TableWriter newWriter(TableInfo table) {
-        return new TableWriter(transport, table, options);
+        return new TableWriter(transport, WrittenColumns.all(table), options);
+    }
+
+    /**
+     * A writer that updates only the named columns. Its rows still have a place for every column,
+     * and what the others hold is not sent. Its delete sets the named ones to NULL, and removes the
+     * row once only its key is left.
+     */
+    public TableWriter newWriter(TableInfo table, List<String> columns) {
+        return new TableWriter(transport, WrittenColumns.named(table, columns), options);
     }
 
     /** A writer whose rows become visible only with {@link #commit}. */

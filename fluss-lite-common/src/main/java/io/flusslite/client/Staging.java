@@ -1,5 +1,6 @@
 package io.flusslite.client;
 
+import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchEncoder;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.ColumnVector;
@@ -7,14 +8,18 @@ import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Compression;
 import io.flusslite.common.table.KeyEncoder;
+import io.flusslite.common.table.MergeEngine;
 import io.flusslite.common.table.RowValidator;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.WrittenColumns;
 import io.flusslite.common.type.Limits;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +32,9 @@ final class Staging {
 
     /** With the largest row on top, this is still well within the limit of a batch. */
     private static final long MAX_BYTES = 16 << 20;
+
+    /** A small row may merge into a large one, and the server holds all of a batch's at once. */
+    private static final int MAX_MERGED_ROWS = 8_192;
 
     /** Where a partition's buckets stand. It lasts as long as the writer. */
     private static final class Progress {
@@ -44,6 +52,8 @@ final class Staging {
     private final long writerId;
     private final int bucketCount;
     private final long maxBytes;
+    private final int maxRows;
+    private final int[] writtenPositions;
     private final RowBatch rows;
     private final RowBatch gathered;
     private final RowValidator validator;
@@ -54,7 +64,13 @@ final class Staging {
     private long bytes;
 
     /** Counts as full at {@code batchBytes} or sooner. The writer id must be random. */
-    Staging(TableInfo table, long writerId, long batchBytes) {
+    Staging(WrittenColumns written, long writerId, long batchBytes) {
+        TableInfo table = written.table();
+        writtenPositions = written.positions();
+        maxRows =
+                written.isPartial() || table.definition().merges(MergeEngine.AGGREGATION)
+                        ? MAX_MERGED_ROWS
+                        : Limits.MAX_BATCH_ROWS;
         Schema schema = table.schema();
         List<String> key = table.definition().bucketKey();
         boolean spreadsRows = !key.isEmpty() && table.bucketCount() > 1;
@@ -66,12 +82,12 @@ final class Staging {
                         BYTES_FOR_BUCKET * (spreadsRows ? bucketCount : 1));
         rows = new RowBatch(schema.types());
         gathered = new RowBatch(schema.types());
-        validator = new RowValidator(table);
+        validator = new RowValidator(written);
         // The server encodes a primary-key table's changelog anew, with statistics of its own.
         Compression compression = table.definition().compression();
         encoder =
                 schema.hasPrimaryKey()
-                        ? new BatchEncoder(schema.id(), schema.columns(), compression)
+                        ? new BatchEncoder(schema.id(), written.columns(), compression)
                         : BatchEncoder.forLog(schema, compression);
         bucketKey = spreadsRows ? new KeyEncoder(schema.columns(), key) : null;
         partitions = new StagedPartitions(schema.columns(), table.definition().partitionKey());
@@ -87,7 +103,7 @@ final class Staging {
 
     boolean isFull() {
         return bytes >= maxBytes
-                || rows.size() == Limits.MAX_BATCH_ROWS
+                || rows.size() == maxRows
                 || partitions.count() * bucketCount > Limits.MAX_BUCKETS;
     }
 
@@ -99,7 +115,9 @@ final class Staging {
             rows.finishRow(kind);
             long total = measure();
             validator.validate(rows, row);
-            validator.validateSize(total - bytes);
+            if (total - bytes > Limits.MAX_ROW_BYTES) {
+                validator.validateSize(rows, row);
+            }
             partitions.note(rows, row);
             bytes = total;
         } catch (Throwable e) {
@@ -162,7 +180,14 @@ final class Staging {
 
     private SealedBatch encode(RowBatch batch, Progress target, int bucket) {
         target.rowsSent[bucket] += batch.size();
-        byte[] encoded = encoder.encode(batch, writerId, target.rowsSent[bucket]);
+        ColumnVector[] written =
+                IntStream.of(writtenPositions).mapToObj(batch::column).toArray(ColumnVector[]::new);
+        byte[] encoded =
+                encoder.encode(
+                        new RowBatch(batch.kinds(), written), writerId, target.rowsSent[bucket]);
+        if (written.length < batch.columnCount()) {
+            Batch.header(ByteBuffer.wrap(encoded)).markPartial();
+        }
         return new SealedBatch(
                 new Lane(target.partition, bucket),
                 encoded,

@@ -7,6 +7,7 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.WrittenColumns;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -48,14 +49,15 @@ public final class TableWriter implements RowWriter, AutoCloseable {
     private volatile boolean due;
     private volatile boolean closed;
 
-    TableWriter(Transport transport, TableInfo table, Map<String, String> options) {
+    TableWriter(Transport transport, WrittenColumns written, Map<String, String> options) {
+        TableInfo table = written.table();
         Schema schema = table.schema();
         long bufferBytes = ClientOptions.WRITER_BUFFER_SIZE.get(options);
         long batchBytes = Math.min(ClientOptions.WRITER_BATCH_SIZE.get(options), bufferBytes / 2);
         this.transport = transport;
         path = table.path();
         batchTimeout = ClientOptions.WRITER_BATCH_TIMEOUT.get(options);
-        staging = new Staging(table, Tokens.next(), batchBytes);
+        staging = new Staging(written, Tokens.next(), batchBytes);
         maxUnacknowledgedBytes = bufferBytes - staging.maxBytes();
         wholeRow = new JavaRowEncoder(schema.columns(), schema.columns());
         keyOnly = new JavaRowEncoder(schema.columns(), schema.select(schema.primaryKey()));
@@ -99,6 +101,11 @@ public final class TableWriter implements RowWriter, AutoCloseable {
     /** Inserts or replaces a row of {@link JavaValues} in a primary-key table. */
     public void upsert(@Nullable Object... values) {
         write(ChangeKind.UPDATE_AFTER, values, wholeRow);
+    }
+
+    /** Takes a row of {@link JavaValues} out of the sums of an aggregation table. */
+    public void retract(@Nullable Object... values) {
+        write(ChangeKind.UPDATE_BEFORE, values, wholeRow);
     }
 
     /** Deletes the row, if any, that has these values in the primary key's columns. */

@@ -18,6 +18,7 @@ import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.WrittenColumns;
 import io.flusslite.common.type.DataType;
 import io.flusslite.common.type.Limits;
 import java.nio.ByteBuffer;
@@ -170,6 +171,8 @@ class StagingTest {
         TableDefinition definition =
                 new TableDefinition(SCHEMA, partitionKey, options, Optional.empty(), Map.of());
         return new Staging(
-                new TableInfo(1, new TablePath("db", "t"), definition, 4, 0), WRITER_ID, 64 << 20);
+                WrittenColumns.all(new TableInfo(1, new TablePath("db", "t"), definition, 4, 0)),
+                WRITER_ID,
+                64 << 20);
     }
 }

@@ -23,6 +23,7 @@ import java.util.zip.CRC32C;
  * 4   int32  CRC-32C of everything from byte 8 to the first chunk
  * 8   int8   format version
  * 9   int8   flags; a reader refuses any that it does not know. 1: see {@link #skipped}
+ *             16: see {@link #isPartial}
  * 10  int16  number of chunks
  * 12  int32  number of rows, at least 1
  * 16  int64  offset of the first row             \
@@ -50,6 +51,7 @@ public final class Batch {
     static final int ENTRY_BYTES = 12;
 
     private static final byte SKIPPED = 1;
+    private static final byte PARTIAL = 16;
 
     private static final int LENGTH = 0;
     private static final int HEADER_CRC = 4;
@@ -104,7 +106,7 @@ public final class Batch {
             throw corrupt("its header fails its checksum");
         }
         Json.requireVersion(Byte.toUnsignedInt(batch.bytes.get(FORMAT)), VERSION, "A batch");
-        if ((batch.bytes.get(FLAGS) & ~SKIPPED) != 0) {
+        if ((batch.bytes.get(FLAGS) & ~(SKIPPED | PARTIAL)) != 0) {
             throw FlussLiteException.of(
                     ErrorCode.INCOMPATIBLE,
                     "A batch uses a feature that this fluss-lite does not know. Upgrade it.");
@@ -197,6 +199,17 @@ public final class Batch {
     /** Whether it only stands for a batch's offsets: see {@link #skipped}. */
     public boolean isSkipped() {
         return (bytes.get(FLAGS) & SKIPPED) != 0;
+    }
+
+    /** Whether its writer left columns out by choice, so that its deletes clear only the others. */
+    public boolean isPartial() {
+        return (bytes.get(FLAGS) & PARTIAL) != 0;
+    }
+
+    /** Makes it {@link #isPartial}, in place. */
+    public void markPartial() {
+        bytes.put(FLAGS, (byte) (bytes.get(FLAGS) | PARTIAL));
+        bytes.putInt(HEADER_CRC, headerCrc());
     }
 
     /** Whether any row may be other than an insert. */

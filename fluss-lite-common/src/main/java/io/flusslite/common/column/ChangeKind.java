@@ -2,7 +2,8 @@ package io.flusslite.common.column;
 
 /**
  * What a row does to its table. A log table has only inserts. Towards a primary-key table, INSERT
- * and UPDATE_AFTER both upsert, and DELETE and UPDATE_BEFORE both remove the row's key.
+ * and UPDATE_AFTER both upsert, and DELETE and UPDATE_BEFORE both remove the row's key. In an
+ * aggregation table, UPDATE_BEFORE instead takes the row's values back.
  */
 public enum ChangeKind {
     INSERT(0, "+I"),

@@ -1,6 +1,6 @@
 package io.flusslite.common.table;
 
-/** What a primary-key table does with a -D or a -U. */
+/** What a primary-key table does with a -D, or with a -U unless it aggregates. */
 public enum DeleteBehavior {
     /** Removes the key's row. */
     ALLOW,

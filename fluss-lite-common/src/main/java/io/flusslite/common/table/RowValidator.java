@@ -6,6 +6,9 @@ import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.type.Limits;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -19,7 +22,24 @@ public final class RowValidator {
     private final int[] requiredPositions;
     private final boolean refusesDeletes;
 
-    public RowValidator(TableInfo table) {
+    private final WrittenColumns written;
+    private final boolean aggregates;
+    private final int[] boundedPositions;
+    private final TypeBound[] bounds;
+    private boolean knownToRetract;
+
+    /** For rows with all the table's columns, of which only the written ones count. */
+    public RowValidator(WrittenColumns written) {
+        TableInfo table = written.table();
+        this.written = written;
+        aggregates = table.definition().merges(MergeEngine.AGGREGATION);
+        List<Optional<TypeBound>> all = table.schema().types().stream().map(TypeBound::of).toList();
+        boundedPositions =
+                IntStream.of(written.positions()).filter(i -> all.get(i).isPresent()).toArray();
+        bounds =
+                IntStream.of(boundedPositions)
+                        .mapToObj(i -> all.get(i).orElseThrow())
+                        .toArray(TypeBound[]::new);
         this.table = table.path();
         schema = table.schema();
         refusesDeletes = table.definition().deleteBehavior() == DeleteBehavior.DISABLE;
@@ -30,7 +50,7 @@ public final class RowValidator {
                         .toArray();
     }
 
-    /** Throws for a row that has a kind, a key or a NULL that the table cannot take. */
+    /** Throws for a row that has a kind, a key, a NULL or a value that the table cannot take. */
     public void validate(RowBatch batch, int row) {
         ChangeKind kind = batch.kind(row);
         if (schema.hasPrimaryKey()) {
@@ -41,7 +61,12 @@ public final class RowValidator {
                             + " write to a table with a primary key.",
                     table, kind.symbol());
         }
-        if (kind.isRetraction()) {
+        if (aggregates && kind == ChangeKind.UPDATE_BEFORE) {
+            if (!knownToRetract) {
+                written.requireRetractable();
+                knownToRetract = true;
+            }
+        } else if (kind.isRetraction()) {
             if (refusesDeletes) {
                 throw FlussLiteException.invalid(
                         "%s has 'table.delete.behavior' = 'disable' and takes no %s. Leave such rows out, in Flink with 'sink.ignore-delete' = 'true'.",
@@ -57,17 +82,44 @@ public final class RowValidator {
                         schema.columns().get(position).name(), table);
             }
         }
+        for (int i = 0; i < bounds.length; i++) {
+            String value = bounds[i].violation(batch.column(boundedPositions[i]), row);
+            if (value != null) {
+                throw doesNotFit(table, schema.columns().get(boundedPositions[i]), value);
+            }
+        }
     }
 
-    /** Throws for a row that added more than the limit to {@link RowBatch#memoryBytes}. */
-    public void validateSize(long rowBytes) {
-        if (rowBytes > Limits.MAX_ROW_BYTES) {
+    /** The error for a value that is too long or too large for its column. */
+    public static FlussLiteException doesNotFit(TablePath table, Column column, String value) {
+        return FlussLiteException.invalid(
+                "Column '%s' of %s has type %s, and %s does not fit it. Cast the value, or give the column a wider type.",
+                column.name(), table, column.type(), value);
+    }
+
+    /**
+     * Throws for an oversize row, naming its largest column. Cheap while the whole batch is within
+     * the limit.
+     */
+    public void validateSize(RowBatch batch, int row) {
+        if (batch.memoryBytes() <= Limits.MAX_ROW_BYTES) {
+            return;
+        }
+        RowBatch alone = new RowBatch(schema.types());
+        alone.appendFrom(batch, row, batch.kind(row));
+        if (alone.memoryBytes() > Limits.MAX_ROW_BYTES) {
+            int largest =
+                    IntStream.range(0, alone.columnCount())
+                            .boxed()
+                            .max(Comparator.comparingLong(i -> alone.column(i).memoryBytes()))
+                            .orElseThrow();
             throw FlussLiteException.of(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "A row for %s takes %d bytes; the limit is %d (%s). Split the value, or store"
-                            + " it elsewhere and keep a reference to it.",
+                    "A row for %s takes %d bytes, %d of them in column '%s'; the limit is %d (%s). Split the value, or store it elsewhere and keep a reference to it.",
                     table,
-                    rowBytes,
+                    alone.memoryBytes(),
+                    alone.column(largest).memoryBytes(),
+                    schema.columns().get(largest).name(),
                     Limits.MAX_ROW_BYTES,
                     Parsers.formatBytes(Limits.MAX_ROW_BYTES));
         }

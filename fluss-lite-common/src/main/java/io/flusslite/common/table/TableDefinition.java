@@ -50,7 +50,7 @@ public record TableDefinition(
                             + " 'bucket.key': it is the same throughout a partition.",
                     bucketKey, partitionKey);
         }
-        requireConsistentMerging(schema, options);
+        MergeRules.check(schema, options);
         if (!schema.hasPrimaryKey() && options.containsKey(TableOptions.KV_TTL.key())) {
             throw FlussLiteException.invalid(
                     "Option 'table.kv.ttl' is for tables with a primary key. A log table's rows expire by 'table.log.ttl'.");
@@ -105,6 +105,14 @@ public record TableDefinition(
         return TableOptions.MERGE_ENGINE.find(options);
     }
 
+    public boolean merges(MergeEngine engine) {
+        return mergeEngine().equals(Optional.of(engine));
+    }
+
+    public ChangelogImage changelogImage() {
+        return TableOptions.CHANGELOG_IMAGE.get(options);
+    }
+
     public DeleteBehavior deleteBehavior() {
         return TableOptions.DELETE_BEHAVIOR
                 .find(options)
@@ -115,11 +123,14 @@ public record TableDefinition(
     public Set<ChangeKind> changeKinds() {
         Set<ChangeKind> kinds = EnumSet.copyOf(kindsOfWrites());
         rowTtl().ifPresent(ttl -> kinds.add(ChangeKind.DELETE));
+        if (changelogImage() == ChangelogImage.WAL) {
+            kinds.remove(ChangeKind.UPDATE_BEFORE);
+        }
         return Collections.unmodifiableSet(kinds);
     }
 
     private Set<ChangeKind> kindsOfWrites() {
-        if (!schema.hasPrimaryKey() || mergeEngine().equals(Optional.of(MergeEngine.FIRST_ROW))) {
+        if (!schema.hasPrimaryKey() || merges(MergeEngine.FIRST_ROW)) {
             return Set.of(ChangeKind.INSERT);
         }
         return deleteBehavior() == DeleteBehavior.ALLOW
@@ -177,21 +188,6 @@ public record TableDefinition(
                     "The %s %s must be part of the primary key %s, or one key could be stored"
                             + " twice.",
                     role, names, schema.primaryKey());
-        }
-    }
-
-    private static void requireConsistentMerging(Schema schema, Map<String, String> options) {
-        boolean hasEngine = TableOptions.MERGE_ENGINE.find(options).isPresent();
-        Optional<DeleteBehavior> deletes = TableOptions.DELETE_BEHAVIOR.find(options);
-        boolean allows = deletes.equals(Optional.of(DeleteBehavior.ALLOW));
-        if (!schema.hasPrimaryKey() && (hasEngine || (deletes.isPresent() && !allows))) {
-            throw FlussLiteException.invalid(
-                    "Option '%s' is for tables with a primary key. Declare one, or remove the option.",
-                    (hasEngine ? TableOptions.MERGE_ENGINE : TableOptions.DELETE_BEHAVIOR).key());
-        }
-        if (hasEngine && allows) {
-            throw FlussLiteException.invalid(
-                    "A first_row table cannot allow deletes, as its readers expect only inserts. Set 'table.delete.behavior' to 'ignore' or 'disable'.");
         }
     }
 }

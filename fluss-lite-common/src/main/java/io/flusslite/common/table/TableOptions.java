@@ -77,8 +77,19 @@ public final class TableOptions {
     public static final Option<MergeEngine> MERGE_ENGINE =
             Option.withoutDefault(
                     "table.merge-engine",
-                    MergeEngine::parse,
-                    "first_row keeps the first row of each key. By default the last is kept.");
+                    Parsers.oneOf(MergeEngine.class),
+                    "first_row, versioned or aggregation. By default the last row of each key is kept.");
+    public static final Option<String> VERSION_COLUMN =
+            Option.withoutDefault(
+                    "table.merge-engine.versioned.ver-column",
+                    Parsers::text,
+                    "The column by which a versioned table tells the newer of two rows.");
+    public static final Option<ChangelogImage> CHANGELOG_IMAGE =
+            Option.of(
+                    "table.changelog.image",
+                    Parsers.oneOf(ChangelogImage.class),
+                    "FULL",
+                    "FULL logs an update as -U and +U, and WAL as +U alone.");
     public static final Option<DeleteBehavior> DELETE_BEHAVIOR =
             Option.withoutDefault(
                     "table.delete.behavior",
@@ -87,7 +98,13 @@ public final class TableOptions {
 
     /** Stored rows and running jobs rely on these, so they are fixed when the table is created. */
     public static final List<Option<?>> UNALTERABLE =
-            List.of(BUCKET_NUM, BUCKET_KEY, MERGE_ENGINE, DELETE_BEHAVIOR);
+            List.of(
+                    BUCKET_NUM,
+                    BUCKET_KEY,
+                    MERGE_ENGINE,
+                    VERSION_COLUMN,
+                    CHANGELOG_IMAGE,
+                    DELETE_BEHAVIOR);
 
     public static final OptionSet ALL =
             new OptionSet(
@@ -102,6 +119,8 @@ public final class TableOptions {
                                     KV_TTL,
                                     KV_COMPRESSION,
                                     MERGE_ENGINE,
+                                    VERSION_COLUMN,
+                                    CHANGELOG_IMAGE,
                                     DELETE_BEHAVIOR,
                                     REPLICATION_FACTOR,
                                     KV_STANDBY),
@@ -111,9 +130,6 @@ public final class TableOptions {
                                     "table.kv.format-version",
                                     "table.log.arrow.compression.zstd.level"),
                             List.of(
-                                    OptionSet.Foreign.of("table.merge-engine.*"),
-                                    OptionSet.Foreign.of("fields.*"),
-                                    OptionSet.Foreign.unless("table.changelog.image", "FULL"),
                                     OptionSet.Foreign.unless("table.datalake.*", "false"),
                                     OptionSet.Foreign.of("table.auto-increment.*"),
                                     OptionSet.Foreign.of("auto-increment.fields")))

@@ -13,6 +13,7 @@ import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
 import io.flusslite.common.protocol.CatalogMessages.CreateTable;
 import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.protocol.CatalogMessages.DropDatabase;
+import io.flusslite.common.table.Aggregate;
 import io.flusslite.common.table.Alteration;
 import io.flusslite.common.table.AutoPartitionOptions;
 import io.flusslite.common.table.AutoPartitioning;
@@ -159,6 +160,11 @@ public final class Catalog {
         call.reset().forEach(options::remove);
         options.putAll(call.set());
         TableOptions.ALL.validate(options);
+        if (!Aggregate.optionsAmong(options).equals(Aggregate.optionsAmong(before))) {
+            throw FlussLiteException.invalid(
+                    "The 'fields.*' options of %s cannot change, as the stored rows were aggregated by them. Create a new table, and copy the rows with INSERT INTO.",
+                    table.path());
+        }
         for (Option<?> fixed : TableOptions.UNALTERABLE) {
             if (!fixed.find(options).equals(fixed.find(before))) {
                 throw FlussLiteException.invalid(

@@ -5,11 +5,16 @@ import io.flusslite.common.batch.BatchDecoder;
 import io.flusslite.common.batch.BatchEncoder;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.config.Parsers;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.ChangelogImage;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.RowValidator;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.WrittenColumns;
 import io.flusslite.common.type.Limits;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,6 +43,11 @@ public final class KvWriter {
     /** A changelog batch ends once it is this large. A -U/+U pair is never split. */
     private static final int BATCH_BYTES = 1 << 20;
 
+    /**
+     * The merged rows of one incoming batch, and their changelog, wait until none can be refused.
+     */
+    private static final long MAX_MERGED_BYTES = 256 << 20;
+
     /** Where the changelog goes. */
     public interface Changelog {
         /** Stamps the batch and appends it, or throws and appends nothing. */
@@ -46,6 +56,9 @@ public final class KvWriter {
 
     /** The mutations of one changelog batch, and what the store holds after them. */
     private record Uncommitted(List<KvStore.Mutation> mutations, KvStore.Applied applied) {}
+
+    /** A changelog batch that is not in the log yet. */
+    private record Piece(Batch batch, List<KvStore.Mutation> mutations) {}
 
     private record Key(byte[] bytes) implements Comparable<Key> {
         @Override
@@ -73,7 +86,7 @@ public final class KvWriter {
     private final BatchDecoder decoder;
     private final KeyEncoder keys;
     private final RowValidator validator;
-    private final Merge merge;
+
     private final Deque<Uncommitted> uncommitted = new ArrayDeque<>();
     private Map<Key, KvStore.Mutation> overlay = new HashMap<>();
     private long overlayBytes;
@@ -83,8 +96,7 @@ public final class KvWriter {
         this.store = store;
         decoder = new BatchDecoder(table.definition(), table.schema().columns());
         keys = new KeyEncoder(table.schema().columns(), table.schema().primaryKey());
-        validator = new RowValidator(table);
-        merge = Merge.of(table.definition());
+        validator = new RowValidator(WrittenColumns.all(table));
     }
 
     /**
@@ -95,9 +107,12 @@ public final class KvWriter {
     public void write(Batch incoming, int firstRow, long commitTimeMillis, Changelog log)
             throws IOException {
         RowBatch rows = decoder.decode(incoming);
-        validate(rows);
+        WrittenColumns written = WrittenColumns.withIds(table, incoming.columnIds());
+        RowValidator checks = written.isPartial() ? new RowValidator(written) : validator;
+        validate(rows, checks);
+        Merge merge = new Merge(written, incoming.isPartial(), checks);
         try {
-            new Derivation(incoming, rows, commitTimeMillis, log).run(firstRow);
+            new Derivation(incoming, rows, merge, commitTimeMillis, log).run(firstRow);
         } catch (IOException | RuntimeException e) {
             rebuildOverlay(); // Forgets the changes that did not reach the log.
             throw e;
@@ -191,14 +206,12 @@ public final class KvWriter {
         return new KvStore.Applied(table.id(), offset, changelog.leaderEpoch());
     }
 
-    private void validate(RowBatch rows) {
+    private static void validate(RowBatch rows, RowValidator validator) {
         boolean mayHoldAnOversizeRow = rows.memoryBytes() > Limits.MAX_ROW_BYTES;
         for (int row = 0; row < rows.size(); row++) {
             validator.validate(rows, row);
             if (mayHoldAnOversizeRow) {
-                RowBatch alone = new RowBatch(table.schema().types());
-                alone.appendFrom(rows, row, rows.kind(row));
-                validator.validateSize(alone.memoryBytes());
+                validator.validateSize(rows, row);
             }
         }
     }
@@ -230,7 +243,16 @@ public final class KvWriter {
         private final BatchEncoder encoder;
         private List<KvStore.Mutation> mutations = new ArrayList<>();
 
-        Derivation(Batch incoming, RowBatch rows, long commitTimeMillis, Changelog log) {
+        private final Merge merge;
+        private final boolean logsOldRows =
+                table.definition().changelogImage() == ChangelogImage.FULL;
+        private final List<Piece> pieces = new ArrayList<>();
+        private final long overlayBytesBefore = overlayBytes;
+        private long pieceBytes;
+
+        Derivation(
+                Batch incoming, RowBatch rows, Merge merge, long commitTimeMillis, Changelog log) {
+            this.merge = merge;
             this.incoming = incoming;
             this.rows = rows;
             this.commitTimeMillis = commitTimeMillis;
@@ -253,11 +275,17 @@ public final class KvWriter {
                     row++;
                     if (changes.batch().memoryBytes() >= BATCH_BYTES
                             || changes.batch().size() + 2 > Limits.MAX_BATCH_ROWS) {
-                        appendChanges(row);
+                        endPiece(row);
+                        if (merge.computesRows()) {
+                            requireRoom();
+                        } else {
+                            appendPieces();
+                        }
                     }
                 }
             }
-            appendChanges(rows.size());
+            endPiece(rows.size());
+            appendPieces();
         }
 
         private void change(int row, byte[] key, byte @Nullable [] committed) {
@@ -268,27 +296,56 @@ public final class KvWriter {
                 return;
             }
             boolean removes = outcome == Merge.Outcome.REMOVED;
-            if (before != null) {
+            if (before != null && (removes || logsOldRows)) {
                 changes.append(before, removes ? ChangeKind.DELETE : ChangeKind.UPDATE_BEFORE);
             }
+            byte[] after = null;
             if (!removes) {
-                ChangeKind kind = before == null ? ChangeKind.INSERT : ChangeKind.UPDATE_AFTER;
-                changes.batch().appendFrom(rows, row, kind);
+                boolean merged = outcome == Merge.Outcome.TAKES_MERGED;
+                RowBatch source = merged ? merge.merged() : rows;
+                int at = merged ? 0 : row;
+                changes.batch()
+                        .appendFrom(
+                                source,
+                                at,
+                                before == null ? ChangeKind.INSERT : ChangeKind.UPDATE_AFTER);
+                after = writer.write(source, at, table.schema().id(), commitTimeMillis);
             }
-            KvStore.Mutation mutation = mutation(key, rows, row, commitTimeMillis, writer);
+            KvStore.Mutation mutation = new KvStore.Mutation(key, after);
             putInOverlay(mutation);
             mutations.add(mutation);
         }
 
-        private void appendChanges(int rowsDone) throws IOException {
+        private void requireRoom() {
+            if (pieceBytes + overlayBytes - overlayBytesBefore > MAX_MERGED_BYTES) {
+                throw FlussLiteException.of(
+                        ErrorCode.LIMIT_EXCEEDED,
+                        "A batch of %d rows for %s merges into more than %s of rows. Lower 'client.writer.batch-size'.",
+                        rows.size(),
+                        table.path(),
+                        Parsers.formatBytes(MAX_MERGED_BYTES));
+            }
+        }
+
+        private void appendPieces() throws IOException {
+            for (Piece piece : pieces) {
+                log.append(piece.batch());
+                uncommitted.add(
+                        new Uncommitted(
+                                piece.mutations(),
+                                appliedBy(piece.batch(), piece.batch().endOffset())));
+            }
+            pieces.clear();
+        }
+
+        private void endPiece(int rowsDone) {
             if (changes.batch().size() == 0) {
                 return;
             }
             long sequence = incoming.sequence() - rows.size() + rowsDone;
             byte[] bytes = encoder.encode(changes.batch(), incoming.writerId(), sequence);
-            Batch batch = Batch.header(ByteBuffer.wrap(bytes));
-            log.append(batch);
-            uncommitted.add(new Uncommitted(mutations, appliedBy(batch, batch.endOffset())));
+            pieces.add(new Piece(Batch.header(ByteBuffer.wrap(bytes)), mutations));
+            pieceBytes += bytes.length;
             mutations = new ArrayList<>();
             changes.batch().truncate(0);
         }

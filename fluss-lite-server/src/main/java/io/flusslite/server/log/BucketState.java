@@ -150,7 +150,13 @@ public final class BucketState {
         RowBatch kinds = KINDS.decode(batch);
         int added = 0;
         for (int row = 0; row < kinds.size(); row++) {
-            added += kinds.kind(row).isRetraction() ? -1 : 1;
+            // An update counts for nothing, whether or not the log has its -U.
+            added +=
+                    switch (kinds.kind(row)) {
+                        case INSERT -> 1;
+                        case DELETE -> -1;
+                        case UPDATE_BEFORE, UPDATE_AFTER -> 0;
+                    };
         }
         return added;
     }
