@@ -84,7 +84,12 @@ public final class FlussLiteClient implements AutoCloseable {
 
     /** A writer whose rows become visible only with {@link #commit}. */
     public TransactionWriter newTransactionWriter(TableInfo table) {
-        return new TransactionWriter(transport, table, options);
+        return new TransactionWriter(transport, WrittenColumns.all(table), options);
+    }
+
+    /** Likewise for partial updates: see {@link #newWriter(TableInfo, List)}. */
+    public TransactionWriter newTransactionWriter(TableInfo table, List<String> columns) {
+        return new TransactionWriter(transport, WrittenColumns.named(table, columns), options);
     }
 
     /**

@@ -13,6 +13,7 @@ import io.flusslite.common.protocol.TransactionMessages.Stage;
 import io.flusslite.common.protocol.TransactionMessages.TransactionId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.WrittenColumns;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -57,7 +58,8 @@ public final class TransactionWriter implements RowWriter {
     private long rows;
     private volatile boolean aborted;
 
-    TransactionWriter(Transport transport, TableInfo table, Map<String, String> options) {
+    TransactionWriter(Transport transport, WrittenColumns written, Map<String, String> options) {
+        TableInfo table = written.table();
         long bufferBytes = ClientOptions.WRITER_BUFFER_SIZE.get(options);
         this.transport = transport;
         path = table.path();
@@ -66,7 +68,7 @@ public final class TransactionWriter implements RowWriter {
         maxUploadWeight = bufferBytes / 2;
         staging =
                 new Staging(
-                        table,
+                        written,
                         open.writerId(),
                         Math.min(ClientOptions.WRITER_BATCH_SIZE.get(options), partWeight));
     }

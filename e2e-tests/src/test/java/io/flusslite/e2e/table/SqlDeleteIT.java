@@ -106,7 +106,7 @@ class SqlDeleteIT {
                         "CREATE TABLE x WITH ('table.merge-engine' = 'first') LIKE t",
                                 "expected one of",
                         "CREATE TABLE x WITH ('table.merge-engine' = 'versioned') LIKE t",
-                                "has only first_row",
+                                "Set option 'table.merge-engine.versioned.ver-column'",
                         "CREATE TABLE x WITH ('table.merge-engine' = 'first_row', 'table.delete.behavior' = 'allow') LIKE t",
                                 "cannot allow deletes",
                         "ALTER TABLE t SET ('table.merge-engine' = 'first_row')", "cannot change",

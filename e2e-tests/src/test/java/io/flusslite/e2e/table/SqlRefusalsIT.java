@@ -48,7 +48,6 @@ class SqlRefusalsIT {
             CREATE TABLE x (n INT) WITH ('table' = 't')                               | Remove them, or use CREATE TEMPORARY
             SELECT * FROM t /*+ OPTIONS('scan.startup.mode' = 'timestamp', 'scan.startup.timestamp' = '0') */            | A batch query reads the current rows
             INSERT INTO t /*+ OPTIONS('sink.ignore-delet' = 'true') */ VALUES (1, '') | Did you mean 'sink.ignore-delete'?
-            INSERT INTO t (id) VALUES (1)                                             | Give a value for word too
             INSERT OVERWRITE t VALUES (1, '')                                         | INSERT OVERWRITE is not supported
             INSERT INTO t VALUES (CAST(NULL AS INT), '')                              | Column 'id' is NOT NULL
             INSERT INTO t SELECT 2, REPEAT(word, 5000000) FROM t                      | the limit is 16777216

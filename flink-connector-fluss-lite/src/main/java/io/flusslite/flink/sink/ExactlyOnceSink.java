@@ -95,7 +95,11 @@ final class ExactlyOnceSink<T> extends FlussLiteSink<T> implements SupportsCommi
     private static final class Writer<T> extends FlussLiteSinkWriter<T, TransactionWriter>
             implements CommittingSinkWriter<T, Transaction> {
         Writer(Target<T> target, Map<String, String> options, WriterInitContext context) {
-            super(target, options, context, client -> client.newTransactionWriter(target.table()));
+            super(
+                    target,
+                    options,
+                    context,
+                    client -> client.newTransactionWriter(target.table(), target.columns()));
         }
 
         /** Flink has just flushed. */

@@ -2,6 +2,7 @@ package io.flusslite.flink.sink;
 
 import io.flusslite.client.TableWriter;
 import io.flusslite.common.table.DeleteBehavior;
+import io.flusslite.common.table.MergeEngine;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.job.TableLineage;
@@ -27,7 +28,8 @@ import org.apache.flink.streaming.api.transformations.SinkTransformation;
  * otherwise.
  *
  * <p>A log table takes inserts. On a primary-key table, +I and +U replace their key's row and -D
- * removes it. A -U removes it too, unless another row with that key follows.
+ * removes it. A -U removes it too, unless another row with that key follows. An aggregation table
+ * adds +I and +U to its row, and takes -U and -D back out.
  */
 public sealed class FlussLiteSink<T>
         implements Sink<T>, SupportsPreWriteTopology<T>, LineageVertexProvider
@@ -40,7 +42,9 @@ public sealed class FlussLiteSink<T>
     FlussLiteSink(Target<T> target, Map<String, String> options) {
         this.target = target;
         this.options = new TreeMap<>(options);
-        if (target.table().definition().deleteBehavior() == DeleteBehavior.IGNORE) {
+        TableDefinition table = target.table().definition();
+        if (table.deleteBehavior() == DeleteBehavior.IGNORE
+                && !table.merges(MergeEngine.AGGREGATION)) {
             this.options.put(
                     SinkOptions.IGNORE_DELETE.key(), "true"); // The server would drop them.
         }
@@ -63,7 +67,10 @@ public sealed class FlussLiteSink<T>
     @Override
     public SinkWriter<T> createWriter(WriterInitContext context) {
         return new FlussLiteSinkWriter<T, TableWriter>(
-                target, options, context, client -> client.newWriter(target.table()));
+                target,
+                options,
+                context,
+                client -> client.newWriter(target.table(), target.columns()));
     }
 
     /** The shape does not depend on parallelism, so that a savepoint restores at any other. */
@@ -80,6 +87,7 @@ public sealed class FlussLiteSink<T>
 
         Duration timeout = SinkOptions.UPDATE_BEFORE_TIMEOUT.get(options);
         if (!table.schema().hasPrimaryKey()
+                || table.merges(MergeEngine.AGGREGATION) // Every -U counts there.
                 || timeout.isZero()
                 || SinkOptions.IGNORE_DELETE.get(options)) {
             return routed;

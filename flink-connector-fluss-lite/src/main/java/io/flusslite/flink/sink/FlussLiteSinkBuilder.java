@@ -8,9 +8,11 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.WrittenColumns;
 import io.flusslite.flink.row.FlinkTypes;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,8 @@ public final class FlussLiteSinkBuilder<T> {
     private String database = CatalogMessages.DEFAULT_DATABASE;
     private @Nullable String table;
     private @Nullable FlussLiteSerializationSchema<T> schema;
+
+    private Optional<List<String>> partialColumns = Optional.empty();
 
     FlussLiteSinkBuilder() {}
 
@@ -46,6 +50,18 @@ public final class FlussLiteSinkBuilder<T> {
 
     public FlussLiteSinkBuilder<T> setSerializationSchema(FlussLiteSerializationSchema<T> rows) {
         schema = rows;
+        return this;
+    }
+
+    /**
+     * Updates only these columns, which include the key. What a row has in the others is not sent.
+     */
+    public FlussLiteSinkBuilder<T> setPartialUpdateColumns(String... columns) {
+        return setPartialUpdateColumns(List.of(columns));
+    }
+
+    public FlussLiteSinkBuilder<T> setPartialUpdateColumns(List<String> columns) {
+        partialColumns = Optional.of(List.copyOf(columns));
         return this;
     }
 
@@ -86,7 +102,11 @@ public final class FlussLiteSinkBuilder<T> {
                     info.path(), SinkOptions.DISTRIBUTION_MODE.key());
         }
         schema.check(FlinkTypes.rowType(info.schema().columns()));
-        Target<T> target = new Target<>(info, schema);
+        WrittenColumns written =
+                partialColumns
+                        .map(names -> WrittenColumns.named(info, names))
+                        .orElseGet(() -> WrittenColumns.all(info));
+        Target<T> target = new Target<>(written, schema);
         return SinkOptions.DELIVERY_GUARANTEE.get(options) == SinkOptions.Guarantee.EXACTLY_ONCE
                 ? new ExactlyOnceSink<>(target, options)
                 : new FlussLiteSink<>(target, options);

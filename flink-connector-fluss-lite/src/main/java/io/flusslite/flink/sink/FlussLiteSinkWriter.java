@@ -6,6 +6,7 @@ import io.flusslite.client.RowWriter;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.MergeEngine;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.job.TaskClients;
@@ -32,6 +33,7 @@ class FlussLiteSinkWriter<T, W extends RowWriter> implements SinkWriter<T> {
     private final RowEncoder<RowData> encoder;
     private final boolean ignoreDeletes;
     private final boolean updatesAreInserts;
+    private final boolean deletesRetract;
     private final FlussLiteClient client;
     final W writer;
     private final SinkWriterMetricGroup metrics;
@@ -49,6 +51,10 @@ class FlussLiteSinkWriter<T, W extends RowWriter> implements SinkWriter<T> {
         encoder = new RowDataEncoder(table.schema().columns())::encode;
         ignoreDeletes = SinkOptions.IGNORE_DELETE.get(options);
         updatesAreInserts = ignoreDeletes && !table.schema().hasPrimaryKey();
+        deletesRetract =
+                table.definition().merges(MergeEngine.AGGREGATION)
+                        && SinkOptions.AGGREGATION_DELETE.get(options)
+                                == SinkOptions.AggregationDelete.RETRACT;
         client = TaskClients.connect(options);
         writer = newWriter.apply(client);
 
@@ -77,6 +83,9 @@ class FlussLiteSinkWriter<T, W extends RowWriter> implements SinkWriter<T> {
             ChangeKind kind = FlinkTypes.changeKind(row.getRowKind());
             if (ignoreDeletes && kind.isRetraction()) {
                 return;
+            }
+            if (deletesRetract && kind == ChangeKind.DELETE) {
+                kind = ChangeKind.UPDATE_BEFORE;
             }
             writer.write(updatesAreInserts ? ChangeKind.INSERT : kind, row, encoder);
         } catch (FlussLiteException e) {

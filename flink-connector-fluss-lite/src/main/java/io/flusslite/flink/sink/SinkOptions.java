@@ -41,6 +41,20 @@ public final class SinkOptions {
                     "at-least-once",
                     "With exactly-once, rows become visible when their checkpoint completes.");
 
+    /** What a -D does to an aggregation table. */
+    public enum AggregationDelete {
+        /** Takes the row's values back, as a -U does. */
+        RETRACT,
+        /** Removes the key's row, as far as table.delete.behavior allows. */
+        REMOVE
+    }
+
+    public static final Option<AggregationDelete> AGGREGATION_DELETE =
+            Option.of(
+                    "sink.aggregation.on-delete",
+                    Parsers.oneOf(AggregationDelete.class),
+                    "RETRACT",
+                    "Whether a -D takes its values out of an aggregation table's row, or with REMOVE removes the row.");
     public static final Option<ChangelogMode> CHANGELOG_MODE =
             Option.of(
                     "sink.changelog-mode",
@@ -92,6 +106,7 @@ public final class SinkOptions {
                             DELIVERY_GUARANTEE,
                             CHANGELOG_MODE,
                             IGNORE_DELETE,
+                            AGGREGATION_DELETE,
                             DISTRIBUTION_MODE,
                             PARALLELISM,
                             UID,

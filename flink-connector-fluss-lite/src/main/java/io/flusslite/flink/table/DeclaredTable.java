@@ -2,6 +2,7 @@ package io.flusslite.flink.table;
 
 import io.flusslite.common.config.Option;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.Aggregate;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
@@ -74,6 +75,18 @@ record DeclaredTable(
                 && !declared.getPartitionKeys().equals(definition.partitionKey())) {
             throw mismatch("partition key", declared.getPartitionKeys(), definition.partitionKey());
         }
+        Aggregate.optionsAmong(options)
+                .forEach(
+                        (key, value) -> {
+                            if (!value.equals(definition.options().get(key))) {
+                                throw FlussLiteException.invalid(
+                                        "Option '%s' belongs to %s, where it is %s. A statement cannot set it to '%s': remove it there.",
+                                        key,
+                                        stored.path(),
+                                        definition.options().getOrDefault(key, "not set"),
+                                        value);
+                            }
+                        });
         for (Option<?> option : TableOptions.ALL.options()) {
             Object actual = storedValue(option);
             if (options.containsKey(option.key()) && !option.get(options).equals(actual)) {

@@ -1,21 +1,21 @@
 package io.flusslite.flink.table;
 
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.Column;
 import io.flusslite.common.table.DeleteBehavior;
+import io.flusslite.common.table.MergeEngine;
+import io.flusslite.common.table.WrittenColumns;
 import io.flusslite.flink.sink.FlussLiteSerializationSchema;
 import io.flusslite.flink.sink.FlussLiteSink;
 import io.flusslite.flink.sink.SinkOptions;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.TableDistribution;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
@@ -82,13 +82,14 @@ final class FlussLiteTableSink
     @Override
     @SuppressWarnings("deprecation") // The successor of getTargetColumns is not in Flink 1.20.
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-        context.getTargetColumns().ifPresent(this::requireWholeRows);
+        WrittenColumns written =
+                InsertColumns.of(table, context.getTargetColumns(), staticPartitionColumns);
         Set<RowKind> kinds =
                 context.isBounded()
                         ? Set.of(RowKind.INSERT)
                         : queryKinds.isEmpty() ? EnumSet.allOf(RowKind.class) : queryKinds;
         if (sawQuery && !SinkInput.isInsertOnly(kinds)) {
-            requireTakesUpdates();
+            requireTakesUpdates(written, kinds);
         }
         return new DataStreamSinkProvider() {
             @Override
@@ -107,7 +108,8 @@ final class FlussLiteTableSink
                                         rows, kinds, table.stored(), uids.apply("key-order"))
                                 : rows;
                 DataStreamSink<RowData> sink =
-                        ordered.sinkTo(buildSink(kinds)).name(table.stored().path().toString());
+                        ordered.sinkTo(buildSink(written, kinds))
+                                .name(table.stored().path().toString());
                 uids.apply("sink").ifPresent(sink::uid);
                 sink.getTransformation()
                         .setParallelism(
@@ -198,41 +200,49 @@ final class FlussLiteTableSink
                         == SinkOptions.ChangelogMode.UPSERT;
     }
 
-    private FlussLiteSink<RowData> buildSink(Set<RowKind> kinds) {
+    private FlussLiteSink<RowData> buildSink(WrittenColumns written, Set<RowKind> kinds) {
         Map<String, String> options = ConnectorOptions.select(table.options(), SinkOptions.ALL);
         SinkOptions.SQL_ONLY.forEach(option -> options.remove(option.key()));
         if (SinkInput.isInsertOnly(kinds)) {
             options.put(SinkOptions.UPDATE_BEFORE_TIMEOUT.key(), "0"); // Saves an operator.
+            // A batch job's only deletes are those of a DELETE statement.
+            options.put(SinkOptions.AGGREGATION_DELETE.key(), "REMOVE");
         }
         return FlussLiteSink.<RowData>builder()
                 .setOptions(options)
                 .setDatabase(table.stored().path().database())
                 .setTable(table.stored().path().table())
+                .setPartialUpdateColumns(written.columns().stream().map(Column::name).toList())
                 .setSerializationSchema(FlussLiteSerializationSchema.rowData())
                 .build();
     }
 
-    /** The planner fills the columns that a list leaves out with NULL, which would erase them. */
-    private void requireWholeRows(int[][] targetColumns) {
-        ResolvedSchema schema = table.declared().getResolvedSchema();
-        List<String> missing = new ArrayList<>(table.rowType().getFieldNames());
-        missing.removeAll(staticPartitionColumns);
-        Stream.of(targetColumns)
-                .forEach(path -> missing.remove(schema.getColumnNames().get(path[0])));
-        if (table.hasPrimaryKey() && targetColumns.length > 0 && !missing.isEmpty()) {
-            throw Unsupported.feature(
-                    "A partial update, which is an INSERT into some columns of a primary-key table,",
-                    "Give a value for " + String.join(", ", missing) + " too.");
-        }
-    }
-
     /** Any update may retract a row: it can change the key, or a filter can take its +U. */
-    private void requireTakesUpdates() {
-        if (table.stored().definition().deleteBehavior() == DeleteBehavior.DISABLE
+    private void requireTakesUpdates(WrittenColumns written, Set<RowKind> kinds) {
+        if (table.stored().definition().merges(MergeEngine.AGGREGATION)) {
+            requireRetractable(written, kinds);
+        } else if (table.stored().definition().deleteBehavior() == DeleteBehavior.DISABLE
                 && !SinkOptions.IGNORE_DELETE.get(table.options())) {
             throw FlussLiteException.invalid(
                     "The query updates or deletes rows, and %s has 'table.delete.behavior' = 'disable'. Write a query that only inserts, or drop its retractions with 'sink.ignore-delete' = 'true'.",
                     table.stored().path());
+        }
+    }
+
+    private void requireRetractable(WrittenColumns written, Set<RowKind> kinds) {
+        if (SinkOptions.IGNORE_DELETE.get(table.options())) {
+            return;
+        }
+        if (takesUpserts()) {
+            throw FlussLiteException.invalid(
+                    "%s aggregates, so an update without its -U would count twice. Remove '%s', or accept that with 'sink.ignore-delete' = 'true'.",
+                    table.stored().path(), SinkOptions.CHANGELOG_MODE.key());
+        }
+        boolean removes =
+                SinkOptions.AGGREGATION_DELETE.get(table.options())
+                        == SinkOptions.AggregationDelete.REMOVE;
+        if (!removes || kinds.contains(RowKind.UPDATE_AFTER)) {
+            written.requireRetractable();
         }
     }
 }

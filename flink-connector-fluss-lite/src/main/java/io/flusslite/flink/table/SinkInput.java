@@ -2,6 +2,7 @@ package io.flusslite.flink.table;
 
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.MergeEngine;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.sink.SinkOptions;
@@ -77,6 +78,8 @@ final class SinkInput {
                         withoutMaterializer(planned.getTransformation()));
         if (isInsertOnly(kinds)
                 || setting == UpsertMaterialize.NONE
+                || table.definition()
+                        .merges(MergeEngine.AGGREGATION) // It must count each row once.
                 || !table.definition().changeKinds().contains(ChangeKind.UPDATE_AFTER)) {
             return rows;
         }

@@ -71,6 +71,11 @@ record TableScan(DeclaredTable table, ReadableConfig session, Pushdown pushdown)
                 : table.stored().definition().changeKinds();
     }
 
+    /** A +U that fails a filter is then all that takes its key's old row out of the result. */
+    private boolean emitsUpserts() {
+        return !isInsertOnly() && !changeKinds().contains(ChangeKind.UPDATE_BEFORE);
+    }
+
     boolean isInsertOnly() {
         return changeKinds().equals(Set.of(ChangeKind.INSERT));
     }
@@ -149,7 +154,7 @@ record TableScan(DeclaredTable table, ReadableConfig session, Pushdown pushdown)
                         filter ->
                                 builder.setFilter(
                                         filter,
-                                        pushdown.watermarks().isPresent()
+                                        pushdown.watermarks().isPresent() || emitsUpserts()
                                                 ? Filtering.PARTITIONS
                                                 : Filtering.BATCHES));
         pushdown.limit().ifPresent(builder::setLimit);

@@ -4,8 +4,8 @@ import io.flusslite.common.protocol.ClusterMessages;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.RowMessages;
 import io.flusslite.common.protocol.TierMessages;
-import io.flusslite.common.protocol.TruncateMessages;
 import io.flusslite.common.protocol.TransactionMessages;
+import io.flusslite.common.protocol.TruncateMessages;
 import io.flusslite.common.table.BucketId;
 import java.util.Optional;
 

@@ -76,7 +76,16 @@ final class Threads implements Closeable {
     /** No repeating task starts after this, and uploads are interrupted, so they commit nothing. */
     void stopBackgroundWork() {
         stopping = true;
-        Stream.of(timer, expiry, remoteReaders, downloaders, snapshots, tiering, stagers, janitor, sweeper)
+        Stream.of(
+                        timer,
+                        expiry,
+                        remoteReaders,
+                        downloaders,
+                        snapshots,
+                        tiering,
+                        stagers,
+                        janitor,
+                        sweeper)
                 .forEach(ExecutorService::shutdownNow);
     }
 
