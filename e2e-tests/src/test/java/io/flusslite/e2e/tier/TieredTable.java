@@ -121,7 +121,10 @@ final class TieredTable implements BeforeEachCallback, AfterEachCallback {
         for (DataMessages.BucketOffset at : last) {
             var probe =
                     new DataMessages.Fetch(
-                            List.of(at), Optional.empty(), Optional.empty(), 0,
+                            List.of(at),
+                            Optional.empty(),
+                            Optional.empty(),
+                            0,
                             1,
                             1,
                             0,

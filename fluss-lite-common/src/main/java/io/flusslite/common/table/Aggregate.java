@@ -4,7 +4,6 @@ import io.flusslite.common.config.Option;
 import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -41,14 +40,6 @@ public record Aggregate(AggregateFunction function, String delimiter) {
         Map<String, String> found = new TreeMap<>(options);
         found.keySet().removeIf(key -> !key.startsWith(PREFIX));
         return found;
-    }
-
-    /** Every key by which an option can speak of a column, in a fixed order. */
-    static List<String> keysOf(String column) {
-        return List.of(
-                functionKey(column),
-                delimiterKey(column, AggregateFunction.LISTAGG),
-                delimiterKey(column, AggregateFunction.STRING_AGG));
     }
 
     static String functionKey(String column) {

@@ -8,7 +8,7 @@ import java.util.TreeMap;
 /** The table options that name a column. */
 final class ColumnOptions {
     private static final String FIELDS = "fields.";
-    private static final String VERSION_COLUMN = "table.merge-engine.versioned.ver-column";
+    private static final String VERSION_COLUMN = TableOptions.VERSION_COLUMN.key();
 
     private ColumnOptions() {}
 

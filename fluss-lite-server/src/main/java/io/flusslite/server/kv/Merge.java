@@ -81,7 +81,7 @@ final class Merge {
                 aggregators[i] = new Aggregator(table.path(), column, aggregate);
             }
         }
-        stored = new StoredRowReader(schema, Set.copyOf(Column.ids(schema.columns())));
+        stored = new StoredRowReader(table.definition(), Set.copyOf(Column.ids(schema.columns())));
         merged = new RowBatch(schema.types());
     }
 

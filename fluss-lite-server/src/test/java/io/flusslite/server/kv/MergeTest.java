@@ -391,7 +391,10 @@ class MergeTest {
                         Optional.empty(),
                         Column.ids(WIDE.columns()),
                         8 << 20);
-        return show(KvReads.page(from, WIDE, request).payload().stream().map(Batch::read).toList());
+        return show(
+                KvReads.page(from, table.definition(), request).payload().stream()
+                        .map(Batch::read)
+                        .toList());
     }
 
     private List<String> show(List<Batch> batches) {
