@@ -1,5 +1,8 @@
 package io.flusslite.e2e.table;
 
+import java.util.function.Function;
+import org.apache.flink.table.api.StatementSet;
+
 import static io.flusslite.e2e.table.Tables.rows;
 import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -31,14 +34,15 @@ class SqlMergeIT {
                 sql,
                 "CREATE TABLE t (id INT, twice AS id * 2, a STRING, b STRING, c STRING, p STRING, PRIMARY KEY (id, p) NOT ENFORCED) PARTITIONED BY (p)");
         tables.append("t", 1, "old", "old", "kept", "x");
-        String both =
-                "STATEMENT SET BEGIN INSERT INTO t (id, a, p) VALUES (1, '%1$s', 'x'); INSERT INTO t PARTITION (p = 'x') (b, id) VALUES ('%1$s', 1), ('%1$s', 2); END";
+        Function<String, StatementSet> both = word -> sql.createStatementSet()
+.addInsertSql("INSERT INTO t (id, a, p) VALUES (1, '%s', 'x')".formatted(word))
+.addInsertSql("INSERT INTO t PARTITION (p = 'x') (b, id) VALUES ('%1$s', 1), ('%1$s', 2)".formatted(word));
 
-        run(sql, "EXECUTE " + both.formatted("set"));
+        both.apply("set").execute().await();
         assertThat(contents("t"))
                 .containsExactly("[1, set, set, kept, x]", "[2, null, set, null, x]");
 
-        String plan = sql.compilePlanSql("EXECUTE " + both.formatted("plan")).asJsonString();
+        String plan = both.apply("plan").compilePlan().asJsonString();
         sql.executePlan(PlanReference.fromJsonString(plan)).await();
         assertThat(contents("t"))
                 .containsExactly("[1, plan, plan, kept, x]", "[2, null, plan, null, x]");
