@@ -58,10 +58,11 @@ class ExactlyOnceIT {
                         "CREATE TABLE sums (id INT PRIMARY KEY NOT ENFORCED, amount BIGINT) WITH ('table.merge-engine' = 'aggregation', 'fields.amount.agg' = 'sum', %s)"
                                 .formatted(EXACTLY_ONCE));
 
-        drill("INSERT INTO sums SELECT MOD(id, 7), amount FROM events")
-                .only(SCALE_UP, TASK_FAILURE, SERVER_KILL)
-                .run()
-                .assertPassed();
+        lite.table("sums").upsert(1, 5L).upsert(1, 6L);
+
+drill("INSERT INTO sums SELECT MOD(id, 7), amount FROM events").only(SCALE_UP, TASK_FAILURE, SERVER_KILL).run().assertPassed();
+
+lite.table("sums").assertRows(Row.of(1, 11L));
     }
 
     @Test

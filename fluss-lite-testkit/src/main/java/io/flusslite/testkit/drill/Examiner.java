@@ -1,5 +1,7 @@
 package io.flusslite.testkit.drill;
 
+import io.flusslite.common.table.MergeEngine;
+
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.testkit.drill.DrillReport.Result;
@@ -31,7 +33,7 @@ final class Examiner {
     private final long seed;
     private final Map<DrillJob, Map<String, RowSet>> references = new HashMap<>();
     private String event = "";
-    private boolean wroteLogTable;
+    
     private boolean sawUpserts;
     private boolean checkedAgain;
 
@@ -120,7 +122,7 @@ final class Examiner {
         try (Trial trial = new Trial(stage)) {
             String done = new Scripts(trial, definition, random).bringAbout(disturbance, changed);
             event = done.isEmpty() ? event : done;
-            wroteLogTable = trial.outputs().hasLogTable();
+            
             Map<String, RowSet> result = trial.finish();
             sawUpserts = trial.outputs().sawUpserts();
             return result;
@@ -135,16 +137,15 @@ final class Examiner {
             case EXPIRED_LEASE ->
                     lostState
                             + " A job that re-bases also skips old versions of rows, so its result must not depend on seeing each.";
-            case TASK_FAILURE, SERVER_KILL ->
-                    wroteLogTable
-                            ? lostState
-                                    + " An at-least-once sink also repeats rows in a log table: see 'sink.delivery-guarantee'."
-                            : lostState;
+            case TASK_FAILURE, SERVER_KILL -> countsRepeats() ? lostState + " An at-least-once sink also repeats rows in a log or aggregation table: see 'sink.delivery-guarantee'." : lostState;
+case OLDER_SAVEPOINT -> countsRepeats() ? lostState + " An aggregation table also counts again what came after the savepoint." : lostState;
             default -> lostState;
         };
     }
 
-    private void requireSame(Map<String, RowSet> first, Map<String, RowSet> again) {
+    private boolean countsRepeats() { return stage.outputs().stream().map(RecordedTable::definition).anyMatch(table -> !table.schema().hasPrimaryKey() || table.merges(MergeEngine.AGGREGATION)); }
+
+private void requireSame(Map<String, RowSet> first, Map<String, RowSet> again) {
         List<String> differences = compare(List.of(first), again);
         if (!differences.isEmpty()) {
             throw setback(Verdict.NOT_DETERMINISTIC, differences, WHY_NOT_DETERMINISTIC);

@@ -67,9 +67,7 @@ final class Outputs implements AutoCloseable {
         }
     }
 
-    boolean hasLogTable() {
-        return !logTables.isEmpty();
-    }
+    
 
     /** Whether a result that was read has updates without a key, and with nothing retracted. */
     boolean sawUpserts() {

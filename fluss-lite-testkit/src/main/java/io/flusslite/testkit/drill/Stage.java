@@ -91,7 +91,7 @@ record Stage(
     }
 
     void putBack(List<RecordedTable> tables) {
-        tables.forEach(table -> table.write(client, table.recreate(client), all -> all));
+        tables.forEach(table -> table.putBack(client));
     }
 
     @Override
