@@ -24,6 +24,9 @@ INSERT INTO orders VALUES
 SET 'execution.runtime-mode' = 'batch';
 SELECT * FROM orders ORDER BY id;
 
+-- The server takes a snapshot every ten minutes. This takes one now.
+CALL sys.snapshot('fluss.orders');
+
 -- 4. In streaming mode a job reads the table's snapshot, under a lease that keeps it from being
 -- deleted, and then its changelog. This one runs in the background, keeps `revenue` up to date,
 -- and prints what it reads: first +I for each row of the snapshot, where order 1 is paid already.
