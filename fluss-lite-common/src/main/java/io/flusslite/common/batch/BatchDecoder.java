@@ -24,7 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** Turns a {@link Batch} into rows with the columns that a reader wants. Thread-safe. */
 public final class BatchDecoder {
     /** How to read a column of one schema: the type that its chunk has, and what to do then. */
-    private record Source(ColumnVector shape, UnaryOperator<ColumnVector> conversion) {}
+    private record Source(DataType type, ColumnVector shape, UnaryOperator<ColumnVector> conversion) {
+Source(DataType type, UnaryOperator<ColumnVector> conversion) { this(type, ColumnVector.of(type), conversion); }
+
+ColumnVector read(ChunkReader reader, @Nullable ByteReader chunk, int rows) {
+return conversion.apply(chunk == null ? nulls(type, rows) : reader.read(chunk, shape, rows)); }
+}
 
     private final List<Column> columns;
     private final int ownSchemaId;
@@ -55,8 +60,7 @@ public final class BatchDecoder {
                 columns.stream()
                         .map(
                                 column ->
-                                        new Source(
-                                                ColumnVector.of(column.type()),
+                                        new Source(column.type(),
                                                 UnaryOperator.identity()))
                         .toList();
     }
@@ -104,13 +108,7 @@ public final class BatchDecoder {
             vectors[i] =
                     decoded.computeIfAbsent(
                             column.id(),
-                            id ->
-                                    chunk == null
-                                            ? nulls(column, rows)
-                                            : source.conversion()
-                                                    .apply(
-                                                            reader.read(
-                                                                    chunk, source.shape(), rows)));
+                            id -> source.read(reader, chunk, rows));
         }
         return new RowBatch(kinds, vectors);
     }
@@ -128,8 +126,7 @@ public final class BatchDecoder {
             }
             DataType type = written.getOrDefault(column.id(), column.type());
             sources.add(
-                    new Source(
-                            ColumnVector.of(type),
+                    new Source(type,
                             new Conversion(column.name(), type, column.type())::apply));
         }
         return sources;
@@ -150,8 +147,7 @@ public final class BatchDecoder {
         return kinds;
     }
 
-    private static ColumnVector nulls(Column column, int rows) {
-        ColumnVector vector = ColumnVector.of(column.type());
+    private static ColumnVector nulls(DataType type, int rows) { ColumnVector vector = ColumnVector.of(type);
         for (int row = 0; row < rows; row++) {
             vector.appendNull();
         }
