@@ -24,12 +24,17 @@ import org.jspecify.annotations.Nullable;
 /** Turns a {@link Batch} into rows with the columns that a reader wants. Thread-safe. */
 public final class BatchDecoder {
     /** How to read a column of one schema: the type that its chunk has, and what to do then. */
-    private record Source(DataType type, ColumnVector shape, UnaryOperator<ColumnVector> conversion) {
-Source(DataType type, UnaryOperator<ColumnVector> conversion) { this(type, ColumnVector.of(type), conversion); }
+    private record Source(
+            DataType type, ColumnVector shape, UnaryOperator<ColumnVector> conversion) {
+        Source(DataType type, UnaryOperator<ColumnVector> conversion) {
+            this(type, ColumnVector.of(type), conversion);
+        }
 
-ColumnVector read(ChunkReader reader, @Nullable ByteReader chunk, int rows) {
-return conversion.apply(chunk == null ? nulls(type, rows) : reader.read(chunk, shape, rows)); }
-}
+        ColumnVector read(ChunkReader reader, @Nullable ByteReader chunk, int rows) {
+            return conversion.apply(
+                    chunk == null ? nulls(type, rows) : reader.read(chunk, shape, rows));
+        }
+    }
 
     private final List<Column> columns;
     private final int ownSchemaId;
@@ -58,10 +63,7 @@ return conversion.apply(chunk == null ? nulls(type, rows) : reader.read(chunk, s
         this.table = table;
         own =
                 columns.stream()
-                        .map(
-                                column ->
-                                        new Source(column.type(),
-                                                UnaryOperator.identity()))
+                        .map(column -> new Source(column.type(), UnaryOperator.identity()))
                         .toList();
     }
 
@@ -106,9 +108,7 @@ return conversion.apply(chunk == null ? nulls(type, rows) : reader.read(chunk, s
             Source source = sources.get(i);
             ByteReader chunk = chunks.get(column.id());
             vectors[i] =
-                    decoded.computeIfAbsent(
-                            column.id(),
-                            id -> source.read(reader, chunk, rows));
+                    decoded.computeIfAbsent(column.id(), id -> source.read(reader, chunk, rows));
         }
         return new RowBatch(kinds, vectors);
     }
@@ -126,8 +126,7 @@ return conversion.apply(chunk == null ? nulls(type, rows) : reader.read(chunk, s
             }
             DataType type = written.getOrDefault(column.id(), column.type());
             sources.add(
-                    new Source(type,
-                            new Conversion(column.name(), type, column.type())::apply));
+                    new Source(type, new Conversion(column.name(), type, column.type())::apply));
         }
         return sources;
     }
@@ -147,7 +146,8 @@ return conversion.apply(chunk == null ? nulls(type, rows) : reader.read(chunk, s
         return kinds;
     }
 
-    private static ColumnVector nulls(DataType type, int rows) { ColumnVector vector = ColumnVector.of(type);
+    private static ColumnVector nulls(DataType type, int rows) {
+        ColumnVector vector = ColumnVector.of(type);
         for (int row = 0; row < rows; row++) {
             vector.appendNull();
         }
