@@ -6,14 +6,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.batch.BatchEncoder;
 import io.flusslite.common.batch.BatchFilter;
+import io.flusslite.common.column.ChangeKind;
+import io.flusslite.common.column.JavaValues;
+import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.Filter;
 import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
 import io.flusslite.common.segment.LogSlice;
+import io.flusslite.common.table.Alteration;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.ColumnChange;
+import io.flusslite.common.table.Compression;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.type.DataType;
 import io.flusslite.server.Faults;
 import io.flusslite.server.TestTier;
 import io.flusslite.server.WordTable;
@@ -30,6 +39,7 @@ import io.flusslite.server.retention.StoredSnapshot;
 import io.flusslite.server.tiering.RemoteTier;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -293,6 +303,39 @@ class BucketTest {
                                         && text(file).contains("compression=kZSTD"));
         write("2=b");
         assertThat(rows()).containsExactly("+I[1, a]", "+I[2, b]");
+    }
+
+    @Test
+    void aNodeThatHasNotHeardOfASchemaNeitherTakesNorReplaysItsBatches() throws IOException {
+        TableInfo altered =
+                table.with(
+                        Alteration.apply(
+                                table.definition(),
+                                List.of(ColumnChange.moveFirst("word")),
+                                Optional.empty(),
+                                0));
+        RowBatch row = new RowBatch(altered.schema().types());
+        JavaValues.append(row.column(0), DataType.STRING, "b");
+        JavaValues.append(row.column(1), DataType.INT, 2);
+        row.finishRow(ChangeKind.INSERT);
+        byte[] newer = BatchEncoder.forLog(altered.schema(), Compression.NONE).encode(row, 2, 1);
+        write("1=a");
+        assertThatThrownBy(() -> bucket.write(ByteBuffer.wrap(newer)).join())
+                .matches(e -> FlussLiteException.from(e).code() == ErrorCode.SCHEMA_NOT_KNOWN);
+        bucket.alter(altered).join();
+        bucket.write(ByteBuffer.wrap(newer)).join();
+
+        restartWithout("kv"); // With the first schema.
+
+        assertThatThrownBy(() -> bucket.store().join())
+                .matches(e -> FlussLiteException.from(e).code() == ErrorCode.SCHEMA_NOT_KNOWN);
+        bucket.alter(altered).join();
+        ReadSnapshot all = new ReadSnapshot(id, 0, Optional.empty(), List.of(0, 1), 1 << 20);
+        assertThat(
+                        WordTable.rows(
+                                KvReads.page(bucket.store().join(), altered.definition(), all)
+                                        .payload()))
+                .containsExactly("+I[1, a]", "+I[2, b]");
     }
 
     @Test

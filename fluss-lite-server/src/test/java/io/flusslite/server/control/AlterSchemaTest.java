@@ -22,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -66,6 +67,54 @@ class AlterSchemaTest {
         assertThat(renamed.partitionKey()).containsExactly("d");
         assertThat(renamed.options())
                 .isEqualTo(Map.of("bucket.key", "u", "table.auto-partition.key", "d"));
+    }
+
+    @Test
+    void aColumnThatAMergeNeedsCanOnlyBeRenamed() {
+        Schema keyed =
+                Schema.builder()
+                        .column("id", DataType.INT)
+                        .column("n", DataType.INT)
+                        .primaryKey("id")
+                        .build();
+        Map.<String, Function<String, Map<String, String>>>of(
+                        "versioned",
+                                name ->
+                                        Map.of(
+                                                "table.merge-engine",
+                                                "versioned",
+                                                "table.merge-engine.versioned.ver-column",
+                                                name),
+                        "aggregation",
+                                name ->
+                                        Map.of(
+                                                "table.merge-engine",
+                                                "aggregation",
+                                                "fields." + name + ".agg",
+                                                "sum"))
+                .forEach(
+                        (engine, options) -> {
+                            catalog.add(
+                                    new Catalog.TableEntry(
+                                            catalog.table(1)
+                                                    .with(
+                                                            TableDefinition.of(
+                                                                    keyed, options.apply("n"))),
+                                            0));
+                            for (ColumnChange change :
+                                    List.of(
+                                            ColumnChange.drop("n"),
+                                            ColumnChange.widen("n", DataType.BIGINT))) {
+                                assertThatThrownBy(() -> alter(0, 1, change))
+                                        .hasMessageContaining("merges rows by it");
+                            }
+                            assertThat(
+                                            alter(0, 1, ColumnChange.rename("n", "m"))
+                                                    .definition()
+                                                    .options())
+                                    .as(engine)
+                                    .isEqualTo(options.apply("m"));
+                        });
     }
 
     @Test

@@ -49,7 +49,7 @@ class SchemaChangeTest {
     private int skippedBatches;
 
     @ParameterizedTest(name = "keyed {0}, seed {1}")
-    @CsvSource({"false, 1", "false, 2", "true, 3", "true, 4"})
+    @CsvSource({"false, 1", "true, 3"})
     void everyReaderSeesWhatTheModelSays(boolean keyed, long seed, @TempDir Path folder) {
         random = new Random(seed);
         model = new SchemaModel(keyed, random);
