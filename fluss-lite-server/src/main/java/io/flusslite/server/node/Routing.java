@@ -29,27 +29,7 @@ final class Routing {
     static void fill(Routes routes, Services services, Threads threads) {
         Coordinator coordinator = services.coordinator();
         Routing to = new Routing(routes, coordinator);
-        to.catalog(Api.CREATE_DATABASE, CatalogDesk::createDatabase);
-        to.catalog(Api.DROP_DATABASE, CatalogDesk::dropDatabase);
-        to.catalog(Api.LIST_DATABASES, CatalogDesk::databases);
-        to.catalog(Api.CREATE_TABLE, CatalogDesk::createTable);
-        to.catalog(Api.ALTER_OPTIONS, CatalogDesk::alterOptions);
-        to.catalog(Api.ALTER_SCHEMA, CatalogDesk::alterSchema);
-        to.catalog(Api.RENAME_TABLE, CatalogDesk::renameTable);
-        to.catalog(Api.GET_TABLE_BY_ID, CatalogDesk::tableById);
-        to.catalog(Api.DROP_TABLE, CatalogDesk::dropTable);
-        to.catalog(Api.LIST_TABLES, CatalogDesk::tables);
-        to.catalog(Api.GET_TABLE, CatalogDesk::table);
-        to.catalog(Api.ALTER_DATABASE, CatalogDesk::alterDatabase);
-        to.catalog(Api.CREATE_VIEW, CatalogDesk::createView);
-        to.catalog(Api.FIND_VIEW, CatalogDesk::view);
-        to.catalog(Api.LIST_VIEWS, CatalogDesk::views);
-        to.catalog(Api.ALTER_VIEW, CatalogDesk::alterView);
-        to.catalog(Api.RENAME_VIEW, CatalogDesk::renameView);
-        to.catalog(Api.DROP_VIEW, CatalogDesk::dropView);
-        to.catalog(Api.CREATE_PARTITION, CatalogDesk::createPartition);
-        to.catalog(Api.DROP_PARTITION, CatalogDesk::dropPartition);
-        to.catalog(Api.LIST_PARTITIONS, CatalogDesk::partitions);
+        fillCatalog(to);
 
         to.leases(Api.ACQUIRE_LEASE, LeaseDesk::acquire);
         to.leases(Api.RENEW_LEASE, LeaseDesk::renew);
@@ -125,6 +105,30 @@ final class Routing {
         routes.add(PeerApi.MAKE_SNAPSHOTS, peers::makeSnapshots);
         routes.add(PeerApi.COPY_LOGS, peers::copyLogs);
         routes.add(PeerApi.COMMIT_SNAPSHOT, coordinator::commit);
+    }
+
+    private static void fillCatalog(Routing to) {
+        to.catalog(Api.CREATE_DATABASE, CatalogDesk::createDatabase);
+        to.catalog(Api.DROP_DATABASE, CatalogDesk::dropDatabase);
+        to.catalog(Api.LIST_DATABASES, CatalogDesk::databases);
+        to.catalog(Api.CREATE_TABLE, CatalogDesk::createTable);
+        to.catalog(Api.ALTER_OPTIONS, CatalogDesk::alterOptions);
+        to.catalog(Api.ALTER_SCHEMA, CatalogDesk::alterSchema);
+        to.catalog(Api.RENAME_TABLE, CatalogDesk::renameTable);
+        to.catalog(Api.GET_TABLE_BY_ID, CatalogDesk::tableById);
+        to.catalog(Api.DROP_TABLE, CatalogDesk::dropTable);
+        to.catalog(Api.LIST_TABLES, CatalogDesk::tables);
+        to.catalog(Api.GET_TABLE, CatalogDesk::table);
+        to.catalog(Api.ALTER_DATABASE, CatalogDesk::alterDatabase);
+        to.catalog(Api.CREATE_VIEW, CatalogDesk::createView);
+        to.catalog(Api.FIND_VIEW, CatalogDesk::view);
+        to.catalog(Api.LIST_VIEWS, CatalogDesk::views);
+        to.catalog(Api.ALTER_VIEW, CatalogDesk::alterView);
+        to.catalog(Api.RENAME_VIEW, CatalogDesk::renameView);
+        to.catalog(Api.DROP_VIEW, CatalogDesk::dropView);
+        to.catalog(Api.CREATE_PARTITION, CatalogDesk::createPartition);
+        to.catalog(Api.DROP_PARTITION, CatalogDesk::dropPartition);
+        to.catalog(Api.LIST_PARTITIONS, CatalogDesk::partitions);
     }
 
     private <Q, R> void cluster(Api<Q, R> api, BiFunction<ClusterDesk, Q, R> answer) {
