@@ -59,23 +59,8 @@ class SqlDeleteIT {
     }
 
     @Test
-    void anyOtherDeleteIsRefused() throws Exception {
+    void aTableThatDoesNotDeleteRefuses() throws Exception {
         TableEnvironment sql = withFourRows();
-        for (String rest :
-                List.of(
-                        "",
-                        "WHERE a = 1",
-                        "WHERE a > 1 AND b = 'x'",
-                        "WHERE a = 1 OR b = 'x'",
-                        "WHERE a = 1 AND b = 'x' AND v = 5",
-                        "WHERE a = 1 AND b = 'x' AND MOD(v, 2) = 1",
-                        "WHERE (a = 1 AND b = 'x' AND MOD(v, 2) = 1) OR (a = 2 AND b = 'y')",
-                        "WHERE a IN (1, 2) AND b = 'x' AND MOD(a, 2) = 1",
-                        "WHERE a = 1 AND b IN ('x', 'y') AND b LIKE 'x_'",
-                        "WHERE b = 'x' AND a IN (SELECT v FROM t)")) {
-            assertThatThrownBy(() -> run(sql, "DELETE FROM t " + rest), "%s", rest)
-                    .hasStackTraceContaining("each of [a, b]");
-        }
         run(
                 sql,
                 "CREATE TABLE plain (id INT NOT NULL)",

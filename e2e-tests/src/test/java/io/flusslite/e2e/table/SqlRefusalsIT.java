@@ -51,8 +51,7 @@ class SqlRefusalsIT {
             INSERT OVERWRITE t VALUES (1, '')                                         | INSERT OVERWRITE is not supported
             INSERT INTO t VALUES (CAST(NULL AS INT), '')                              | Column 'id' is NOT NULL
             INSERT INTO t SELECT 2, REPEAT(word, 5000000) FROM t                      | the limit is 16777216
-            UPDATE t SET word = '' WHERE id = 1                                       | UPDATE is not supported by this version
-            TRUNCATE TABLE t                                                          | TRUNCATE TABLE is not supported by this version
+            UPDATE t SET id = 2 WHERE id = 1                                          | primary key
             CREATE CATALOG c WITH ('type' = 'fluss-lite')                             | Set option 'bootstrap.servers'
             CREATE CATALOG c WITH ('type' = 'fluss-lite', 'default-databse' = 'd')    | Did you mean 'default-database'?
             """)

@@ -1,5 +1,6 @@
 package io.flusslite.flink.table;
 
+import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.DeleteBehavior;
@@ -55,6 +56,7 @@ final class FlussLiteTableSink
     private boolean sawQuery;
 
     private Optional<KeyDeletion> deletion = Optional.empty();
+    private Optional<RowModification> modification = Optional.empty();
 
     FlussLiteTableSink(DeclaredTable table, SinkInput input) {
         this.table = table;
@@ -82,6 +84,9 @@ final class FlussLiteTableSink
     @Override
     @SuppressWarnings("deprecation") // The successor of getTargetColumns is not in Flink 1.20.
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        if (modification.isPresent()) {
+            return modification.get();
+        }
         WrittenColumns written =
                 InsertColumns.of(table, context.getTargetColumns(), staticPartitionColumns);
         Set<RowKind> kinds =
@@ -144,12 +149,15 @@ final class FlussLiteTableSink
     @Override
     public void applyOverwrite(boolean overwrite) {
         throw Unsupported.feature(
-                "INSERT OVERWRITE", "Drop the table or partition, and use INSERT INTO.");
+                "INSERT OVERWRITE",
+                "Truncate the table or drop the partition, and use INSERT INTO.");
     }
 
     @Override
     public void executeTruncation() {
-        throw Unsupported.feature("TRUNCATE TABLE", "Drop the table and create it again.");
+        try (FlussLiteClient client = FlussLiteClient.connect(table.options())) {
+            client.admin().truncate(table.stored());
+        }
     }
 
     @Override
@@ -167,15 +175,16 @@ final class FlussLiteTableSink
 
     @Override
     public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext scan) {
-        throw KeyDeletion.refusal(table.stored());
+        modification = Optional.of(RowModification.delete(table));
+        return modification.get();
     }
 
     @Override
     public RowLevelUpdateInfo applyRowLevelUpdate(
             List<org.apache.flink.table.catalog.Column> columns,
             @Nullable RowLevelModificationScanContext scan) {
-        throw Unsupported.feature(
-                "UPDATE", "To change rows of a primary-key table, insert them with new values.");
+        modification = Optional.of(RowModification.update(table, columns));
+        return modification.get();
     }
 
     @Override
@@ -185,6 +194,7 @@ final class FlussLiteTableSink
         copy.queryKinds.addAll(queryKinds);
         copy.sawQuery = sawQuery;
         copy.deletion = deletion;
+        copy.modification = modification;
         return copy;
     }
 

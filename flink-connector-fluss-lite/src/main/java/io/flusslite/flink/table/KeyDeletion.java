@@ -4,17 +4,18 @@ import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.TableWriter;
 import io.flusslite.common.column.ColumnVector;
 import io.flusslite.common.column.JavaValues;
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.ListedKeys;
 import io.flusslite.common.table.Column;
-import io.flusslite.common.table.DeleteBehavior;
+import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.PartitionValues;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.type.Limits;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -24,22 +25,19 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 record KeyDeletion(DeclaredTable table, List<List<Object>> keys) {
     /** Absent unless the filters, all of them and exactly, come down to a list of keys. */
     static Optional<KeyDeletion> of(DeclaredTable table, List<ResolvedExpression> filters) {
-        requireDeletes(table.stored());
+        table.stored().requireDeletes();
         var schema = table.stored().schema();
-        return new KeyConditions(schema)
-                .allOf(filters)
-                .flatMap(condition -> ListedKeys.of(schema, condition.bind(schema)))
-                .map(keys -> new KeyDeletion(table, keys));
-    }
-
-    /** The error for any other DELETE. */
-    static FlussLiteException refusal(TableInfo table) {
-        requireDeletes(table);
-        return Unsupported.feature(
-                "A DELETE that does not list whole primary keys",
-                "Compare each of "
-                        + table.schema().primaryKey()
-                        + " with constants, by =, IN, AND and OR, and no other column. To find the keys, SELECT them first.");
+        try {
+            return new KeyConditions(schema)
+                    .allOf(filters)
+                    .flatMap(condition -> ListedKeys.of(schema, condition.bind(schema)))
+                    .map(keys -> new KeyDeletion(table, keys));
+        } catch (FlussLiteException e) {
+            if (e.code() != ErrorCode.LIMIT_EXCEEDED) {
+                throw e;
+            }
+            return Optional.empty(); // Too many to list, so a job finds them.
+        }
     }
 
     void execute() {
@@ -52,7 +50,7 @@ record KeyDeletion(DeclaredTable table, List<List<Object>> keys) {
                             .collect(Collectors.toSet());
             // The writer would create a partition that is missing.
             keys.stream()
-                    .filter(key -> partitions.contains(partitionOf(key)))
+                    .filter(key -> mayExist(key, partitions))
                     .forEach(key -> writer.delete(key.toArray()));
         }
     }
@@ -71,17 +69,21 @@ record KeyDeletion(DeclaredTable table, List<List<Object>> keys) {
         return values;
     }
 
-    private static void requireDeletes(TableInfo table) {
-        if (!table.schema().hasPrimaryKey()) {
-            throw FlussLiteException.invalid(
-                    "%s is a log table, and DELETE needs a primary key. Drop a partition, or let the rows expire by 'table.log.ttl'.",
-                    table.path());
-        }
-        DeleteBehavior behavior = table.definition().deleteBehavior();
-        if (behavior != DeleteBehavior.ALLOW) {
-            throw FlussLiteException.invalid(
-                    "%s has 'table.delete.behavior' = '%s', so no row can be deleted. Drop a partition, or copy the rows that should stay to a new table.",
-                    table.path(), behavior.name().toLowerCase(Locale.ROOT));
+    /** No row has a key, or a partition value, that is past its limit. */
+    private boolean mayExist(List<Object> key, Set<List<String>> partitions) {
+        var schema = table.stored().schema();
+        List<Column> columns = schema.select(schema.primaryKey());
+        try {
+            long bytes = 0;
+            for (int i = 0; i < columns.size(); i++) {
+                bytes += KeyEncoder.encodeExactly(columns.get(i), key.get(i)).length;
+            }
+            return bytes <= Limits.MAX_KEY_BYTES && partitions.contains(partitionOf(key));
+        } catch (FlussLiteException e) {
+            if (e.code() != ErrorCode.LIMIT_EXCEEDED) {
+                throw e;
+            }
+            return false;
         }
     }
 }
