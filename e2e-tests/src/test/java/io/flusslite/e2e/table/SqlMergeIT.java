@@ -1,8 +1,5 @@
 package io.flusslite.e2e.table;
 
-import java.util.function.Function;
-import org.apache.flink.table.api.StatementSet;
-
 import static io.flusslite.e2e.table.Tables.rows;
 import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,7 +10,9 @@ import io.flusslite.e2e.Testbed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.table.api.PlanReference;
+import org.apache.flink.table.api.StatementSet;
 import org.apache.flink.table.api.TableEnvironment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -34,9 +33,15 @@ class SqlMergeIT {
                 sql,
                 "CREATE TABLE t (id INT, twice AS id * 2, a STRING, b STRING, c STRING, p STRING, PRIMARY KEY (id, p) NOT ENFORCED) PARTITIONED BY (p)");
         tables.append("t", 1, "old", "old", "kept", "x");
-        Function<String, StatementSet> both = word -> sql.createStatementSet()
-.addInsertSql("INSERT INTO t (id, a, p) VALUES (1, '%s', 'x')".formatted(word))
-.addInsertSql("INSERT INTO t PARTITION (p = 'x') (b, id) VALUES ('%1$s', 1), ('%1$s', 2)".formatted(word));
+        Function<String, StatementSet> both =
+                word ->
+                        sql.createStatementSet()
+                                .addInsertSql(
+                                        "INSERT INTO t (id, a, p) VALUES (1, '%s', 'x')"
+                                                .formatted(word))
+                                .addInsertSql(
+                                        "INSERT INTO t PARTITION (p = 'x') (b, id) VALUES ('%1$s', 1), ('%1$s', 2)"
+                                                .formatted(word));
 
         both.apply("set").execute().await();
         assertThat(contents("t"))
