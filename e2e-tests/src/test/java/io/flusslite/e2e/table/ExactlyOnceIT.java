@@ -60,9 +60,12 @@ class ExactlyOnceIT {
 
         lite.table("sums").upsert(1, 5L).upsert(1, 6L);
 
-drill("INSERT INTO sums SELECT MOD(id, 7), amount FROM events").only(SCALE_UP, TASK_FAILURE, SERVER_KILL).run().assertPassed();
+        drill("INSERT INTO sums SELECT MOD(id, 7), amount FROM events")
+                .only(SCALE_UP, TASK_FAILURE, SERVER_KILL)
+                .run()
+                .assertPassed();
 
-lite.table("sums").assertRows(Row.of(1, 11L));
+        lite.table("sums").assertRows(Row.of(1, 11L));
     }
 
     @Test

@@ -1,9 +1,8 @@
 package io.flusslite.testkit.drill;
 
-import io.flusslite.common.table.MergeEngine;
-
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.table.MergeEngine;
 import io.flusslite.testkit.drill.DrillReport.Result;
 import io.flusslite.testkit.drill.DrillReport.Verdict;
 import io.flusslite.testkit.flink.Failures;
@@ -33,7 +32,7 @@ final class Examiner {
     private final long seed;
     private final Map<DrillJob, Map<String, RowSet>> references = new HashMap<>();
     private String event = "";
-    
+
     private boolean sawUpserts;
     private boolean checkedAgain;
 
@@ -122,7 +121,7 @@ final class Examiner {
         try (Trial trial = new Trial(stage)) {
             String done = new Scripts(trial, definition, random).bringAbout(disturbance, changed);
             event = done.isEmpty() ? event : done;
-            
+
             Map<String, RowSet> result = trial.finish();
             sawUpserts = trial.outputs().sawUpserts();
             return result;
@@ -137,15 +136,30 @@ final class Examiner {
             case EXPIRED_LEASE ->
                     lostState
                             + " A job that re-bases also skips old versions of rows, so its result must not depend on seeing each.";
-            case TASK_FAILURE, SERVER_KILL -> countsRepeats() ? lostState + " An at-least-once sink also repeats rows in a log or aggregation table: see 'sink.delivery-guarantee'." : lostState;
-case OLDER_SAVEPOINT -> countsRepeats() ? lostState + " An aggregation table also counts again what came after the savepoint." : lostState;
+            case TASK_FAILURE, SERVER_KILL ->
+                    countsRepeats()
+                            ? lostState
+                                    + " An at-least-once sink also repeats rows in a log or aggregation table: see 'sink.delivery-guarantee'."
+                            : lostState;
+            case OLDER_SAVEPOINT ->
+                    countsRepeats()
+                            ? lostState
+                                    + " An aggregation table also counts again what came after the savepoint."
+                            : lostState;
             default -> lostState;
         };
     }
 
-    private boolean countsRepeats() { return stage.outputs().stream().map(RecordedTable::definition).anyMatch(table -> !table.schema().hasPrimaryKey() || table.merges(MergeEngine.AGGREGATION)); }
+    private boolean countsRepeats() {
+        return stage.outputs().stream()
+                .map(RecordedTable::definition)
+                .anyMatch(
+                        table ->
+                                !table.schema().hasPrimaryKey()
+                                        || table.merges(MergeEngine.AGGREGATION));
+    }
 
-private void requireSame(Map<String, RowSet> first, Map<String, RowSet> again) {
+    private void requireSame(Map<String, RowSet> first, Map<String, RowSet> again) {
         List<String> differences = compare(List.of(first), again);
         if (!differences.isEmpty()) {
             throw setback(Verdict.NOT_DETERMINISTIC, differences, WHY_NOT_DETERMINISTIC);

@@ -19,7 +19,11 @@ final class Feed {
 
     Feed(Stage stage) {
         this.stage = stage;
-        stage.inputs().forEach(input -> tables.put(input.path(), input.replayable().recreate(stage.client())));
+        stage.inputs()
+                .forEach(
+                        input ->
+                                tables.put(
+                                        input.path(), input.replayable().recreate(stage.client())));
         write();
         snapshot();
     }

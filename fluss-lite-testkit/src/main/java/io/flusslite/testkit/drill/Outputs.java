@@ -67,8 +67,6 @@ final class Outputs implements AutoCloseable {
         }
     }
 
-    
-
     /** Whether a result that was read has updates without a key, and with nothing retracted. */
     boolean sawUpserts() {
         return sawUpserts;

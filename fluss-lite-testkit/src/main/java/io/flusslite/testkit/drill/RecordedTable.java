@@ -1,25 +1,24 @@
 package io.flusslite.testkit.drill;
 
-import java.nio.ByteBuffer;
-import io.flusslite.common.table.KeyEncoder;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import io.flusslite.common.table.MergeEngine;
-import io.flusslite.common.table.TableOptions;
-import java.util.TreeMap;
-
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.table.KeyEncoder;
+import io.flusslite.common.table.MergeEngine;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TableOptions;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.testkit.rows.TableReader;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -56,16 +55,29 @@ record RecordedTable(
     }
 
     /** Without a merge engine that would take the rows of its changelog for new input. */
-RecordedTable replayable() {
-if (!mergesValues()) { return this; }
-Map<String, String> plain = new TreeMap<>(definition.options());
-plain.keySet().removeIf(key -> key.startsWith(TableOptions.MERGE_ENGINE.key()) || key.startsWith("fields.") || key.equals(TableOptions.DELETE_BEHAVIOR.key()));
-return new RecordedTable(path, definition.withOptions(plain), partitions, changes); }
+    RecordedTable replayable() {
+        if (!mergesValues()) {
+            return this;
+        }
+        Map<String, String> plain = new TreeMap<>(definition.options());
+        plain.keySet()
+                .removeIf(
+                        key ->
+                                key.startsWith(TableOptions.MERGE_ENGINE.key())
+                                        || key.startsWith("fields.")
+                                        || key.equals(TableOptions.DELETE_BEHAVIOR.key()));
+        return new RecordedTable(path, definition.withOptions(plain), partitions, changes);
+    }
 
-/** Makes it again as it was. One that merges values gets only its rows, each as a key's first. */
-void putBack(FlussLiteClient client) { write(client, recreate(client), mergesValues() ? this::lastOfEachKey : all -> all); }
+    /**
+     * Makes it again as it was. One that merges values gets only its rows, each as a key's first.
+     */
+    void putBack(FlussLiteClient client) {
+        write(client, recreate(client), mergesValues() ? this::lastOfEachKey : all -> all);
+    }
 
-/** Puts an empty table in its place, with all its partitions, so that none has to be discovered.
+    /**
+     * Puts an empty table in its place, with all its partitions, so that none has to be discovered.
      */
     TableInfo recreate(FlussLiteClient client) {
         client.admin().dropTable(path);
@@ -87,15 +99,19 @@ void putBack(FlussLiteClient client) { write(client, recreate(client), mergesVal
         return rows.size();
     }
 
-    private boolean mergesValues() { return definition.mergeEngine().isPresent() && !definition.merges(MergeEngine.FIRST_ROW); }
+    private boolean mergesValues() {
+        return definition.mergeEngine().isPresent() && !definition.merges(MergeEngine.FIRST_ROW);
+    }
 
-private List<TableRow> lastOfEachKey(List<TableRow> bucket) {
-KeyEncoder key = new KeyEncoder(definition.schema().columns(), definition.schema().primaryKey());
-Map<ByteBuffer, TableRow> last = new LinkedHashMap<>();
-bucket.forEach(row -> last.put(ByteBuffer.wrap(key.encode(row.batch(), row.index())), row));
-return last.values().stream().filter(row -> !row.kind().isRetraction()).toList(); }
+    private List<TableRow> lastOfEachKey(List<TableRow> bucket) {
+        KeyEncoder key =
+                new KeyEncoder(definition.schema().columns(), definition.schema().primaryKey());
+        Map<ByteBuffer, TableRow> last = new LinkedHashMap<>();
+        bucket.forEach(row -> last.put(ByteBuffer.wrap(key.encode(row.batch(), row.index())), row));
+        return last.values().stream().filter(row -> !row.kind().isRetraction()).toList();
+    }
 
-private static void encode(TableRow row, RowBatch into) {
+    private static void encode(TableRow row, RowBatch into) {
         List<@Nullable Object> values = row.values();
         for (int i = 0; i < values.size(); i++) {
             JavaValues.append(into.column(i), row.columns().get(i).type(), values.get(i));
