@@ -30,12 +30,13 @@ record Commit(Transport transport, Map<String, String> options, Transaction tran
     void run() {
         Outbox outbox =
                 new Outbox(
-                        transport,
-                        transaction.id().tableId(),
-                        transaction.table(),
-                        Optional.empty(),
-                        options,
-                        () -> {});
+                                transport,
+                                transaction.id().tableId(),
+                                transaction.table(),
+                                Optional.empty(),
+                                options,
+                                () -> {})
+                        .droppingExpired();
         try {
             if (deliver(outbox)) {
                 Futures.await(

@@ -20,12 +20,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Carries out the steps of a {@link SendQueue}, and lets threads wait for it to drain. Its lock is
  * held only for bookkeeping, so an answer never waits for a writing thread.
  */
 final class Outbox {
+    private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
+
     private final Transport transport;
     private final long tableId;
     private final TablePath path;
@@ -36,6 +40,7 @@ final class Outbox {
     private final CallGroup calls = new CallGroup();
     private final CompletableFuture<FlussLiteException> failure = new CompletableFuture<>();
     private volatile @Nullable FlussLiteException ending;
+    private volatile boolean dropsExpired;
 
     /** {@code onIdle} runs, with no lock held, when the last batch has been acknowledged. */
     Outbox(
@@ -52,6 +57,14 @@ final class Outbox {
         this.onIdle = onIdle;
         createsPartitions = ClientOptions.WRITER_CREATES_PARTITIONS.get(options);
         queue = new SendQueue(tableId);
+    }
+
+    /**
+     * For rows that can no longer be refused. Retention would have taken them with their partition.
+     */
+    Outbox droppingExpired() {
+        dropsExpired = true;
+        return this;
     }
 
     CompletableFuture<FlussLiteException> failure() {
@@ -145,11 +158,23 @@ final class Outbox {
                 Futures.handle(
                         resolve(resolve.partition()),
                         partition -> update(() -> queue.resolved(partition)),
-                        this::fail);
+                        cause -> onUnresolved(resolve.partition(), cause));
             }
         }
         if (idle) {
             onIdle.run();
+        }
+    }
+
+    private void onUnresolved(List<String> partition, FlussLiteException cause) {
+        if (dropsExpired && cause.code() == ErrorCode.PARTITION_EXPIRED) {
+            LOG.warn(
+                    "Passing over the rows for partition {} of {}, which is past its retention.",
+                    partition,
+                    path);
+            update(() -> queue.discard(partition));
+        } else {
+            fail(cause);
         }
     }
 

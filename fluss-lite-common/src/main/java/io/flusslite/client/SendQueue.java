@@ -186,6 +186,21 @@ final class SendQueue {
         }
     }
 
+    /** Drops what waits for a partition that could not be resolved. */
+    void discard(List<String> partition) {
+        resolving.remove(partition);
+        for (Lane lane :
+                waiting.stream()
+                        .filter(candidate -> candidate.partition().equals(partition))
+                        .toList()) {
+            waiting.remove(lane);
+            for (SealedBatch batch : requireNonNull(lanes.remove(lane))) {
+                weight -= batch.weight();
+                rows -= batch.rows();
+            }
+        }
+    }
+
     /** Drops every batch. Nothing may be reported afterwards. */
     void clear() {
         lanes.clear();

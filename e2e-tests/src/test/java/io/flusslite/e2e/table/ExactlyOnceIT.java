@@ -16,6 +16,7 @@ import io.flusslite.testkit.junit.FlussLite;
 import io.flusslite.testkit.junit.TestTable;
 import java.time.Duration;
 import java.util.stream.IntStream;
+import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.BeforeEach;
@@ -103,6 +104,13 @@ class ExactlyOnceIT {
         copy.assertRows(Row.of(1, 10L));
         assertThatThrownBy(() -> start(lite.env(1)))
                 .hasStackTraceContaining("Set 'execution.checkpointing.interval'");
+        assertThatThrownBy(
+                        () ->
+                                start(
+                                        lite.env(1)
+                                                .enableCheckpointing(
+                                                        100, CheckpointingMode.AT_LEAST_ONCE)))
+                .hasStackTraceContaining("Set 'execution.checkpointing.mode'");
     }
 
     private void fill() {

@@ -12,15 +12,45 @@ import io.flusslite.flink.savepoint.Savepoint;
 import io.flusslite.flink.savepoint.SavepointReport;
 import io.flusslite.flink.savepoint.Savepoints;
 import io.flusslite.testkit.flink.RunningJob;
+import io.flusslite.testkit.junit.TestTable;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** ALTER TABLE in SQL, under running jobs and across a savepoint. */
 class SchemaChangeIT {
     @RegisterExtension final Testbed bed = new Testbed();
+
+    @Test
+    void anUpdatingJobRestoresAfterItsSinksColumnsHaveChanged() throws Exception {
+        Tables tables = new Tables(bed);
+        TableEnvironment sql = bed.streamingSql(1);
+        run(
+                sql,
+                "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, k INT, n INT) WITH ('scan.uid' = 'in')",
+                "CREATE TABLE byK (k INT PRIMARY KEY NOT ENFORCED, tag STRING, n INT) WITH ('sink.uid' = 'out')");
+        tables.append("t", 1, 7, 10);
+        tables.append("t", 2, 7, 20);
+        TestTable byK = bed.lite().table(bed.path("byK").toString());
+        RunningJob job = bed.job(sql.executeSql("INSERT INTO byK SELECT k, 'x', n FROM t"));
+        byK.awaitRows(Row.of(7, "x", 20));
+        String savepoint = job.stopWithSavepoint();
+
+        run(
+                sql,
+                "ALTER TABLE byK DROP tag",
+                "ALTER TABLE byK MODIFY n BIGINT",
+                "ALTER TABLE byK ADD note STRING FIRST");
+        bed.lite().table(bed.path("t").toString()).delete(2);
+        bed.sql(bed.restoringEnv(savepoint, 1))
+                .executeSql("INSERT INTO byK SELECT CAST(NULL AS STRING), k, n FROM t");
+
+        // Only the sink's state knows the row that the deleted one had replaced.
+        byK.awaitRows(Row.of(null, 7, 10L));
+    }
 
     @Test
     void jobsGoOnAndASavepointFromBeforeRestores() throws Exception {

@@ -15,7 +15,10 @@ import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +38,22 @@ final class ExactlyOnceSink<T> extends FlussLiteSink<T> implements SupportsCommi
     @Override
     public SinkWriter<T> createWriter(WriterInitContext context) {
         return new Writer<>(target, options, context);
+    }
+
+    /** Without checkpoints, a job that ends or is stopped with a savepoint still commits. */
+    @Override
+    public DataStream<T> addPreWriteTopology(DataStream<T> input) {
+        CheckpointConfig checkpoints = input.getExecutionEnvironment().getCheckpointConfig();
+        if (!checkpoints.isCheckpointingEnabled()) {
+            LOG.warn(
+                    "The job takes no checkpoints, so its rows show in {} only when it ends.",
+                    table().path());
+        } else if (checkpoints.getCheckpointingConsistencyMode()
+                != CheckpointingMode.EXACTLY_ONCE) {
+            throw FlussLiteException.invalid(
+                    "An exactly-once sink would repeat rows under at-least-once checkpoints. Set 'execution.checkpointing.mode' to EXACTLY_ONCE.");
+        }
+        return super.addPreWriteTopology(input);
     }
 
     @Override

@@ -6,6 +6,8 @@ import io.flusslite.common.config.Option;
 import io.flusslite.common.config.OptionSet;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.table.DeleteBehavior;
+import io.flusslite.common.table.MergeEngine;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.common.table.WrittenColumns;
@@ -100,6 +102,13 @@ public final class FlussLiteSinkBuilder<T> {
             throw FlussLiteException.invalid(
                     "%s has no primary key or bucket key to shuffle by. Set '%s' to AUTO or NONE.",
                     info.path(), SinkOptions.DISTRIBUTION_MODE.key());
+        }
+        if (SinkOptions.AGGREGATION_DELETE.get(options) == SinkOptions.AggregationDelete.REMOVE
+                && info.definition().merges(MergeEngine.AGGREGATION)
+                && info.definition().deleteBehavior() != DeleteBehavior.ALLOW) {
+            throw FlussLiteException.invalid(
+                    "'%s' = 'REMOVE' needs a table with 'table.delete.behavior' = 'allow', and %s has not. Remove the option.",
+                    SinkOptions.AGGREGATION_DELETE.key(), info.path());
         }
         schema.check(FlinkTypes.rowType(info.schema().columns()));
         WrittenColumns written =

@@ -7,8 +7,6 @@ import io.flusslite.flink.row.RowKeys;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.flink.api.common.TaskInfo;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -46,7 +44,7 @@ final class UpdatePairing<T> extends AbstractStreamOperator<T>
     private transient FlussLiteSerializationSchema<T> schema;
     private transient RowKeys keys;
     private transient HeldRows<T> held;
-    private transient @Nullable ListState<T> state;
+    private transient @Nullable HeldState<T> state;
 
     UpdatePairing(
             Target<T> target,
@@ -66,10 +64,7 @@ final class UpdatePairing<T> extends AbstractStreamOperator<T>
         schema = target.openSchema();
         held = new HeldRows<>();
         if (shuffle != null) {
-            state =
-                    context.getOperatorStateStore()
-                            .getUnionListState(
-                                    new ListStateDescriptor<>("held-rows-v1", serializer));
+            state = HeldState.of(context.getOperatorStateStore(), target, serializer);
         }
     }
 
@@ -77,7 +72,7 @@ final class UpdatePairing<T> extends AbstractStreamOperator<T>
     public void open() throws Exception {
         if (shuffle != null && state != null) {
             TaskInfo task = getRuntimeContext().getTaskInfo();
-            for (T value : state.get()) {
+            for (T value : state.restored()) {
                 int owner = shuffle.writerOf(value, task.getNumberOfParallelSubtasks());
                 if (owner == task.getIndexOfThisSubtask()) {
                     hold(keys.key(schema.serialize(value)), value, TICKS_AFTER_RESTORE);

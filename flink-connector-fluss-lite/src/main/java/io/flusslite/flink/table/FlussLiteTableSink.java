@@ -215,8 +215,6 @@ final class FlussLiteTableSink
         SinkOptions.SQL_ONLY.forEach(option -> options.remove(option.key()));
         if (SinkInput.isInsertOnly(kinds)) {
             options.put(SinkOptions.UPDATE_BEFORE_TIMEOUT.key(), "0"); // Saves an operator.
-            // A batch job's only deletes are those of a DELETE statement.
-            options.put(SinkOptions.AGGREGATION_DELETE.key(), "REMOVE");
         }
         return FlussLiteSink.<RowData>builder()
                 .setOptions(options)

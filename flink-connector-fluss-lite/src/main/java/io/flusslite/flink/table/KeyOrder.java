@@ -3,9 +3,11 @@ package io.flusslite.flink.table;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.table.Schema;
+import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.row.RowKeys;
+import io.flusslite.flink.row.SavedRows;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,10 +17,10 @@ import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.StateTtlConfig;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
@@ -36,13 +38,15 @@ import org.jspecify.annotations.Nullable;
 final class KeyOrder extends KeyedProcessFunction<String, RowData, RowData> {
     private static final long serialVersionUID = 1L;
 
-    private final RowDataSerializer serializer;
+    private final byte[] tableJson;
     private final RowData.FieldGetter[] fields;
     private final Duration stateTtl;
-    private transient ListState<RowData> state;
+    private transient SavedRows saved;
+    private transient ListState<byte[]> state;
 
-    KeyOrder(RowType rowType, Duration stateTtl) {
-        serializer = new RowDataSerializer(rowType);
+    KeyOrder(TableInfo table, Duration stateTtl) {
+        tableJson = Json.write(table);
+        RowType rowType = FlinkTypes.rowType(table.schema().columns());
         fields = new RowData.FieldGetter[rowType.getFieldCount()];
         Arrays.setAll(fields, i -> RowData.createFieldGetter(rowType.getTypeAt(i).copy(true), i));
         this.stateTtl = stateTtl;
@@ -50,7 +54,9 @@ final class KeyOrder extends KeyedProcessFunction<String, RowData, RowData> {
 
     @Override
     public void open(OpenContext context) {
-        var descriptor = new ListStateDescriptor<>("live-rows-v1", serializer);
+        saved = new SavedRows(Json.read(tableJson, TableInfo.class, "The sink's table"));
+        var descriptor =
+                new ListStateDescriptor<>("live-rows-v1", BytePrimitiveArraySerializer.INSTANCE);
         if (!stateTtl.isZero()) {
             descriptor.enableTimeToLive(StateTtlConfig.newBuilder(stateTtl).build());
         }
@@ -62,14 +68,14 @@ final class KeyOrder extends KeyedProcessFunction<String, RowData, RowData> {
             throws Exception {
         RowData image = withKind(row, RowKind.UPDATE_AFTER); // In binary form, rows compare.
         if (!FlinkTypes.changeKind(row.getRowKind()).isRetraction()) {
-            state.add(image);
+            state.add(saved.save(image));
             out.collect(row);
             return;
         }
         List<RowData> live = new ArrayList<>();
-        Iterable<RowData> stored = state.get();
+        Iterable<byte[]> stored = state.get();
         if (stored != null) { // With a TTL, there is no empty list.
-            stored.forEach(live::add);
+            stored.forEach(bytes -> saved.load(bytes).ifPresent(live::add));
         }
         if (live.size() <= 1) {
             // A row that is spared is forgotten too, or a later delete could bring it back.
@@ -84,7 +90,7 @@ final class KeyOrder extends KeyedProcessFunction<String, RowData, RowData> {
         // A row with a column such as NOW() matches none, and most likely means the oldest.
         int retracted = Math.max(0, live.indexOf(image));
         live.remove(retracted);
-        state.update(live);
+        state.update(live.stream().map(saved::save).toList());
         if (retracted == live.size()) {
             out.collect(withKind(live.get(retracted - 1), RowKind.UPDATE_AFTER));
         }
@@ -105,7 +111,7 @@ final class KeyOrder extends KeyedProcessFunction<String, RowData, RowData> {
     }
 
     private RowData withKind(RowData row, RowKind kind) {
-        RowData copy = serializer.toBinaryRow(row).copy();
+        RowData copy = saved.copy(row);
         copy.setRowKind(kind);
         return copy;
     }

@@ -4,7 +4,6 @@ import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.MergeEngine;
 import io.flusslite.common.table.TableInfo;
-import io.flusslite.flink.row.FlinkTypes;
 import io.flusslite.flink.sink.SinkOptions;
 import java.time.Duration;
 import java.util.Map;
@@ -85,10 +84,7 @@ final class SinkInput {
         }
         SingleOutputStreamOperator<RowData> ordered =
                 rows.keyBy(new KeyOrder.PrimaryKey(table.schema()), Types.STRING)
-                        .process(
-                                new KeyOrder(
-                                        FlinkTypes.rowType(table.schema().columns()), stateTtl),
-                                rows.getType())
+                        .process(new KeyOrder(table, stateTtl), rows.getType())
                         .name("Order by key");
         ordered.getTransformation().setParallelism(planned.getParallelism(), false);
         uid.ifPresent(ordered::uid);

@@ -109,7 +109,7 @@ public final class Alteration {
         int at = indexOf(change.column());
         Column old = columns.get(at);
         if (change instanceof ColumnChange.Remove) {
-            requireUnneeded(old.name(), "be dropped");
+            requireUnneeded(old.name());
             requireUnclaimed(old.name());
             columns.remove(at);
         } else if (change instanceof ColumnChange.SetName rename) {
@@ -159,7 +159,7 @@ public final class Alteration {
         if (type.equals(column.type())) {
             return;
         }
-        requireUnneeded(column.name(), "change its type");
+        requireOutsideKeys(column.name(), "change its type");
         Optional<String> obstacle = Widening.obstacle(column.type(), type);
         if (obstacle.isPresent()) {
             throw FlussLiteException.invalid(
@@ -168,10 +168,15 @@ public final class Alteration {
         }
     }
 
-    private void requireUnneeded(String name, String action) {
+    private void requireOutsideKeys(String name, String action) {
         requireOutside(primaryKey, "primary key", name, action);
         requireOutside(partitionKey, "partition key", name, action);
         requireOutside(bucketKey, "bucket key", name, action);
+    }
+
+    private void requireUnneeded(String name) {
+        String action = "be dropped";
+        requireOutsideKeys(name, action);
         Optional<String> option = ColumnOptions.mergeOption(options, schema(), name);
         if (option.isPresent()) {
             throw FlussLiteException.invalid(

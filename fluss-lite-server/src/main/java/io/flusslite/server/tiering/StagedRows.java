@@ -69,7 +69,8 @@ public record StagedRows(RemoteStore store, Janitor janitor, Duration ttl, Insta
 
     public Empty end(EndTransaction request) throws IOException {
         TransactionId transaction = request.transaction();
-        if (request.committed()) {
+        // Writing a note again would take it away for a moment.
+        if (request.committed() && !isCommitted(transaction)) {
             store.write(note(transaction, transaction.number()), NOTE_VERSION);
             janitor.delete(List.of(note(transaction, transaction.number() - 1)));
         }

@@ -101,15 +101,15 @@ class AlterSchemaTest {
                                                             TableDefinition.of(
                                                                     keyed, options.apply("n"))),
                                             0));
-                            for (ColumnChange change :
-                                    List.of(
-                                            ColumnChange.drop("n"),
-                                            ColumnChange.widen("n", DataType.BIGINT))) {
-                                assertThatThrownBy(() -> alter(0, 1, change))
-                                        .hasMessageContaining("merges rows by it");
-                            }
+                            assertThatThrownBy(() -> alter(0, 1, ColumnChange.drop("n")))
+                                    .hasMessageContaining("merges rows by it");
                             assertThat(
-                                            alter(0, 1, ColumnChange.rename("n", "m"))
+                                            alter(
+                                                            0,
+                                                            1,
+                                                            ColumnChange.widen(
+                                                                    "n", DataType.BIGINT),
+                                                            ColumnChange.rename("n", "m"))
                                                     .definition()
                                                     .options())
                                     .as(engine)

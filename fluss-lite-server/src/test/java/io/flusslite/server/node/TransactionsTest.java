@@ -14,6 +14,10 @@ import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.TierMessages;
+import io.flusslite.common.table.Partition;
+import io.flusslite.common.table.TableDefinition;
+import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.table.TablePath;
 import io.flusslite.server.WordTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,6 +30,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -129,6 +134,38 @@ class TransactionsTest {
     }
 
     @Test
+    void aRowPastItsPartitionsRetentionDoesNotHoldUpTheRest() {
+        try (TestNode node = new TestNode(folder)) {
+            Map<String, String> daily = Map.of("table.auto-partition.enabled", "true");
+            TableInfo table =
+                    node.client()
+                            .admin()
+                            .createTable(
+                                    new TablePath("fluss", "days"),
+                                    new TableDefinition(
+                                            WordTable.PLAIN,
+                                            List.of("word"),
+                                            daily,
+                                            Optional.empty(),
+                                            Map.of()));
+            TransactionWriter writer = node.client().newTransactionWriter(table);
+            Stream.of("19990101", "29990101").forEach(day -> write(writer, 2, day));
+
+            node.client().commit(writer.prepare().orElseThrow());
+
+            assertThat(node.client().admin().partitions(table))
+                    .filteredOn(
+                            partition ->
+                                    node.client()
+                                            .admin()
+                                            .rowCounts(table.buckets(partition.id()))
+                                            .equals(List.of(2L)))
+                    .map(Partition::values)
+                    .containsExactly(List.of("29990101"));
+        }
+    }
+
+    @Test
     void aDamagedPartIsNotCommitted() throws Exception {
         try (TestNode node = new TestNode(folder)) {
             node.create(WordTable.PLAIN);
@@ -175,13 +212,17 @@ class TransactionsTest {
     }
 
     private static void write(TransactionWriter writer, int rows) {
+        write(writer, rows, "word");
+    }
+
+    private static void write(TransactionWriter writer, int rows, String word) {
         for (int id = 0; id < rows; id++) {
             writer.write(
                     ChangeKind.INSERT,
                     id,
                     (value, into) -> {
                         ((LongVector) into.column(0)).append(value);
-                        ((BytesVector) into.column(1)).append("word".getBytes(UTF_8));
+                        ((BytesVector) into.column(1)).append(word.getBytes(UTF_8));
                     });
         }
     }
