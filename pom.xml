@@ -137,6 +137,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
+            <!-- The default would also take an integration test whose name starts with Test. -->
+            <includes>
+              <include>**/*Test.java</include>
+            </includes>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
