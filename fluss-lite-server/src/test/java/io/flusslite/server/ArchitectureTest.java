@@ -21,7 +21,7 @@ class ArchitectureTest {
     private static final List<List<String>> LAYERS =
             List.of(
                     List.of("replication", "control", "retention", "response"),
-                    List.of("disk", "log", "kv", "metastore", "remote", "rpc", "peer"),
+                    List.of("disk", "log", "kv", "metastore", "remote", "rpc", "peer", "ingest"),
                     List.of("tiering", "bucket", "coordinator", "tablet"),
                     List.of("node", "http", "cli"));
 
