@@ -1,26 +1,19 @@
 package io.flusslite.server.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import io.flusslite.client.Cluster;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
 import io.flusslite.common.protocol.ClusterMessages.Buckets;
 import io.flusslite.common.protocol.ClusterMessages.Health;
 import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
 import io.flusslite.common.protocol.ClusterMessages.Rebalanced;
 import io.flusslite.common.protocol.ClusterMessages.Status;
-import io.flusslite.common.table.TablePath;
-import java.io.PrintWriter;
-import java.time.Duration;
+import io.flusslite.common.table.TableInfo;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -35,15 +28,16 @@ import picocli.CommandLine.Command;
             ClusterCommand.TakeOut.class
         })
 final class ClusterCommand {
-    /** Outlasts a takeover at the default session timeout, and no operator's patience. */
-    private static final Duration STATUS_RETRY = Duration.ofSeconds(20);
 
     private ClusterCommand() {}
 
     @Command(
             name = "status",
             description = "Show the nodes, and the buckets that are not healthy.",
-            exitCodeListHeading = "%nExit status:%n",
+            footer = {
+                "fluss-lite cluster status",
+                "fluss-lite cluster status shop.orders --bootstrap node1:9123,node2:9123"
+            },
             exitCodeList = {
                 "0:All is well, though buckets may be moving.",
                 "1:No coordinator answered, or there is no such table.",
@@ -51,11 +45,11 @@ final class ClusterCommand {
                 "4:A bucket has no leader."
             })
     static final class ShowStatus implements Callable<Integer> {
-        private static final int DEGRADED = 3;
+
         private static final int OFFLINE = 4;
 
-        @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
         @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
+        @CommandLine.Mixin private Output output = new Output();
 
         @CommandLine.Parameters(
                 arity = "0..1",
@@ -64,36 +58,33 @@ final class ClusterCommand {
                         "Show every bucket of this table instead. The exit status is then the table's.")
         private @Nullable String table;
 
-        @CommandLine.Option(names = "--json", description = "Print JSON.")
-        private boolean json;
-
         @Override
         public Integer call() {
-            try (FlussLiteClient client = bootstrap.connect(STATUS_RETRY)) {
+            try (FlussLiteClient client = bootstrap.connectBriefly()) {
                 return table == null
                         ? showCluster(client)
-                        : showTable(client, TablePath.parse(table));
+                        : showTable(client, Tables.require(client.admin(), table));
             }
         }
 
         private int showCluster(FlussLiteClient client) {
             Status status = client.cluster().status();
-            print(status, () -> new ClusterReport(status, client.admin()).overview());
+            output.print(status, () -> new ClusterReport(status, client.admin()).overview());
             if (status.offline() > 0) {
                 return OFFLINE;
             }
             return status.underReplicated() > 0 || !ClusterReport.missing(status).isEmpty()
-                    ? DEGRADED
-                    : CommandLine.ExitCode.OK;
+                    ? Exit.NO
+                    : Exit.DONE;
         }
 
-        private int showTable(FlussLiteClient client, TablePath path) {
-            List<BucketStatus> buckets = client.cluster().buckets(client.admin().table(path));
-            print(
+        private int showTable(FlussLiteClient client, TableInfo shown) {
+            List<BucketStatus> buckets = client.cluster().buckets(shown);
+            output.print(
                     new Buckets(buckets),
                     () ->
                             buckets.isEmpty()
-                                    ? path + " has no partitions."
+                                    ? shown.path() + " has no partitions."
                                     : new ClusterReport(client.cluster().status(), client.admin())
                                             .buckets(buckets));
             return switch (buckets.stream()
@@ -101,23 +92,26 @@ final class ClusterCommand {
                     .min(Comparator.naturalOrder())
                     .orElse(Health.HEALTHY)) {
                 case OFFLINE -> OFFLINE;
-                case UNDER_REPLICATED -> DEGRADED;
-                case MOVING, HEALTHY -> CommandLine.ExitCode.OK;
+                case UNDER_REPLICATED -> Exit.NO;
+                case MOVING, HEALTHY -> Exit.DONE;
             };
-        }
-
-        private void print(Record message, Supplier<String> text) {
-            out(spec).println(json ? new String(Json.write(message), UTF_8) : text.get());
         }
     }
 
     @Command(
             name = "rebalance",
             description =
-                    "Even out copies and leaders over the nodes that are up, and wait for that.")
+                    "Even out copies and leaders over the nodes that are up, and wait for that.",
+            footer = {"fluss-lite cluster rebalance", "fluss-lite cluster rebalance --dry-run"},
+            exitCodeList = "1:Failed, or the moves have stalled.")
     static final class EvenOut implements Callable<Integer> {
-        @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
+        /**
+         * @param finished whether the moves were seen to end
+         */
+        record Result(int copied, int handedOver, boolean finished) {}
+
         @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
+        @CommandLine.Mixin private Output output = new Output();
         @CommandLine.Mixin private MoveWatch watch = new MoveWatch();
 
         @CommandLine.Option(names = "--dry-run", description = "Only count the moves.")
@@ -125,34 +119,33 @@ final class ClusterCommand {
 
         @Override
         public Integer call() throws InterruptedException {
-            PrintWriter out = out(spec);
+
             try (FlussLiteClient client = bootstrap.connect()) {
                 Cluster cluster = client.cluster();
                 Rebalanced plan = cluster.rebalance(dryRun);
                 boolean even = plan.copied() + plan.handedOver() == 0;
-                if (even) {
-                    out.println(
-                            "The buckets are already assigned evenly to the nodes that are up.");
-                } else {
-                    out.println((dryRun ? "Would move " : "Moving ") + describe(plan) + ".");
+                output.tell(
+                        even
+                                ? "The buckets are already assigned evenly to the nodes that are up."
+                                : (dryRun ? "Would move " : "Moving ") + describe(plan) + ".");
+                Optional<Status> end =
+                        dryRun ? Optional.empty() : watch.follow(cluster, status -> true, output);
+                end.ifPresent(
+                        status ->
+                                output.tell(
+                                        "The cluster is balanced.\n\n"
+                                                + ClusterReport.nodes(status)));
+                if (dryRun && !even) {
+                    output.tell("Nothing has moved. Run this without --dry-run to begin.");
                 }
-                if (!dryRun) {
-                    watch.follow(cluster, status -> true, out)
-                            .ifPresent(
-                                    status ->
-                                            out.printf(
-                                                    "The cluster is balanced.%n%n%s%n",
-                                                    ClusterReport.nodes(status)));
-                } else if (!even) {
-                    out.println("Nothing has moved. Run this without --dry-run to begin.");
-                }
+                output.printIfJson(new Result(plan.copied(), plan.handedOver(), end.isPresent()));
             }
-            return CommandLine.ExitCode.OK;
+            return Exit.DONE;
         }
 
         private static String describe(Rebalanced plan) {
-            String copies = "a copy of " + ClusterReport.count(plan.copied(), "bucket");
-            String leads = "the lead of " + ClusterReport.count(plan.handedOver(), "bucket");
+            String copies = "a copy of " + TextTable.count(plan.copied(), "bucket");
+            String leads = "the lead of " + TextTable.count(plan.handedOver(), "bucket");
             if (plan.copied() == 0) {
                 return leads;
             }
@@ -165,10 +158,17 @@ final class ClusterCommand {
             description = {
                 "Move every bucket off a node for good, and wait for that.",
                 "A node that is down is given up: a bucket that waits for it goes on with its other in-sync copies."
-            })
+            },
+            footer = "fluss-lite cluster decommission 2",
+            exitCodeList = "1:Failed, or the moves have stalled.")
     static final class TakeOut implements Callable<Integer> {
-        @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
+        /**
+         * @param finished whether the moves were seen to end
+         */
+        record Result(int node, int buckets, boolean finished) {}
+
         @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
+        @CommandLine.Mixin private Output output = new Output();
         @CommandLine.Mixin private MoveWatch watch = new MoveWatch();
 
         @CommandLine.Parameters(paramLabel = "ID", description = "The node's tablet-server.id.")
@@ -176,21 +176,23 @@ final class ClusterCommand {
 
         @Override
         public Integer call() throws InterruptedException {
-            PrintWriter out = out(spec);
+
             try (FlussLiteClient client = bootstrap.connect()) {
                 Cluster cluster = client.cluster();
                 NodeStatus node = require(cluster.status());
                 cluster.decommission(id);
-                out.printf(
-                        "Moving %s off node %d.%n",
-                        ClusterReport.count(node.replicas(), "bucket"), id);
-                watch.follow(
+                output.tell(
+                        "Moving %s off node %d."
+                                .formatted(TextTable.count(node.replicas(), "bucket"), id));
+                Optional<Status> end =
+                        watch.follow(
                                 cluster,
                                 status -> find(status).filter(n -> n.replicas() > 0).isEmpty(),
-                                out)
-                        .ifPresent(status -> out.println(farewell(status)));
+                                output);
+                end.ifPresent(status -> output.tell(farewell(status)));
+                output.printIfJson(new Result(id, node.replicas(), end.isPresent()));
             }
-            return CommandLine.ExitCode.OK;
+            return Exit.DONE;
         }
 
         /**
@@ -220,9 +222,5 @@ final class ClusterCommand {
                     : "Node %d has no buckets and is down, so the cluster forgets it. Delete its data folder."
                             .formatted(id);
         }
-    }
-
-    private static PrintWriter out(CommandLine.Model.@Nullable CommandSpec injected) {
-        return requireNonNull(injected).commandLine().getOut();
     }
 }

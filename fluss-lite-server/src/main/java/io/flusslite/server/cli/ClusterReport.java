@@ -96,7 +96,7 @@ final class ClusterReport {
     static String counts(Status status) {
         return "%s: %d healthy, %d moving, %d under-replicated, %d offline."
                 .formatted(
-                        count(status.buckets(), "bucket"),
+                        TextTable.count(status.buckets(), "bucket"),
                         status.buckets() - unsettled(status),
                         status.moving(),
                         status.underReplicated(),
@@ -157,10 +157,6 @@ final class ClusterReport {
 
     static int unsettled(Status status) {
         return status.offline() + status.underReplicated() + status.moving();
-    }
-
-    static String count(int count, String noun) {
-        return count + " " + noun + (count == 1 ? "" : "s");
     }
 
     static String ids(List<Integer> nodes) {

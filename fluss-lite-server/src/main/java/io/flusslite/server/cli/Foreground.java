@@ -12,7 +12,7 @@ final class Foreground {
     @CommandLine.Option(names = "--stop-with-stdin", hidden = true)
     private boolean stopWithStdin;
 
-    private volatile int status = CommandLine.ExitCode.OK;
+    private volatile int status = Exit.DONE;
 
     static int requirePort(String flag, int port) {
         if (port < 0 || port > 0xFFFF) {
@@ -24,7 +24,7 @@ final class Foreground {
     /** Ends the process with a service's failure, after closing it as a signal would. */
     void fail(FlussLiteException failure) {
         System.err.println("fluss-lite: " + failure.getMessage());
-        status = CommandLine.ExitCode.SOFTWARE;
+        status = Exit.FAILED;
         new Thread(() -> Runtime.getRuntime().exit(status), "exit").start();
     }
 
@@ -44,6 +44,6 @@ final class Foreground {
         } else {
             new CountDownLatch(1).await();
         }
-        return CommandLine.ExitCode.OK;
+        return Exit.DONE;
     }
 }

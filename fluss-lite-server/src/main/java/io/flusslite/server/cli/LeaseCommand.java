@@ -1,14 +1,9 @@
 package io.flusslite.server.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.LeaseMessages.Drop;
 import io.flusslite.common.protocol.LeaseMessages.Listing;
-import java.io.PrintWriter;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -25,23 +20,20 @@ final class LeaseCommand {
     @Command(
             name = "list",
             description =
-                    "Show each lease's job, tables, expiry, lag and the bytes that only it holds.")
+                    "Show each lease's job, tables, expiry, lag and the bytes that only it holds.",
+            footer = {
+                "fluss-lite lease list",
+                "fluss-lite lease list --json    # with every bucket"
+            })
     static final class ListLeases implements Runnable {
-        @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
         @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
-
-        @CommandLine.Option(names = "--json", description = "Print JSON, with every bucket.")
-        private boolean json;
+        @CommandLine.Mixin private Output output = new Output();
 
         @Override
         public void run() {
-            try (FlussLiteClient client = bootstrap.connect()) {
+            try (FlussLiteClient client = bootstrap.connectBriefly()) {
                 Listing listing = client.leases().list().join();
-                out(spec)
-                        .println(
-                                json
-                                        ? new String(Json.write(listing), UTF_8)
-                                        : LeaseTable.format(listing));
+                output.print(listing, () -> LeaseTable.format(listing));
             }
         }
     }
@@ -51,10 +43,17 @@ final class LeaseCommand {
             description = {
                 "Drop a lease, so that what only it holds can be deleted.",
                 "A job that still runs takes it again. A stopped one restores while its log is there."
-            })
+            },
+            footer = {
+                "fluss-lite lease drop orders-job",
+                "fluss-lite lease drop orders-job --run 5c1f9a02"
+            },
+            exitCodeList = "1:Failed, or there is no such lease.")
     static final class DropLease implements Runnable {
-        @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
+        record Dropped(String lease, int runs) {}
+
         @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
+        @CommandLine.Mixin private Output output = new Output();
 
         @CommandLine.Parameters(paramLabel = "ID", description = "As `lease list` shows it.")
         private String name = "";
@@ -67,7 +66,7 @@ final class LeaseCommand {
 
         @Override
         public void run() {
-            try (FlussLiteClient client = bootstrap.connect()) {
+            try (FlussLiteClient client = bootstrap.connectBriefly()) {
                 int dropped =
                         client.leases()
                                 .drop(new Drop(name, Optional.ofNullable(run)))
@@ -78,15 +77,12 @@ final class LeaseCommand {
                             "There is no lease '%s'%s. `fluss-lite lease list` shows those that exist.",
                             name, run == null ? "" : " with the run '" + run + "'");
                 }
-                out(spec)
-                        .printf(
-                                "Dropped %d %s of lease %s.%n",
-                                dropped, dropped == 1 ? "run" : "runs", name);
+                output.print(
+                        new Dropped(name, dropped),
+                        () ->
+                                "Dropped %s of lease %s."
+                                        .formatted(TextTable.count(dropped, "run"), name));
             }
         }
-    }
-
-    private static PrintWriter out(CommandLine.Model.@Nullable CommandSpec injected) {
-        return requireNonNull(injected).commandLine().getOut();
     }
 }

@@ -1,26 +1,35 @@
 package io.flusslite.server.cli;
 
-import io.flusslite.common.error.ErrorCode;
-import io.flusslite.common.error.FlussLiteException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.PrintWriter;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The commands that need no Flink. The exit status is 0, 1 for a failure, or 2 for wrong usage. */
+/**
+ * The commands that need no Flink. Each connects through {@link Bootstrap}, prints through {@link
+ * Output}, has a help in {@link HelpStyle} and ends with a status of {@link Exit}.
+ */
 @Command(
         name = "fluss-lite",
         description = "Streaming tables for Apache Flink whose savepoints always restore.",
         mixinStandardHelpOptions = true,
+        sortOptions = false,
+        abbreviateSynopsis = true,
         scope = CommandLine.ScopeType.INHERIT,
-        versionProvider = Main.Version.class,
-        subcommands = {
-            ServerCommand.class,
-            ZooKeeperCommand.class,
-            ClusterCommand.class,
-            LeaseCommand.class,
-            ManifestCommand.class,
-            SweepCommand.class
-        })
+        versionProvider = Main.Version.class)
 public final class Main {
+    private static final List<Class<?>> COMMANDS =
+            List.of(
+                    ServerCommand.class,
+                    ZooKeeperCommand.class,
+                    ClusterCommand.class,
+                    LeaseCommand.class,
+                    ManifestCommand.class,
+                    SweepCommand.class);
+
     /** From the jar's manifest. */
     static final class Version implements CommandLine.IVersionProvider {
         @Override
@@ -31,25 +40,52 @@ public final class Main {
         }
     }
 
-    private Main() {}
+    private final Streams streams;
+
+    private Main(Streams streams) {
+        this.streams = streams;
+    }
 
     public static void main(String[] args) {
-        System.exit(commandLine().execute(args));
+        System.exit(run(Streams.standard(), args));
     }
 
-    static CommandLine commandLine() {
-        return new CommandLine(new Main())
+    /** Returns the exit status. */
+    static int run(Streams streams, String... args) {
+        // A command's model takes time to build, which a server's start should not spend on others.
+        String name = args.length == 0 ? "" : args[0];
+        List<Class<?>> needed =
+                COMMANDS.stream()
+                        .filter(
+                                type ->
+                                        requireNonNull(type.getAnnotation(Command.class))
+                                                .name()
+                                                .equals(name))
+                        .findFirst()
+                        .<List<Class<?>>>map(List::of)
+                        .orElse(COMMANDS);
+        return commandLine(streams, needed).execute(args);
+    }
+
+    /** With every command. */
+    static CommandLine commandLine(Streams streams) {
+        return commandLine(streams, COMMANDS);
+    }
+
+    Streams streams() {
+        return streams;
+    }
+
+    private static CommandLine commandLine(Streams streams, List<Class<?>> commands) {
+        CommandLine root = new CommandLine(new Main(streams));
+        commands.forEach(root::addSubcommand);
+        return HelpStyle.apply(root)
+                .setOut(new PrintWriter(streams.out(), true, UTF_8))
+                .setErr(new PrintWriter(streams.err(), true, UTF_8))
                 .setExpandAtFiles(false)
-                .setExecutionExceptionHandler((thrown, command, parsed) -> report(thrown, command));
-    }
-
-    /** A stack trace is for a bug, not for a mistake of the user's. */
-    private static int report(Exception thrown, CommandLine command) {
-        FlussLiteException failure = FlussLiteException.from(thrown);
-        command.getErr().println("fluss-lite: " + failure.getMessage());
-        if (failure.code() == ErrorCode.INTERNAL) {
-            failure.printStackTrace(command.getErr());
-        }
-        return CommandLine.ExitCode.SOFTWARE;
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((mistake, args) -> Mistakes.reportUsage(mistake))
+                .setExecutionExceptionHandler(
+                        (thrown, command, parsed) -> Mistakes.reportFailure(thrown, command));
     }
 }

@@ -1,7 +1,5 @@
 package io.flusslite.server.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.ErrorCode;
@@ -11,10 +9,8 @@ import io.flusslite.common.manifest.ManifestJson;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.PartitionValues;
 import io.flusslite.common.table.TableInfo;
-import io.flusslite.common.table.TablePath;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -39,19 +35,21 @@ final class ManifestCommand {
     @Command(
             name = "show",
             description =
-                    "Show a manifest's segments, with their physical and logical ranges, and any gap.")
+                    "Show a manifest's segments, with their physical and logical ranges, and any gap.",
+            footer = {
+                "fluss-lite manifest show shop.orders",
+                "fluss-lite manifest show shop.orders --partition day=2025-03-01 --bucket 0",
+                "fluss-lite manifest show ./copied.manifest --json    # a line for each bucket"
+            })
     static final class Show implements Runnable {
-        @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
         @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
+        @CommandLine.Mixin private Output output = new Output();
 
         @CommandLine.Parameters(
                 paramLabel = "FILE|TABLE",
                 description =
                         "A manifest file of fluss-lite or Apache Fluss, which needs no server; or else DATABASE.TABLE.")
         private String target = "";
-
-        @CommandLine.Option(names = "--json", description = "Print JSON, one line for each bucket.")
-        private boolean json;
 
         @CommandLine.Option(
                 names = "--bucket",
@@ -88,7 +86,7 @@ final class ManifestCommand {
         }
 
         private void showTable() {
-            try (FlussLiteClient client = bootstrap.connect()) {
+            try (FlussLiteClient client = bootstrap.connectBriefly()) {
                 Admin admin = client.admin();
                 TableInfo table = find(admin);
                 if (bucket != null && (bucket < 0 || bucket >= table.bucketCount())) {
@@ -101,8 +99,8 @@ final class ManifestCommand {
                             .filter(id -> bucket == null || id.bucket() == bucket)
                             .forEach(id -> print(admin.manifest(id)));
                 }
-                if (!printed && !json) {
-                    out().println(table.path() + " has no partitions.");
+                if (!printed && !output.isJson()) {
+                    output.println(table.path() + " has no partitions.");
                 }
             }
         }
@@ -110,7 +108,7 @@ final class ManifestCommand {
         /** The user may have meant a file, so a failure speaks of both. */
         private TableInfo find(Admin admin) {
             try {
-                return admin.table(TablePath.parse(target));
+                return Tables.require(admin, target);
             } catch (FlussLiteException e) {
                 throw e.during("There is no file " + target + ", and it cannot be read as a table");
             }
@@ -132,15 +130,11 @@ final class ManifestCommand {
         }
 
         private void print(Manifest manifest) {
-            if (printed && !json) {
-                out().println();
+            if (printed && !output.isJson()) {
+                output.println("");
             }
-            out().println(json ? ManifestReport.json(manifest) : ManifestReport.text(manifest));
+            output.print(ManifestReport.shown(manifest), () -> ManifestReport.text(manifest));
             printed = true;
-        }
-
-        private PrintWriter out() {
-            return requireNonNull(spec).commandLine().getOut();
         }
     }
 

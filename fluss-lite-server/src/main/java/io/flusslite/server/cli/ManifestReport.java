@@ -1,8 +1,5 @@
 package io.flusslite.server.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.flusslite.common.json.Json;
 import io.flusslite.common.manifest.Manifest;
 import io.flusslite.common.manifest.ManifestOwner;
 import io.flusslite.common.manifest.RemoteSegment;
@@ -56,28 +53,25 @@ final class ManifestReport {
 
     private ManifestReport() {}
 
-    /** One line. */
-    static String json(Manifest manifest) {
+    static Shown shown(Manifest manifest) {
         ManifestOwner owner = manifest.owner();
-        Shown shown =
-                new Shown(
-                        owner.database(),
-                        owner.table(),
-                        owner.partitionName(),
-                        owner.tableId(),
-                        owner.partitionId(),
-                        owner.bucket(),
-                        manifest.startOffset().orElse(NONE),
-                        manifest.endOffset().orElse(NONE),
-                        manifest.highestCopiedEndOffset().orElse(NONE),
-                        manifest.segments().stream().map(ShownSegment::of).toList(),
-                        manifest.gaps());
-        return new String(Json.write(shown), UTF_8);
+        return new Shown(
+                owner.database(),
+                owner.table(),
+                owner.partitionName(),
+                owner.tableId(),
+                owner.partitionId(),
+                owner.bucket(),
+                manifest.startOffset().orElse(NONE),
+                manifest.endOffset().orElse(NONE),
+                manifest.highestCopiedEndOffset().orElse(NONE),
+                manifest.segments().stream().map(ShownSegment::of).toList(),
+                manifest.gaps());
     }
 
     /** A line that sums up, and then one for each segment and each gap. */
     static String text(Manifest manifest) {
-        String summary = TextTable.printable(name(manifest.owner())) + ": " + contents(manifest);
+        String summary = Printable.line(name(manifest.owner())) + ": " + contents(manifest);
         if (manifest.segments().isEmpty()) {
             return summary;
         }

@@ -5,7 +5,6 @@ import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.ClusterMessages.Status;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -43,7 +42,7 @@ final class MoveWatch {
     private Duration stallTimeout = Duration.ofMinutes(30);
 
     /** The first status that meets the goal with every bucket healthy; none if told not to wait. */
-    Optional<Status> follow(Cluster cluster, Predicate<Status> goal, PrintWriter out)
+    Optional<Status> follow(Cluster cluster, Predicate<Status> goal, Output output)
             throws InterruptedException {
         Predicate<Status> done = goal.and(status -> ClusterReport.unsettled(status) == 0);
         Status status = cluster.status();
@@ -51,16 +50,16 @@ final class MoveWatch {
             return Optional.of(status);
         }
         if (noWait) {
-            out.println(GOES_ON);
+            output.tell(GOES_ON);
             return Optional.empty();
         }
-        out.println(
+        output.tell(
                 "Waiting until every bucket is healthy. Ctrl-C ends the wait, but not the moves.");
         MoveProgress progress = new MoveProgress();
         long startNanos = System.nanoTime();
         for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, MAX_PAUSE_MILLIS)) {
             Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
-            progress.observe(status, elapsed).forEach(out::println);
+            progress.observe(status, elapsed).forEach(output::tell);
             if (done.test(status)) {
                 return Optional.of(status);
             }

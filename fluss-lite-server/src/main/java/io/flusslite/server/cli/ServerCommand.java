@@ -19,11 +19,9 @@ import picocli.CommandLine.Command;
 @Command(
         name = "server",
         description = "Run a server, until SIGTERM or Ctrl-C.",
-        sortOptions = false,
         footer = {
-            "",
-            "Example:",
-            "  fluss-lite server --data-dir /var/lib/fluss-lite -D kv.snapshot.interval=1min"
+            "fluss-lite server",
+            "fluss-lite server --data-dir /var/lib/fluss-lite -D kv.snapshot.interval=1min"
         })
 final class ServerCommand implements Callable<Integer> {
     @CommandLine.Option(

@@ -1,7 +1,5 @@
 package io.flusslite.server.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.TierMessages.Orphan;
@@ -9,7 +7,6 @@ import io.flusslite.common.protocol.TierMessages.Sweep;
 import io.flusslite.common.protocol.TierMessages.Swept;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -17,17 +14,22 @@ import picocli.CommandLine.Command;
 @Command(
         name = "sweep",
         description =
-                "Find and delete remote objects that nothing refers to. The server also does this by itself.")
+                "Find and delete remote objects that nothing refers to. The server also does this by itself.",
+        footer = {
+            "fluss-lite sweep --dry-run",
+            "fluss-lite sweep --json    # a line for each orphan"
+        },
+        exitCodeList = "1:Failed, or a bucket was passed over.")
 final class SweepCommand implements Callable<Integer> {
-    @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
     @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
+    @CommandLine.Mixin private Output output = new Output();
 
     @CommandLine.Option(names = "--dry-run", description = "Only list them.")
     private boolean dryRun;
 
     @Override
     public Integer call() {
-        CommandLine command = requireNonNull(spec).commandLine();
+
         long objects = 0;
         long orphans = 0;
         long bytes = 0;
@@ -35,14 +37,15 @@ final class SweepCommand implements Callable<Integer> {
         try (FlussLiteClient client = bootstrap.connect()) {
             for (Optional<String> after = Optional.of(""); after.isPresent(); ) {
                 Swept page = client.call(Api.SWEEP, new Sweep(after.get(), dryRun)).join();
-                page.orphans().forEach(orphan -> command.getOut().println(orphan.key()));
+                page.orphans()
+                        .forEach(
+                                orphan -> output.print(orphan, () -> Printable.line(orphan.key())));
                 page.spared()
                         .forEach(
                                 b ->
-                                        command.getErr()
-                                                .printf(
-                                                        "Passed over bucket %s. %s%n",
-                                                        b.bucket(), b.failure().message()));
+                                        output.note(
+                                                "Passed over bucket %s. %s",
+                                                b.bucket(), b.failure().message()));
                 objects += page.objects();
                 orphans += page.orphans().size();
                 bytes += page.orphans().stream().mapToLong(Orphan::bytes).sum();
@@ -50,15 +53,14 @@ final class SweepCommand implements Callable<Integer> {
                 after = page.continueAfterKey();
             }
         }
-        command.getErr()
-                .printf(
-                        "%d of %d objects are orphans, with %d bytes. %s%n",
-                        orphans,
-                        objects,
-                        bytes,
-                        dryRun || orphans == 0
-                                ? "Nothing is deleted."
-                                : "They go after remote.log.delete-delay.");
-        return complete ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
+        output.note(
+                "%d of %d objects are orphans, with %d bytes. %s",
+                orphans,
+                objects,
+                bytes,
+                dryRun || orphans == 0
+                        ? "Nothing is deleted."
+                        : "They go after remote.log.delete-delay.");
+        return complete ? Exit.DONE : Exit.FAILED;
     }
 }

@@ -16,7 +16,7 @@ final class TextTable {
 
     /** Takes one cell for each heading. */
     void add(List<String> cells) {
-        lines.add(cells.stream().map(TextTable::printable).toList());
+        lines.add(cells.stream().map(Printable::line).toList());
     }
 
     String format() {
@@ -24,9 +24,8 @@ final class TextTable {
         return lines.stream().map(line -> pad(line, widths)).collect(Collectors.joining("\n"));
     }
 
-    /** Text from a job or a file must not steer the terminal. */
-    static String printable(String text) {
-        return text.replaceAll("\\p{Cc}", "?");
+    static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
     }
 
     static String size(long bytes) {

@@ -17,13 +17,10 @@ import picocli.CommandLine.Command;
             "Run the bundled ZooKeeper on loopback, until SIGTERM or Ctrl-C.",
             "It is for trying a cluster on one machine. A single server needs none."
         },
-        sortOptions = false,
         footer = {
-            "",
-            "Example:",
-            "  fluss-lite zookeeper --data-dir demo/zookeeper",
-            "  fluss-lite server --data-dir demo/0 -D tablet-server.id=0 \\",
-            "    -D zookeeper.address=127.0.0.1:2181 -D remote.data.dir=demo/remote"
+            "fluss-lite zookeeper --data-dir demo/zookeeper",
+            "fluss-lite server --data-dir demo/0 -D tablet-server.id=0 \\",
+            "  -D zookeeper.address=127.0.0.1:2181 -D remote.data.dir=demo/remote"
         })
 final class ZooKeeperCommand implements Callable<Integer> {
     @CommandLine.Option(

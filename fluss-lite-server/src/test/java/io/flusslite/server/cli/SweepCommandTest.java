@@ -5,12 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flusslite.server.WordTable;
 import io.flusslite.server.node.TestNode;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -45,12 +42,6 @@ class SweepCommandTest {
     }
 
     private static String sweep(TestNode node, String... flags) {
-        StringWriter output = new StringWriter();
-        PrintWriter printer = new PrintWriter(output, true);
-        String[] line =
-                Stream.concat(Stream.of("sweep", "--bootstrap", node.address()), Stream.of(flags))
-                        .toArray(String[]::new);
-        assertThat(Main.commandLine().setOut(printer).setErr(printer).execute(line)).isZero();
-        return output.toString();
+        return Commands.run(0, List.of("sweep", "--bootstrap", node.address()), List.of(flags));
     }
 }

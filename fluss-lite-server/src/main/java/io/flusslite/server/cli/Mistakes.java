@@ -1,0 +1,62 @@
+package io.flusslite.server.cli;
+
+import io.flusslite.common.config.Spelling;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import java.util.Set;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** Says what went wrong in a line or two. A stack trace is for a bug, not for a user's mistake. */
+final class Mistakes {
+    private Mistakes() {}
+
+    static int reportUsage(CommandLine.ParameterException mistake) {
+        CommandLine command = mistake.getCommandLine();
+        say(command, explain(mistake, command.getCommandSpec()));
+        command.getErr()
+                .printf(
+                        "`%s --help` shows the usage, with examples.%n",
+                        command.getCommandSpec().qualifiedName());
+        return Exit.WRONG_USAGE;
+    }
+
+    static int reportFailure(Exception thrown, CommandLine command) {
+        if (thrown instanceof Output.ClosedPipe) {
+            return Exit.DONE;
+        }
+        FlussLiteException failure = FlussLiteException.from(thrown);
+        say(command, String.valueOf(failure.getMessage()));
+        if (failure.code() == ErrorCode.INTERNAL) {
+            failure.printStackTrace(command.getErr());
+        }
+        return Exit.FAILED;
+    }
+
+    private static String explain(CommandLine.ParameterException mistake, CommandSpec command) {
+        Set<String> subcommands = command.subcommands().keySet();
+        if (mistake instanceof CommandLine.UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
+            String typed = unmatched.getUnmatched().get(0);
+            if (unmatched.isUnknownOption()) {
+                return unknown("option", typed.split("=", 2)[0], command.optionsMap().keySet());
+            }
+            if (!subcommands.isEmpty()) {
+                return unknown("command", typed, subcommands);
+            }
+            return "'%s' is one argument too many.".formatted(typed);
+        }
+        return subcommands.isEmpty()
+                ? String.valueOf(mistake.getMessage())
+                : "Name a command: %s.".formatted(String.join(", ", subcommands));
+    }
+
+    private static String unknown(String what, String typed, Set<String> known) {
+        return "There is no %s '%s'. Did you mean '%s'?"
+                .formatted(what, typed, Spelling.nearest(typed, known).orElseThrow());
+    }
+
+    private static void say(CommandLine command, String message) {
+        command.getErr().println("fluss-lite: " + Printable.lines(message));
+    }
+}
