@@ -165,9 +165,29 @@ public final class FlussLiteClient implements AutoCloseable {
             List<byte[]> keyPrefixes,
             Optional<byte[]> afterKey,
             List<Column> columns) {
+        return newRowReader(
+                table, bucket, keyPrefixes, afterKey, columns, SnapshotReader.PAGE_BYTES);
+    }
+
+    /**
+     * Likewise for all rows, in pages of another size than 1 MB, for one who has many readers open.
+     */
+    public SnapshotReader newRowReader(
+            TableInfo table, BucketId bucket, List<Column> columns, int pageBytes) {
+        return newRowReader(
+                table, bucket, List.of(new byte[0]), Optional.empty(), columns, pageBytes);
+    }
+
+    private SnapshotReader newRowReader(
+            TableInfo table,
+            BucketId bucket,
+            List<byte[]> keyPrefixes,
+            Optional<byte[]> afterKey,
+            List<Column> columns,
+            int pageBytes) {
         requirePrimaryKey(table, "live rows");
         return new SnapshotReader(
-                new ViewPages(transport, table, bucket, keyPrefixes, columns),
+                new ViewPages(transport, table, bucket, keyPrefixes, columns, pageBytes),
                 "the rows of " + bucket.describe(table.path()),
                 afterKey,
                 columns,

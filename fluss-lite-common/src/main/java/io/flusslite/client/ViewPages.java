@@ -33,8 +33,10 @@ final class ViewPages implements Pages {
     private final String name;
     private final List<byte[]> keyPrefixes;
     private final List<Integer> columnIds;
+    private final int pageBytes;
     private final long view = Tokens.next();
     private final AtomicBoolean ended = new AtomicBoolean();
+    private final AtomicBoolean warned = new AtomicBoolean();
     private volatile boolean begun;
 
     ViewPages(
@@ -42,8 +44,10 @@ final class ViewPages implements Pages {
             TableInfo table,
             BucketId bucket,
             List<byte[]> keyPrefixes,
-            List<Column> columns) {
+            List<Column> columns,
+            int pageBytes) {
         this.transport = transport;
+        this.pageBytes = pageBytes;
         this.bucket = bucket;
         this.keyPrefixes = List.copyOf(keyPrefixes);
         name = bucket.describe(table.path());
@@ -52,9 +56,7 @@ final class ViewPages implements Pages {
 
     @Override
     public CompletableFuture<Encoded> request(Optional<byte[]> afterKey, CallGroup calls) {
-        ReadRows request =
-                new ReadRows(
-                        bucket, view, keyPrefixes, afterKey, columnIds, SnapshotReader.PAGE_BYTES);
+        ReadRows request = new ReadRows(bucket, view, keyPrefixes, afterKey, columnIds, pageBytes);
         return calls.add(transport.exchange(Api.READ_ROWS, request, List.of()))
                 .thenApply(this::accept);
     }
@@ -77,7 +79,7 @@ final class ViewPages implements Pages {
     }
 
     private Encoded accept(Reply<RowPage> page) {
-        if (begun && page.message().fromNewView()) {
+        if (begun && page.message().fromNewView() && !warned.getAndSet(true)) {
             LOG.warn(
                     "The server lost its view of {}: it was idle for long, or the leader changed or restarted. The read goes on after its last key, so the remaining rows may be newer than those before.",
                     name);

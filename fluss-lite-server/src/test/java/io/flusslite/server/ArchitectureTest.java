@@ -21,7 +21,16 @@ class ArchitectureTest {
     private static final List<List<String>> LAYERS =
             List.of(
                     List.of("replication", "control", "retention", "response"),
-                    List.of("disk", "log", "kv", "metastore", "remote", "rpc", "peer", "ingest"),
+                    List.of(
+                            "disk",
+                            "log",
+                            "kv",
+                            "metastore",
+                            "remote",
+                            "rpc",
+                            "peer",
+                            "ingest",
+                            "export"),
                     List.of("tiering", "bucket", "coordinator", "tablet"),
                     List.of("node", "http", "cli"));
 

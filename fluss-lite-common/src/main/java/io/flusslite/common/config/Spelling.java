@@ -18,6 +18,12 @@ public final class Spelling {
         return candidates.stream().min(Comparator.comparingInt(c -> edits(start, comparable(c))));
     }
 
+    /** Says that a name is none of the {@code known} ones, of which there is at least one. */
+    public static String unknown(String what, String typed, Collection<String> known) {
+        return "There is no %s '%s'. Did you mean '%s'?"
+                .formatted(what, typed, nearest(typed, known).orElseThrow());
+    }
+
     private static String comparable(String name) {
         return name.substring(0, Math.min(name.length(), MAX_COMPARED_CHARS))
                 .toLowerCase(Locale.ROOT);

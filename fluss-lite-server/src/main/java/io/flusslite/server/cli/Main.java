@@ -25,10 +25,15 @@ public final class Main {
             List.of(
                     ServerCommand.class,
                     ZooKeeperCommand.class,
+                    TableCommand.class,
+                    GetCommand.class,
+                    TailCommand.class,
+                    ExportCommand.class,
                     ClusterCommand.class,
                     LeaseCommand.class,
                     ManifestCommand.class,
-                    SweepCommand.class);
+                    SweepCommand.class,
+                    CompletionCommand.class);
 
     /** From the jar's manifest. */
     static final class Version implements CommandLine.IVersionProvider {
@@ -64,7 +69,13 @@ public final class Main {
                         .findFirst()
                         .<List<Class<?>>>map(List::of)
                         .orElse(COMMANDS);
-        return commandLine(streams, needed).execute(args);
+        try {
+            return commandLine(streams, needed).execute(args);
+        } catch (OutOfMemoryError e) {
+            streams.err()
+                    .println("fluss-lite: Out of memory. Allow more, as with JAVA_OPTS=-Xmx4g.");
+            return Exit.FAILED;
+        }
     }
 
     /** With every command. */

@@ -3,12 +3,14 @@ package io.flusslite.server.cli;
 import io.flusslite.common.config.Spelling;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** Says what went wrong in a line or two. A stack trace is for a bug, not for a user's mistake. */
 final class Mistakes {
+
     private Mistakes() {}
 
     static int reportUsage(CommandLine.ParameterException mistake) {
@@ -26,7 +28,7 @@ final class Mistakes {
             return Exit.DONE;
         }
         FlussLiteException failure = FlussLiteException.from(thrown);
-        say(command, String.valueOf(failure.getMessage()));
+        say(command, failure.inCommandLineTerms());
         if (failure.code() == ErrorCode.INTERNAL) {
             failure.printStackTrace(command.getErr());
         }
@@ -34,26 +36,25 @@ final class Mistakes {
     }
 
     private static String explain(CommandLine.ParameterException mistake, CommandSpec command) {
-        Set<String> subcommands = command.subcommands().keySet();
+        Set<String> subcommands = new LinkedHashSet<>(command.subcommands().keySet());
+        if (command.parent() == null) {
+            subcommands.addAll(ShellCommands.names());
+        }
         if (mistake instanceof CommandLine.UnmatchedArgumentException unmatched
                 && !unmatched.getUnmatched().isEmpty()) {
             String typed = unmatched.getUnmatched().get(0);
             if (unmatched.isUnknownOption()) {
-                return unknown("option", typed.split("=", 2)[0], command.optionsMap().keySet());
+                return Spelling.unknown(
+                        "option", typed.split("=", 2)[0], command.optionsMap().keySet());
             }
             if (!subcommands.isEmpty()) {
-                return unknown("command", typed, subcommands);
+                return Spelling.unknown("command", typed, subcommands);
             }
             return "'%s' is one argument too many.".formatted(typed);
         }
         return subcommands.isEmpty()
                 ? String.valueOf(mistake.getMessage())
                 : "Name a command: %s.".formatted(String.join(", ", subcommands));
-    }
-
-    private static String unknown(String what, String typed, Set<String> known) {
-        return "There is no %s '%s'. Did you mean '%s'?"
-                .formatted(what, typed, Spelling.nearest(typed, known).orElseThrow());
     }
 
     private static void say(CommandLine command, String message) {

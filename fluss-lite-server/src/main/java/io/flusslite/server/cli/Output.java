@@ -44,9 +44,12 @@ final class Output {
 
     /** Prints part of a result that is already in the form that was asked for. */
     void println(String lines) {
-        String safe = json ? Printable.json(lines) : Printable.lines(lines);
+        write(streams(), (json ? Printable.json(lines) : Printable.lines(lines)) + "\n");
+    }
+
+    static void write(Streams streams, String text) {
         try {
-            streams().out().write((safe + "\n").getBytes(UTF_8));
+            streams.out().write(text.getBytes(UTF_8));
         } catch (IOException e) {
             throw writeFailed(e);
         }

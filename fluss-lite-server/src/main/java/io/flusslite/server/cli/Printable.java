@@ -1,5 +1,8 @@
 package io.flusslite.server.cli;
 
+import java.io.IOException;
+import java.io.Writer;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** Keeps text from a user, a job or a file from steering the terminal. */
@@ -26,5 +29,25 @@ final class Printable {
         return BUT_LINE_FEED
                 .matcher(json)
                 .replaceAll(found -> "\\\\u%04X".formatted((int) found.group().charAt(0)));
+    }
+
+    /** Passes all that is written through one of the methods above. */
+    static Writer writer(Writer out, UnaryOperator<String> filter) {
+        return new Writer() {
+            @Override
+            public void write(char[] chars, int from, int length) throws IOException {
+                out.write(filter.apply(new String(chars, from, length)));
+            }
+
+            @Override
+            public void flush() throws IOException {
+                out.flush();
+            }
+
+            @Override
+            public void close() throws IOException {
+                out.close();
+            }
+        };
     }
 }

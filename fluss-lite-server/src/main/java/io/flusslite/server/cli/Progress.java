@@ -1,6 +1,7 @@
 package io.flusslite.server.cli;
 
 import java.io.PrintStream;
+import java.util.Set;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -40,6 +41,12 @@ final class Progress implements AutoCloseable {
     /** Counts rows. The task is a word or two, such as "Exporting". */
     static Progress ofRows(Streams streams, String task, long total) {
         return new Progress(streams, task, total, " rows", 1);
+    }
+
+    /** Shows only notes, even on a terminal. */
+    static Progress hidden(Streams streams) {
+        return ofRows(
+                new Streams(streams.in(), streams.out(), streams.err(), Set.of()), "", UNKNOWN);
     }
 
     /** Counts bytes. */

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jline.utils.WCWidth;
 
 /** The layout that every command's table has in a terminal. */
 final class TextTable {
@@ -24,6 +25,10 @@ final class TextTable {
         return lines.stream().map(line -> pad(line, widths)).collect(Collectors.joining("\n"));
     }
 
+    static String list(List<String> names) {
+        return names.isEmpty() ? "-" : String.join(", ", names);
+    }
+
     static String count(long count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
     }
@@ -40,13 +45,18 @@ final class TextTable {
     }
 
     private int width(int column) {
-        return lines.stream().mapToInt(line -> line.get(column).length()).max().orElseThrow();
+        return lines.stream().mapToInt(line -> width(line.get(column))).max().orElseThrow();
+    }
+
+    /** A Chinese character takes two places, and an accent none. */
+    private static int width(String cell) {
+        return cell.codePoints().map(WCWidth::wcwidth).sum();
     }
 
     private static String pad(List<String> cells, int[] widths) {
         StringBuilder line = new StringBuilder();
         for (int i = 0; i < cells.size(); i++) {
-            line.append(cells.get(i)).append(" ".repeat(widths[i] - cells.get(i).length() + 2));
+            line.append(cells.get(i)).append(" ".repeat(widths[i] - width(cells.get(i)) + 2));
         }
         return line.toString().stripTrailing();
     }

@@ -64,6 +64,10 @@ final class JsonValues {
             return TextValues.parse(type, text(json));
         }
         boolean isArray = type.kind() == DataType.Kind.ARRAY;
+        if (token == JsonToken.START_ARRAY
+                && (type.kind() == DataType.Kind.MAP || type.kind() == DataType.Kind.MULTISET)) {
+            return pairs(type, json);
+        }
         if (type.isScalar()
                 || token != (isArray ? JsonToken.START_ARRAY : JsonToken.START_OBJECT)) {
             throw TextValues.refuse(json.getText(), "cannot begin a value of type %s.", type);
@@ -105,8 +109,7 @@ final class JsonValues {
 
     private static Map<Object, @Nullable Object> entries(DataType type, JsonParser json)
             throws IOException {
-        DataType valueType =
-                type.kind() == DataType.Kind.MAP ? type.child(1) : DataType.INT.notNull();
+        DataType valueType = valueType(type);
         Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
             String name = text(json);
@@ -118,6 +121,35 @@ final class JsonValues {
             entries.put(key, read(valueType, json));
         }
         return entries;
+    }
+
+    /** The form of a map that has a NULL key, for which no name can stand. */
+    private static Map<@Nullable Object, @Nullable Object> pairs(DataType type, JsonParser json)
+            throws IOException {
+        Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+        while (json.nextToken() != JsonToken.END_ARRAY) {
+            expect(
+                    json.currentToken() == JsonToken.START_ARRAY
+                            && json.nextToken() != JsonToken.END_ARRAY,
+                    json);
+            Object key = read(type.child(0), json);
+            expect(!entries.containsKey(key) && json.nextToken() != JsonToken.END_ARRAY, json);
+            entries.put(key, read(valueType(type), json));
+            expect(json.nextToken() == JsonToken.END_ARRAY, json);
+        }
+        return entries;
+    }
+
+    private static void expect(boolean inPlace, JsonParser json) throws IOException {
+        if (!inPlace) {
+            throw TextValues.refuse(
+                    json.getText(),
+                    "is out of place. Write a map as an object, or as [key, value] pairs with each key once.");
+        }
+    }
+
+    private static DataType valueType(DataType map) {
+        return map.kind() == DataType.Kind.MAP ? map.child(1) : DataType.INT.notNull();
     }
 
     private static @Nullable Object absent(DataType type) {
