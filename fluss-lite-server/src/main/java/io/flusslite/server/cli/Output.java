@@ -28,7 +28,8 @@ final class Output {
         private static final long serialVersionUID = 1L;
     }
 
-    @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
+    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
+    private CommandLine.Model.@Nullable CommandSpec spec;
 
     @CommandLine.Option(names = "--json", description = "Print JSON.")
     private boolean json;
