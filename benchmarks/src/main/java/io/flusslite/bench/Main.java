@@ -1,7 +1,5 @@
 package io.flusslite.bench;
 
-import io.flusslite.bench.workload.SqlCopy;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flusslite.bench.contender.Fluss;
 import io.flusslite.bench.contender.FlussLite;
@@ -27,6 +25,7 @@ import io.flusslite.bench.workload.RemoteScan;
 import io.flusslite.bench.workload.Restart;
 import io.flusslite.bench.workload.Scan;
 import io.flusslite.bench.workload.ScanOneColumn;
+import io.flusslite.bench.workload.SqlCopy;
 import io.flusslite.bench.workload.SqlLog;
 import io.flusslite.bench.workload.SqlSnapshot;
 import io.flusslite.bench.workload.Takeover;
@@ -66,7 +65,9 @@ public final class Main implements Callable<Integer> {
                     new Lookup(),
                     new LookupLatency(),
                     new SqlLog(),
-                    new SqlSnapshot(), SqlCopy.atLeastOnce(), SqlCopy.exactlyOnce(),
+                    new SqlSnapshot(),
+                    SqlCopy.atLeastOnce(),
+                    SqlCopy.exactlyOnce(),
                     new Restart(),
                     new RemoteScan(),
                     new AppendReplicated(),

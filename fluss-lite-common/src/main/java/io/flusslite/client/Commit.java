@@ -11,9 +11,12 @@ import io.flusslite.common.protocol.TransactionMessages.EndTransaction;
 import io.flusslite.common.protocol.TransactionMessages.Fate;
 import io.flusslite.common.protocol.TransactionMessages.ReadStaged;
 import io.flusslite.common.protocol.TransactionMessages.StagedPart;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Moves a transaction's rows from the remote store to their buckets, and then notes that it is
@@ -24,7 +27,9 @@ import java.util.Optional;
  * is lost.
  */
 record Commit(Transport transport, Map<String, String> options, Transaction transaction) {
-    /** Two parts are under way while a third is read. */
+    private static final int PARTS_READ_AT_ONCE = 2;
+
+    /** Two parts are on their way to the buckets while the next are read. */
     private static final long MAX_UNACKNOWLEDGED_WEIGHT = 16 << 20;
 
     void run() {
@@ -51,13 +56,15 @@ record Commit(Transport transport, Map<String, String> options, Transaction tran
 
     /** False if another has finished it. */
     private boolean deliver(Outbox outbox) {
-        for (Transaction.Part part : transaction.parts()) {
-            Reply<StagedPart> reply =
-                    Futures.await(
-                            transport.exchange(
-                                    Api.READ_STAGED,
-                                    new ReadStaged(transaction.id(), part.name()),
-                                    List.of()));
+        List<Transaction.Part> parts = transaction.parts();
+        Queue<CompletableFuture<Reply<StagedPart>>> reads = new ArrayDeque<>();
+        int asked = 0;
+        for (Transaction.Part part : parts) {
+            while (asked < parts.size() && reads.size() < PARTS_READ_AT_ONCE) {
+                ReadStaged next = new ReadStaged(transaction.id(), parts.get(asked++).name());
+                reads.add(transport.exchange(Api.READ_STAGED, next, List.of()));
+            }
+            Reply<StagedPart> reply = Futures.await(reads.remove());
             if (reply.message().fate() == Fate.COMMITTED) {
                 return false;
             } else if (reply.message().fate() == Fate.LOST) {

@@ -1,18 +1,21 @@
 package io.flusslite.bench.flink;
 
-import org.apache.flink.table.catalog.CatalogDescriptor;
-import org.apache.flink.configuration.Configuration;
 import io.flusslite.bench.contender.Contender;
-import java.time.Duration;
-import org.apache.flink.core.execution.JobClient;
-import java.util.Map;
+import io.flusslite.bench.contender.Table;
 import io.flusslite.bench.process.Patience;
 import io.flusslite.bench.race.Stopwatch;
-import io.flusslite.bench.contender.Table;
-import org.apache.flink.table.api.TableEnvironment;
+import java.time.Duration;
+import java.util.Map;
 import java.util.TreeMap;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.CatalogDescriptor;
 
-/** A streaming {@code INSERT INTO ... SELECT *} with a checkpoint each second, on a Flink of its own. */
+/**
+ * A streaming {@code INSERT INTO ... SELECT *} with a checkpoint each second, on a Flink of its
+ * own.
+ */
 public final class SqlCopyJob {
     /** Each look is a call to the server. */
     private static final Duration PAUSE = Duration.ofMillis(20);
@@ -20,22 +23,43 @@ public final class SqlCopyJob {
     private SqlCopyJob() {}
 
     /** Times a copy from when its job runs until all its rows can be read. */
-    public static void run(Table<?> from, Table<?> to, Map<String, String> sinkHints, long rows, Stopwatch stopwatch) {
+    public static void run(
+            Table<?> from,
+            Table<?> to,
+            Map<String, String> sinkHints,
+            long rows,
+            Stopwatch stopwatch) {
         Configuration options = SqlRead.configuration();
         options.setString("execution.checkpointing.interval", "1s");
         TableEnvironment flink = TableEnvironment.create(options);
         Table.SqlAddress source = from.sqlAddress();
-        flink.createCatalog("store", CatalogDescriptor.of("store", Configuration.fromMap(source.catalog())));
+        flink.createCatalog(
+                "store", CatalogDescriptor.of("store", Configuration.fromMap(source.catalog())));
         Map<String, String> hints = new TreeMap<>(to.sqlAddress().hints());
         hints.putAll(sinkHints);
         try {
-            JobClient job = flink.executeSql("INSERT INTO store.%s.%s %s SELECT * FROM store.%1$s.%s %s"
-                    .formatted(Contender.DATABASE, to.sqlAddress().table(), SqlRead.hint(hints), source.table(), SqlRead.hint(source.hints()))).getJobClient().orElseThrow();
+            JobClient job =
+                    flink.executeSql(
+                                    "INSERT INTO store.%s.%s %s SELECT * FROM store.%1$s.%s %s"
+                                            .formatted(
+                                                    Contender.DATABASE,
+                                                    to.sqlAddress().table(),
+                                                    SqlRead.hint(hints),
+                                                    source.table(),
+                                                    SqlRead.hint(source.hints())))
+                            .getJobClient()
+                            .orElseThrow();
             stopwatch.start();
-            SqlRead.runUntil(job, Patience.begin(() -> {
-                Patience.until(rows + " rows in the copy", PAUSE, () -> to.logRows() >= rows);
-                stopwatch.stop();
-            }));
+            SqlRead.runUntil(
+                    job,
+                    Patience.begin(
+                            () -> {
+                                Patience.until(
+                                        rows + " rows in the copy",
+                                        PAUSE,
+                                        () -> to.logRows() >= rows);
+                                stopwatch.stop();
+                            }));
         } finally {
             flink.executeSql("DROP CATALOG store");
         }

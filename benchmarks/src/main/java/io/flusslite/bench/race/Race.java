@@ -58,7 +58,9 @@ public final class Race implements AutoCloseable {
 
     /** One result for each of the workload's {@link Workload#resultNames}. */
     public List<Result> run(Workload workload, List<DataSet> dataSets) {
-        List<Contender<?>> field = workload.waitsForWrites() ? everyone : List.of(ours, theirs);
+        List<Contender<?>> rivals =
+                workload.baseline().isPresent() ? List.of(ours) : List.of(ours, theirs);
+        List<Contender<?>> field = workload.waitsForWrites() ? everyone : rivals;
         if (!field.contains(oursDurable)) {
             oursDurable.servers().stop();
         }
@@ -141,7 +143,10 @@ public final class Race implements AutoCloseable {
 
     private List<Heat> heats(Workload workload, DataSet data, List<Contender<?>> field) {
         List<String> notes = new ArrayList<>();
-        List<Lane> lanes = field.stream().map(c -> new Lane(workload, data, c, notes)).toList();
+        List<Lane> lanes = new ArrayList<>();
+        field.forEach(c -> lanes.add(new Lane(workload, data, c, c.name(), notes)));
+        workload.baseline()
+                .ifPresent(other -> lanes.add(new Lane(other, data, ours, other.name(), notes)));
         // Moves the rows that were just made out of the young generation, before anyone is timed.
         System.gc();
         if (workload.warmUpShare() > 0) {
@@ -157,8 +162,7 @@ public final class Race implements AutoCloseable {
             double ratio =
                     workload.unit()
                             .advantage(
-                                    scores.get(field.indexOf(ours)).median(),
-                                    scores.get(field.indexOf(theirs)).median());
+                                    scores.get(0).median(), scores.get(scores.size() - 1).median());
             heats.add(new Heat(data.name(), ratio, scores, notes));
         }
         return heats;
@@ -192,6 +196,7 @@ public final class Race implements AutoCloseable {
     private final class Lane {
         private final Workload workload;
         private final Contender<?> contender;
+        private final String name;
         private final String title;
         private final List<String> notes;
         private final Trial trial;
@@ -200,11 +205,17 @@ public final class Race implements AutoCloseable {
         /** For each round, its laps. */
         private final List<List<Turn>> timed = new ArrayList<>();
 
-        Lane(Workload workload, DataSet data, Contender<?> contender, List<String> notes) {
+        Lane(
+                Workload workload,
+                DataSet data,
+                Contender<?> contender,
+                String name,
+                List<String> notes) {
+            this.name = name;
             this.workload = workload;
             this.contender = contender;
             this.notes = notes;
-            title = data.name() + ", " + contender.name();
+            title = data.name() + ", " + name;
             progress.accept(workload.name() + ", " + title + ": preparing");
             trial = workload.prepare(contender, data);
             shorterTrial =
@@ -239,7 +250,7 @@ public final class Race implements AutoCloseable {
         }
 
         Score score(int lap) {
-            return Score.of(contender.name(), timed.stream().map(laps -> laps.get(lap)).toList());
+            return Score.of(name, timed.stream().map(laps -> laps.get(lap)).toList());
         }
 
         private static boolean wasDisturbed(List<Turn> laps) {

@@ -4,6 +4,7 @@ import io.flusslite.bench.contender.Aim;
 import io.flusslite.bench.contender.Contender;
 import io.flusslite.bench.data.DataSet;
 import java.util.List;
+import java.util.Optional;
 
 /** One line of the results. It is written once, and {@link Race} runs it on every contender. */
 public non-sealed interface Workload extends Event {
@@ -45,6 +46,11 @@ public non-sealed interface Workload extends Event {
     /** Whether the figure depends on fsync, so that fluss-lite is shown both with and without. */
     default boolean waitsForWrites() {
         return false;
+    }
+
+    /** If present, fluss-lite races against itself in that workload, and Fluss takes no part. */
+    default Optional<Workload> baseline() {
+        return Optional.empty();
     }
 
     /** The share of the rows that a warm-up turn takes. With 0 there is no warm-up. */

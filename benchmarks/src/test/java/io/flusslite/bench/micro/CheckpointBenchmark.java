@@ -1,9 +1,8 @@
 package io.flusslite.bench.micro;
 
-import io.flusslite.common.filter.Filter;
-
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.RowBatch;
+import io.flusslite.common.filter.Filter;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
@@ -102,7 +101,10 @@ public class CheckpointBenchmark {
                             OptionalLong.empty(),
                             false,
                             OptionalLong.empty(),
-                            INTERVAL_MILLIS, OptionalLong.empty(), Filter.EVERY_ROW), new LeaseTerms(LEASE, "benchmark", OptionalLong.empty()),
+                            INTERVAL_MILLIS,
+                            OptionalLong.empty(),
+                            Filter.EVERY_ROW),
+                    new LeaseTerms(LEASE, "benchmark", OptionalLong.empty()),
                     READERS.size(),
                     Optional.empty(),
                     0);
