@@ -60,6 +60,10 @@ public final class FlussLiteClient implements AutoCloseable {
         return new Cluster(transport);
     }
 
+    public Maintenance maintenance() {
+        return new Maintenance(transport);
+    }
+
     public Leases leases() {
         return new Leases(transport);
     }

@@ -139,6 +139,21 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
     public static final Api<TierMessages.TierLogs, TierMessages.LogsTiered> TIER_LOGS =
             new Api<>(63, TierMessages.TierLogs.class, TierMessages.LogsTiered.class);
 
+    public static final Api<MaintenanceMessages.Verify, MaintenanceMessages.Verified> VERIFY =
+            new Api<>(90, MaintenanceMessages.Verify.class, MaintenanceMessages.Verified.class);
+    public static final Api<Empty, MaintenanceMessages.Verified> VERIFY_LEASES =
+            new Api<>(91, Empty.class, MaintenanceMessages.Verified.class);
+    public static final Api<MaintenanceMessages.BackupId, MaintenanceMessages.BackupContents>
+            BEGIN_BACKUP =
+                    new Api<>(
+                            92,
+                            MaintenanceMessages.BackupId.class,
+                            MaintenanceMessages.BackupContents.class);
+    public static final Api<MaintenanceMessages.ReadBackup, Empty> READ_BACKUP =
+            new Api<>(93, MaintenanceMessages.ReadBackup.class, Empty.class);
+    public static final Api<MaintenanceMessages.BackupId, Empty> END_BACKUP =
+            new Api<>(94, MaintenanceMessages.BackupId.class, Empty.class);
+
     public static final Api<TransactionMessages.Stage, TransactionMessages.Staged> STAGE =
             new Api<>(70, TransactionMessages.Stage.class, TransactionMessages.Staged.class);
     public static final Api<TransactionMessages.ReadStaged, TransactionMessages.StagedPart>

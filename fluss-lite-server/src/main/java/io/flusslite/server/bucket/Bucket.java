@@ -7,6 +7,7 @@ import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.kv.KvStore;
 import io.flusslite.server.log.BucketState;
+import io.flusslite.server.log.LocalLog;
 import io.flusslite.server.peer.Feed;
 import io.flusslite.server.replication.Ask;
 import io.flusslite.server.replication.Assignment;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -308,6 +310,22 @@ public final class Bucket {
                         replica.close(reason);
                     }
                 });
+    }
+
+    /** See {@link LocalLog#files}. */
+    public CompletableFuture<Map<Path, Long>> logFiles() {
+        return owner.submit(() -> replica.log().files());
+    }
+
+    /** A leader's store, which this opens, or a follower's if it keeps one. */
+    CompletableFuture<Optional<KvStore>> storeInUse() {
+        return leads()
+                ? store().thenApply(Optional::of)
+                : owner.submit(() -> replica.store().ifOpen());
+    }
+
+    Replica replica() {
+        return replica;
     }
 
     Path storeFolder() {

@@ -44,6 +44,10 @@ final class BucketStore {
         return open != null;
     }
 
+    Optional<KvStore> ifOpen() {
+        return Optional.ofNullable(open);
+    }
+
     /** How much of the log the store has; 0 while it is closed. */
     long appliedOffset() {
         return open == null ? 0 : KvRecovery.appliedOffset(open);

@@ -277,6 +277,10 @@ final class Replica {
                                 remoteLog.view().copiedEnd(),
                                 history(),
                                 table.schema().hasPrimaryKey()));
+        // Asked last: a backup that begins after this reads metadata which allows the deletion.
+        if (context.remote().janitor().isHeld()) {
+            deleteBelow = 0;
+        }
         committed = committed.from(deleteBelow); // Readers must know before a file is gone.
         local.deleteBelow(deleteBelow); // First, as all else here needs room on the disk.
         Optional<Duration> rollAge = context.log().rollAge();

@@ -47,6 +47,11 @@ public final class SnapshotFiles {
         this.scratch = scratch;
     }
 
+    /** Keeps later snapshots from sharing a remote file. */
+    public void noteDamaged(String key) {
+        damagedKeys.add(key);
+    }
+
     /** The name of a folder that does not exist yet. */
     Path newScratchFolder() throws IOException {
         return Files.createDirectories(scratch).resolve(UUID.randomUUID().toString());

@@ -33,6 +33,9 @@ public final class Main {
                     LeaseCommand.class,
                     ManifestCommand.class,
                     SweepCommand.class,
+                    VerifyCommand.class,
+                    BackupCommand.class,
+                    RestoreCommand.class,
                     CompletionCommand.class);
 
     /** From the jar's manifest. */

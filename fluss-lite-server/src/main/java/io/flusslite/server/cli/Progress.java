@@ -49,6 +49,10 @@ final class Progress implements AutoCloseable {
                 new Streams(streams.in(), streams.out(), streams.err(), Set.of()), "", UNKNOWN);
     }
 
+    static Progress ofBuckets(Streams streams, String task, long total) {
+        return new Progress(streams, task, total, " buckets", 1);
+    }
+
     /** Counts bytes. */
     static Progress ofBytes(Streams streams, String task, long total) {
         return total < 10 << 20

@@ -6,9 +6,6 @@ import io.flusslite.server.node.Node;
 import io.flusslite.server.node.ServerOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +21,7 @@ import picocli.CommandLine.Command;
             "fluss-lite server --data-dir /var/lib/fluss-lite -D kv.snapshot.interval=1min"
         })
 final class ServerCommand implements Callable<Integer> {
-    @CommandLine.Option(
-            names = "--data-dir",
-            paramLabel = "D",
-            description = "Where data is kept. Default: ./data")
-    private @Nullable String dataDir;
+    @CommandLine.Mixin private ServerSettings settings = new ServerSettings();
 
     @CommandLine.Option(
             names = "--port",
@@ -41,18 +34,6 @@ final class ServerCommand implements Callable<Integer> {
             paramLabel = "P",
             description = "For health and metrics. Default: 9124.")
     private @Nullable Integer httpPort;
-
-    @CommandLine.Option(
-            names = "--config",
-            paramLabel = "F",
-            description = "A YAML file of options.")
-    private @Nullable Path config;
-
-    @CommandLine.Option(
-            names = "-D",
-            paramLabel = "key=value",
-            description = "An option; it overrides the file.")
-    private Map<String, String> overrides = new LinkedHashMap<>();
 
     @CommandLine.Mixin private Foreground foreground = new Foreground();
 
@@ -69,12 +50,7 @@ final class ServerCommand implements Callable<Integer> {
     }
 
     private Map<String, String> options() {
-        Map<String, String> options =
-                new HashMap<>(config == null ? Map.of() : ConfigFile.read(config));
-        options.putAll(overrides);
-        if (dataDir != null) {
-            options.put(ServerOptions.DATA_DIR.key(), dataDir);
-        }
+        Map<String, String> options = settings.options();
         overridePort(options, ServerOptions.BIND_LISTENERS, "--port", port);
         overridePort(options, ServerOptions.HTTP_LISTENER, "--http-port", httpPort);
         return options;

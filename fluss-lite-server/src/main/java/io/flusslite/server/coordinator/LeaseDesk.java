@@ -13,14 +13,18 @@ import io.flusslite.common.protocol.LeaseMessages.Release;
 import io.flusslite.common.protocol.LeaseMessages.Renew;
 import io.flusslite.common.protocol.LeaseMessages.Renewed;
 import io.flusslite.common.protocol.LeaseMessages.Snapshots;
+import io.flusslite.common.protocol.MaintenanceMessages;
 import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
+import io.flusslite.server.disk.Findings;
 import io.flusslite.server.peer.PeerMessages.LogSummary;
 import io.flusslite.server.peer.PeerMessages.Marks;
 import io.flusslite.server.retention.Change;
+import io.flusslite.server.retention.Lease;
 import io.flusslite.server.retention.LeaseRules;
+import io.flusslite.server.retention.Ledger;
 import io.flusslite.server.retention.Outlook;
 import io.flusslite.server.retention.PinRules;
 import io.flusslite.server.retention.StoredSnapshot;
@@ -57,6 +61,31 @@ public final class LeaseDesk {
 
     public Grants acquire(Acquire call) {
         return decide(rules.acquire(call, catalog::contains, clock.millis()));
+    }
+
+    /** Looks for leases that cannot be read, or hold a snapshot that is gone. */
+    public MaintenanceMessages.Verified verify(Empty none) {
+        Ledger ledger = books.ledger();
+        Findings findings = new Findings();
+        ledger.unreadableLeases()
+                .forEach(
+                        id ->
+                                findings.problem(
+                                        "The lease %s cannot be read, so nothing is retired. Drop it.",
+                                        id));
+        for (Lease lease : ledger.leases()) {
+            lease.holds()
+                    .forEach(
+                            (bucket, hold) ->
+                                    hold.snapshotId().stream()
+                                            .filter(id -> ledger.history(bucket).find(id).isEmpty())
+                                            .forEach(
+                                                    id ->
+                                                            findings.problem(
+                                                                    "The lease %s holds snapshot %d of bucket %s, which is gone. Its job will re-base.",
+                                                                    lease.id(), id, bucket)));
+        }
+        return findings.result();
     }
 
     public Renewed renew(Renew call) {

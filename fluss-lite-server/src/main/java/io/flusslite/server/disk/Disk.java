@@ -2,7 +2,9 @@ package io.flusslite.server.disk;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
@@ -55,6 +57,15 @@ public final class Disk {
         Files.move(Files.write(partial(file), content), file, StandardCopyOption.ATOMIC_MOVE);
     }
 
+    /** Writes a new file, and any folder that it needs, durably. */
+    public static void create(Path file, InputStream content) throws IOException {
+        Path folder = requireNonNull(file.getParent());
+        createDirectories(folder);
+        Files.copy(content, file);
+        sync(file);
+        sync(folder);
+    }
+
     /** Renames a file or folder in one step, durably. */
     public static void move(Path from, Path to) throws IOException {
         Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
@@ -92,6 +103,17 @@ public final class Disk {
             throws IOException {
         for (int done = 0; done < bytes.remaining(); ) {
             done += channel.write(part(bytes, done), position + done);
+        }
+    }
+
+    /** Exactly {@code length} bytes of a file, from a position. */
+    public static byte[] read(Path file, long position, int length) throws IOException {
+        try (FileChannel channel = FileChannel.open(file)) {
+            ByteBuffer bytes = ByteBuffer.allocate(length);
+            if (read(channel, bytes, position) < length) {
+                throw new EOFException(file + " ends before byte " + (position + length));
+            }
+            return bytes.array();
         }
     }
 

@@ -209,6 +209,15 @@ public final class KvStore implements Closeable {
                 });
     }
 
+    /** Reads every block of every file from the disk, and throws if one fails its checksum. */
+    public void verify() {
+        whileOpen(
+                () -> {
+                    db.verifyChecksum();
+                    return true;
+                });
+    }
+
     /** Links a consistent copy of the store into a new folder. */
     public void checkpoint(Path target) {
         whileOpen(

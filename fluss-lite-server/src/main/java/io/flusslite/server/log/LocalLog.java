@@ -11,7 +11,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +67,18 @@ public final class LocalLog implements Closeable {
     public LogView view() {
         long start = segments.isEmpty() ? state.endOffset() : segments.get(0).baseOffset();
         return new LogView(segments, start, state.endOffset());
+    }
+
+    /** The files that the log can be recovered from, each with how many of its bytes count. */
+    public Map<Path, Long> files() throws IOException {
+        Map<Path, Long> files = new LinkedHashMap<>();
+        for (Segment segment : segments) {
+            files.put(segment.logFile(), Files.size(segment.logFile()));
+            if (segment.baseOffset() > 0) {
+                files.put(segment.stateFile(), Files.size(segment.stateFile()));
+            }
+        }
+        return files;
     }
 
     /** Stamps a batch and writes it. If that fails, the log is as it was. */

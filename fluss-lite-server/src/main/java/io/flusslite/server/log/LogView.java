@@ -101,6 +101,10 @@ public final class LogView {
                 : new LogView(segments, Math.min(startOffset, offset), offset);
     }
 
+    List<Segment> segments() {
+        return segments;
+    }
+
     /** The state before the first segment. */
     public BucketState.Saved stateAtStart() throws IOException {
         return segments.isEmpty()

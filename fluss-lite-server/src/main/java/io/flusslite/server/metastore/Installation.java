@@ -1,7 +1,6 @@
 package io.flusslite.server.metastore;
 
 import io.flusslite.common.error.FlussLiteException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -45,31 +44,6 @@ public record Installation(String id) {
                     "The data folder is that of a single server, but %s at %s belongs to another cluster. To grow the server into a cluster, start it before any other node, with a zookeeper.path.root that is unused. To add a node to that cluster, use an empty data folder.",
                     to.root(), to.address());
         }
-        Znodes source = new Znodes(from);
-        Znodes target = new Znodes(to);
-        List<Step> steps = new ArrayList<>();
-        long bytes = 0;
-        for (Znode znode : source.readAll(source.descendants(""))) {
-            if (znode.stat().getEphemeralOwner() != 0 || znode.path().equals(Layout.INSTALLATION)) {
-                continue;
-            }
-            if (steps.size() == Znodes.MAX_STEPS
-                    || bytes + znode.data().length > Znode.MAX_BYTES / 2) {
-                write(target, steps);
-                bytes = 0;
-            }
-            steps.add(new Step.Put(znode.path(), znode.data()));
-            bytes += znode.data().length;
-        }
-        steps.add(new Step.Create(Layout.INSTALLATION, find(from).orElseThrow()));
-        write(target, steps);
-    }
-
-    private static void write(Znodes target, List<Step> steps) {
-        if (!steps.isEmpty() && target.transact(steps).isPresent()) {
-            throw FlussLiteException.invalid(
-                    "Another node used ZooKeeper while this server's metadata was being copied there. Stop it, and start this one first, with a zookeeper.path.root that is unused.");
-        }
-        steps.clear();
+        MetadataCopy.read(from).write(to, find(from).orElseThrow());
     }
 }

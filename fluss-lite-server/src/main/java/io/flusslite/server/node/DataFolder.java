@@ -26,6 +26,7 @@ final class DataFolder implements Closeable {
     private static final String ZOOKEEPER = "zookeeper";
     private static final String BUCKETS = "buckets";
     private static final String SCRATCH = "scratch";
+    private static final String RESTORING = "restoring";
 
     private final Path root;
     private final FileChannel lockFile;
@@ -84,6 +85,11 @@ final class DataFolder implements Closeable {
         return root.toRealPath() + " " + lock.fileKey() + " " + machine();
     }
 
+    /** Exists while the folder is being filled from a backup. */
+    Path restoreMark() {
+        return root.resolve(RESTORING);
+    }
+
     Path zooKeeper() {
         return root.resolve(ZOOKEEPER);
     }
@@ -115,6 +121,11 @@ final class DataFolder implements Closeable {
     }
 
     private static void requireOurs(Path root) throws IOException {
+        if (Files.exists(root.resolve(RESTORING))) {
+            throw FlussLiteException.invalid(
+                    "The restore into %s has not finished. If it was cut short, empty the folder and restore again.",
+                    root);
+        }
         Path format = root.resolve(FORMAT);
         if (Files.exists(format)) {
             Json.readVersioned(

@@ -7,12 +7,17 @@ import io.flusslite.server.coordinator.Coordinator;
 import io.flusslite.server.coordinator.LeaseDesk;
 import io.flusslite.server.coordinator.LeaseReport;
 import io.flusslite.server.disk.Blocking;
+import io.flusslite.server.metastore.Connection;
+import io.flusslite.server.metastore.MetadataCopy;
+import io.flusslite.server.metastore.Mirror;
 import io.flusslite.server.peer.PeerApi;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.rpc.Routes;
+import io.flusslite.server.tablet.BackupDesk;
 import io.flusslite.server.tablet.DataDesk;
 import io.flusslite.server.tablet.PeerDesk;
 import io.flusslite.server.tablet.RoutingDesk;
+import io.flusslite.server.tablet.VerifyDesk;
 import io.flusslite.server.tiering.StagedRows;
 import java.util.function.BiFunction;
 
@@ -30,7 +35,7 @@ final class Routing {
         Coordinator coordinator = services.coordinator();
         Routing to = new Routing(routes, coordinator);
         fillCatalog(to);
-
+        fillMaintenance(to, services, threads);
         to.leases(Api.ACQUIRE_LEASE, LeaseDesk::acquire);
         to.leases(Api.RENEW_LEASE, LeaseDesk::renew);
         to.leases(Api.RELEASE_SNAPSHOTS, LeaseDesk::release);
@@ -105,6 +110,35 @@ final class Routing {
         routes.add(PeerApi.MAKE_SNAPSHOTS, peers::makeSnapshots);
         routes.add(PeerApi.COPY_LOGS, peers::copyLogs);
         routes.add(PeerApi.COMMIT_SNAPSHOT, coordinator::commit);
+    }
+
+    private static void fillMaintenance(Routing to, Services services, Threads threads) {
+        Mirror mirror = services.enrolment().mirror();
+        VerifyDesk verify =
+                new VerifyDesk(
+                        services.tablet(),
+                        mirror,
+                        services.peers(),
+                        services.context(),
+                        threads.verifiers);
+        to.routes.add(Api.VERIFY, verify::forward);
+        to.routes.add(PeerApi.VERIFY, verify::verify);
+        to.leases(Api.VERIFY_LEASES, LeaseDesk::verify);
+
+        Connection zooKeeper = services.enrolment().zooKeeper();
+        BackupDesk backup =
+                new BackupDesk(
+                        services.tablet(),
+                        mirror,
+                        () ->
+                                to.coordinator
+                                        .withCluster(idle -> MetadataCopy.read(zooKeeper))
+                                        .join(),
+                        services.context(),
+                        threads.downloaders);
+        to.routes.add(Api.BEGIN_BACKUP, backup::begin);
+        to.routes.addWithPayload(Api.READ_BACKUP, (request, none) -> backup.read(request));
+        to.routes.add(Api.END_BACKUP, backup::end);
     }
 
     private static void fillCatalog(Routing to) {

@@ -44,6 +44,7 @@ final class Threads implements Closeable {
     final ExecutorService janitor = pool("janitor", 1);
     final ExecutorService sweeper = pool("sweeper", 1);
 
+    final ExecutorService verifiers = pool("verifier", 2);
     private volatile boolean stopping;
 
     /** Runs a task again and again, with {@code interval} between an end and the next start. */
@@ -85,7 +86,8 @@ final class Threads implements Closeable {
                         tiering,
                         stagers,
                         janitor,
-                        sweeper)
+                        sweeper,
+                        verifiers)
                 .forEach(ExecutorService::shutdownNow);
     }
 

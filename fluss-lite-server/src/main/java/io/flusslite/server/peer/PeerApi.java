@@ -2,6 +2,7 @@ package io.flusslite.server.peer;
 
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.MaintenanceMessages;
 import io.flusslite.common.protocol.TierMessages;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.retention.SnapshotUpload;
@@ -34,6 +35,10 @@ public final class PeerApi {
     /** To a leader. Answered when the logs are in the remote tier. */
     public static final Api<TierMessages.TierLogs, Empty> COPY_LOGS =
             new Api<>(106, TierMessages.TierLogs.class, Empty.class);
+
+    /** To the node that a client's call names. */
+    public static final Api<MaintenanceMessages.Verify, MaintenanceMessages.Verified> VERIFY =
+            new Api<>(110, MaintenanceMessages.Verify.class, MaintenanceMessages.Verified.class);
 
     private PeerApi() {}
 }

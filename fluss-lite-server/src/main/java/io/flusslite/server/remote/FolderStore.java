@@ -3,6 +3,7 @@ package io.flusslite.server.remote;
 import static java.util.Objects.requireNonNull;
 
 import io.flusslite.server.disk.Disk;
+import io.flusslite.server.remote.RemoteStore.Listed;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +19,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,17 +46,15 @@ public final class FolderStore implements RemoteStore {
 
     @Override
     public byte[] read(String key) throws IOException {
-        return Files.readAllBytes(path(key));
+        return read(key, 0, Math.toIntExact(Files.size(path(key))));
     }
 
     @Override
     public byte[] read(String key, long position, int length) throws IOException {
-        try (FileChannel object = FileChannel.open(path(key))) {
-            ByteBuffer bytes = ByteBuffer.allocate(length);
-            if (Disk.read(object, bytes, position) < length) {
-                throw new EOFException(locate(key) + " ends before byte " + (position + length));
-            }
-            return bytes.array();
+        try {
+            return Disk.read(path(key), position, length);
+        } catch (EOFException e) {
+            throw new EOFException(locate(key) + " ends before byte " + (position + length));
         }
     }
 
@@ -65,7 +65,13 @@ public final class FolderStore implements RemoteStore {
 
     @Override
     public void write(String key, byte[] content) throws IOException {
-        store(key, object -> Files.write(object, content));
+        store(
+                key,
+                object -> {
+                    try (FileChannel file = FileChannel.open(object, StandardOpenOption.WRITE)) {
+                        Disk.write(file, ByteBuffer.wrap(content), 0);
+                    }
+                });
     }
 
     @Override

@@ -167,6 +167,10 @@ public final class Tablet implements Closeable {
                 known != null && known.assignment().epoch() >= epoch, () -> call.apply(bucket(id)));
     }
 
+    Optional<Bucket> find(BucketId id) {
+        return Optional.ofNullable(buckets.get(id));
+    }
+
     /** The bucket, which may still be opening. Throws if this node has no copy. */
     Bucket bucket(BucketId id) {
         Bucket bucket = buckets.get(id);

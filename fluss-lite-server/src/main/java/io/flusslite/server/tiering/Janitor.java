@@ -37,6 +37,7 @@ public final class Janitor {
     private final BlockingQueue<Delayed> delayed = new LinkedBlockingQueue<>(MAX_WAITING);
     private final BlockingQueue<Deletion> failed = new LinkedBlockingQueue<>(MAX_WAITING);
     private final AtomicLong failures = new AtomicLong();
+    private volatile Instant heldUntil = Instant.MIN;
 
     /** {@code delay} is for {@link #deleteLater}. */
     public Janitor(RemoteStore remote, Duration delay, InstantSource clock, Executor thread) {
@@ -49,6 +50,28 @@ public final class Janitor {
     /** How many deletions have failed since the start, each attempt counted. */
     public long failures() {
         return failures.get();
+    }
+
+    /**
+     * Puts off all deletions for a while, for a backup. Completes when those under way have ended.
+     */
+    public synchronized CompletableFuture<?> hold(Duration time) {
+        extendHold(time);
+        return CompletableFuture.runAsync(() -> {}, thread);
+    }
+
+    public void extendHold(Duration time) {
+        heldUntil = clock.instant().plus(time);
+    }
+
+    /** What was put off is deleted at the next {@link #tick}. */
+    public void release() {
+        heldUntil = Instant.MIN;
+    }
+
+    /** Local logs keep their segments too while this holds. */
+    public boolean isHeld() {
+        return clock.instant().isBefore(heldUntil);
     }
 
     /** For objects that nobody can be reading. */
@@ -113,7 +136,15 @@ public final class Janitor {
         return succeeding;
     }
 
-    private CompletableFuture<Boolean> attempt(Deletion deletion) {
+    private synchronized CompletableFuture<Boolean> attempt(Deletion deletion) {
+        if (isHeld()) {
+            if (!failed.offer(deletion)) {
+                LOG.warn(
+                        "Too many deletions wait for a backup. {} are left to the sweep.",
+                        deletion.what());
+            }
+            return CompletableFuture.completedFuture(false);
+        }
         return deletion.start()
                 .get()
                 .handle(

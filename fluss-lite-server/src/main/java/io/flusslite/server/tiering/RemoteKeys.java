@@ -22,6 +22,9 @@ import java.util.regex.Pattern;
  * </pre>
  */
 public final class RemoteKeys {
+    /** The first level of every key. */
+    public static final List<String> TOPS = List.of("log", "kv", "staged");
+
     private static final Pattern OF_A_BUCKET =
             Pattern.compile("(?:log|kv)/(\\d{1,18})/(\\d{1,18})/(\\d{1,9})/.+");
 
@@ -42,6 +45,10 @@ public final class RemoteKeys {
         return scope.partitionId().isPresent()
                 ? List.of(log, snapshots)
                 : List.of(log, snapshots, staged(scope.tableId()));
+    }
+
+    public static boolean isStaged(String key) {
+        return key.startsWith("staged/");
     }
 
     static String staged(long tableId) {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Set;
 import java.util.zip.CRC32C;
 
 /**
@@ -30,6 +31,12 @@ public record RemoteTier(
     /** Whether uploads begun at {@code start} are safe from the sweep, and so may be committed. */
     public boolean mayStillCommit(Instant start) {
         return clock.instant().isBefore(start.plus(orphanAge.dividedBy(2)));
+    }
+
+    /** The keys of a manifest, and of all its segments. */
+    public Set<String> keysNamedBy(BucketId bucket, ManifestPointers.Pointer pointer)
+            throws IOException {
+        return RemoteKeys.namedBy(bucket, pointer.manifestKey(), loadManifest(pointer));
     }
 
     Manifest loadManifest(ManifestPointers.Pointer pointer) throws IOException {
