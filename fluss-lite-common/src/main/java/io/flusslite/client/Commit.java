@@ -7,29 +7,21 @@ import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages;
-import io.flusslite.common.protocol.TransactionMessages.EndTransaction;
-import io.flusslite.common.protocol.TransactionMessages.Fate;
-import io.flusslite.common.protocol.TransactionMessages.ReadStaged;
-import io.flusslite.common.protocol.TransactionMessages.StagedPart;
-import java.util.ArrayDeque;
+import io.flusslite.common.protocol.TransactionMessages;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 
 /**
- * Moves a transaction's rows from the remote store to their buckets, and then notes that it is
- * done.
+ * Has the buckets' leaders append a transaction's rows, and then notes that it is done. The rows do
+ * not pass through the client: it reads each part's directory, and sends references.
  *
  * <p>It may be repeated, also at the same time. Until the note is there, buckets drop the rows that
  * they have by their sequences. Parts are deleted only after it, so one that is missing without it
  * is lost.
  */
 record Commit(Transport transport, Map<String, String> options, Transaction transaction) {
-    private static final int PARTS_READ_AT_ONCE = 2;
-
-    /** Two parts are on their way to the buckets while the next are read. */
+    /** The leaders are at work on two parts while the directory of a third is read. */
     private static final long MAX_UNACKNOWLEDGED_WEIGHT = 16 << 20;
 
     void run() {
@@ -41,13 +33,22 @@ record Commit(Transport transport, Map<String, String> options, Transaction tran
                                 Optional.empty(),
                                 options,
                                 () -> {})
-                        .droppingExpired();
+                        .committing(transaction.id());
         try {
             if (deliver(outbox)) {
                 Futures.await(
                         transport.call(
                                 Api.END_TRANSACTION,
-                                new EndTransaction(transaction.id(), /* committed= */ true)));
+                                new TransactionMessages.EndTransaction(
+                                        transaction.id(), /* committed= */ true)));
+            }
+        } catch (FlussLiteException e) {
+            if (e.code() != ErrorCode.STAGED_ROWS_LOST) {
+                throw e;
+            }
+            if (directory(transaction.parts().get(0)).message().fate()
+                    != TransactionMessages.Fate.COMMITTED) {
+                throw explainLoss(e);
             }
         } finally {
             outbox.end(FlussLiteException.invalid("The commit has ended."));
@@ -56,40 +57,40 @@ record Commit(Transport transport, Map<String, String> options, Transaction tran
 
     /** False if another has finished it. */
     private boolean deliver(Outbox outbox) {
-        List<Transaction.Part> parts = transaction.parts();
-        Queue<CompletableFuture<Reply<StagedPart>>> reads = new ArrayDeque<>();
-        int asked = 0;
-        for (Transaction.Part part : parts) {
-            while (asked < parts.size() && reads.size() < PARTS_READ_AT_ONCE) {
-                ReadStaged next = new ReadStaged(transaction.id(), parts.get(asked++).name());
-                reads.add(transport.exchange(Api.READ_STAGED, next, List.of()));
-            }
-            Reply<StagedPart> reply = Futures.await(reads.remove());
-            if (reply.message().fate() == Fate.COMMITTED) {
+        for (Transaction.Part part : transaction.parts()) {
+            Reply<TransactionMessages.StagedPart> reply = directory(part);
+            if (reply.message().fate() == TransactionMessages.Fate.COMMITTED) {
                 return false;
-            } else if (reply.message().fate() == Fate.LOST) {
-                // The table's drop takes its staged rows along, and is then the better reason.
-                Futures.await(
-                        transport.call(
-                                Api.LIST_PARTITIONS,
-                                new CatalogMessages.ListPartitions(transaction.id().tableId())));
-                throw lost("are gone, as happens after the server's sink.staging.ttl");
+            } else if (reply.message().fate() == TransactionMessages.Fate.LOST) {
+                throw TransactionMessages.gone();
             } else if (PartFormat.checksum(List.of(reply.payload())) != part.crc32c()) {
-                throw lost("fail their checksum");
+                throw TransactionMessages.damaged();
             }
             outbox.awaitWeightAtMost(MAX_UNACKNOWLEDGED_WEIGHT);
-            outbox.send(PartFormat.read(reply.payload()));
+            outbox.send(PartFormat.references(part.name(), reply.payload()));
         }
         outbox.awaitWeightAtMost(0);
         return true;
     }
 
-    private FlussLiteException lost(String how) {
+    private Reply<TransactionMessages.StagedPart> directory(Transaction.Part part) {
+        var request =
+                new TransactionMessages.ReadStaged(
+                        transaction.id(), part.name(), part.directoryBytes());
+        return Futures.await(transport.exchange(Api.READ_STAGED, request, List.of()));
+    }
+
+    private FlussLiteException explainLoss(FlussLiteException loss) {
+        // The table's drop takes its staged rows along, and is then the better reason.
+        Futures.await(
+                transport.call(
+                        Api.LIST_PARTITIONS,
+                        new CatalogMessages.ListPartitions(transaction.id().tableId())));
         return FlussLiteException.of(
                 ErrorCode.STAGED_ROWS_LOST,
-                "Cannot commit %d rows to %s: they were staged in the remote store, and %s. Restore a savepoint from before they were written, or put the objects back from a backup. To accept the loss, restore without the sink's state.",
+                "Cannot commit %d rows to %s. %s Restore a savepoint from before they were written, or put the objects back from a backup. To accept the loss, restore without the sink's state.",
                 transaction.rows(),
                 transaction.table(),
-                how);
+                loss.getMessage());
     }
 }

@@ -10,6 +10,7 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.protocol.TransactionMessages;
 import io.flusslite.common.table.AutoPartitioning;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
@@ -40,7 +41,7 @@ final class Outbox {
     private final CallGroup calls = new CallGroup();
     private final CompletableFuture<FlussLiteException> failure = new CompletableFuture<>();
     private volatile @Nullable FlussLiteException ending;
-    private volatile boolean dropsExpired;
+    private volatile Optional<TransactionMessages.TransactionId> committing = Optional.empty();
 
     /** {@code onIdle} runs, with no lock held, when the last batch has been acknowledged. */
     Outbox(
@@ -60,10 +61,11 @@ final class Outbox {
     }
 
     /**
-     * For rows that can no longer be refused. Retention would have taken them with their partition.
+     * For references to staged rows. Those can no longer be refused, so an expired partition's are
+     * dropped.
      */
-    Outbox droppingExpired() {
-        dropsExpired = true;
+    Outbox committing(TransactionMessages.TransactionId transaction) {
+        committing = Optional.of(transaction);
         return this;
     }
 
@@ -167,7 +169,7 @@ final class Outbox {
     }
 
     private void onUnresolved(List<String> partition, FlussLiteException cause) {
-        if (dropsExpired && cause.code() == ErrorCode.PARTITION_EXPIRED) {
+        if (committing.isPresent() && cause.code() == ErrorCode.PARTITION_EXPIRED) {
             LOG.warn(
                     "Passing over the rows for partition {} of {}, which is past its retention.",
                     partition,
@@ -217,7 +219,8 @@ final class Outbox {
         @Override
         public Part<DataMessages.Write> part(List<BucketId> buckets) {
             SendQueue.Send part = request.only(buckets);
-            return new Part<>(part.message(), part.payload());
+            return new Part<>(
+                    new DataMessages.Write(part.message().buckets(), committing), part.payload());
         }
 
         @Override

@@ -1,76 +1,78 @@
 package io.flusslite.client;
 
 import io.flusslite.common.json.Json;
-import java.nio.ByteBuffer;
+import io.flusslite.common.protocol.TransactionMessages;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 
 /**
- * A part of a transaction, which only clients read. Its checksum is in the {@link Transaction}.
+ * A part of a transaction. Clients read its directory, and the buckets' leaders its runs.
  *
- * <pre>int32, big-endian: length of the directory | the directory, as versioned JSON | the batches
- * </pre>
+ * <pre>the directory, as versioned JSON | for each lane, its batches as one run</pre>
+ *
+ * The {@link Transaction} has the directory's length and checksum, and the directory each run's.
  */
 final class PartFormat {
     private static final int VERSION = 1;
 
-    record Directory(List<Entry> batches) {}
+    record Directory(List<Run> runs) {}
 
-    record Entry(List<String> partition, int bucket, int bytes, int rows, long weight) {}
+    record Run(List<String> partition, int bucket, int bytes, int crc32c, int rows, long weight) {}
 
     private PartFormat() {}
 
+    /** The first piece is the directory. */
     static List<byte[]> write(List<SealedBatch> batches) {
-        byte[] directory =
-                Json.writeVersioned(
-                        new Directory(
-                                batches.stream()
-                                        .map(
-                                                batch ->
-                                                        new Entry(
-                                                                batch.lane().partition(),
-                                                                batch.lane().bucket(),
-                                                                batch.bytes().length,
-                                                                batch.rows(),
-                                                                batch.weight()))
-                                        .toList()),
-                        VERSION);
-        return Stream.concat(
-                        Stream.of(
-                                ByteBuffer.allocate(Integer.BYTES).putInt(directory.length).array(),
-                                directory),
-                        batches.stream().map(SealedBatch::bytes))
-                .toList();
+        List<Run> runs = new ArrayList<>();
+        List<byte[]> pieces = new ArrayList<>();
+        batches.stream()
+                .collect(
+                        Collectors.groupingBy(
+                                SealedBatch::lane, LinkedHashMap::new, Collectors.toList()))
+                .forEach(
+                        (lane, own) -> {
+                            List<byte[]> bytes = own.stream().map(SealedBatch::bytes).toList();
+                            pieces.addAll(bytes);
+                            runs.add(
+                                    new Run(
+                                            lane.partition(),
+                                            lane.bucket(),
+                                            bytes.stream().mapToInt(batch -> batch.length).sum(),
+                                            checksum(bytes),
+                                            own.stream().mapToInt(SealedBatch::rows).sum(),
+                                            own.stream().mapToLong(SealedBatch::weight).sum()));
+                        });
+        pieces.add(0, Json.writeVersioned(new Directory(runs), VERSION));
+        return pieces;
     }
 
-    static List<SealedBatch> read(byte[] part) {
-        ByteBuffer bytes = ByteBuffer.wrap(part);
-        Directory directory =
-                Json.readVersioned(
-                        take(bytes, bytes.getInt()), Directory.class, VERSION, "A staged part");
-        List<SealedBatch> batches = new ArrayList<>();
-        for (Entry entry : directory.batches()) {
-            batches.add(
+    /** Each run as a batch whose bytes are a {@link TransactionMessages.StagedRun}. */
+    static List<SealedBatch> references(UUID part, byte[] directory) {
+        List<SealedBatch> references = new ArrayList<>();
+        int position = directory.length;
+        for (Run run :
+                Json.readVersioned(directory, Directory.class, VERSION, "A staged part").runs()) {
+            byte[] reference =
+                    new TransactionMessages.StagedRun(part, position, run.bytes(), run.crc32c())
+                            .encode();
+            references.add(
                     new SealedBatch(
-                            new Lane(entry.partition(), entry.bucket()),
-                            take(bytes, entry.bytes()),
-                            entry.rows(),
-                            entry.weight()));
+                            new Lane(run.partition(), run.bucket()),
+                            reference,
+                            run.rows(),
+                            run.weight()));
+            position += run.bytes();
         }
-        return batches;
+        return references;
     }
 
     static int checksum(List<byte[]> pieces) {
         CRC32C checksum = new CRC32C();
         pieces.forEach(checksum::update);
         return (int) checksum.getValue();
-    }
-
-    private static byte[] take(ByteBuffer bytes, int length) {
-        byte[] taken = new byte[length];
-        bytes.get(taken);
-        return taken;
     }
 }

@@ -13,8 +13,8 @@ import java.util.UUID;
 public record Transaction(TransactionId id, TablePath table, long rows, List<Part> parts) {
     public static final int VERSION = 1;
 
-    /** One staged object. */
-    public record Part(UUID name, int crc32c) {}
+    /** One staged object, with the length and checksum of its directory. */
+    public record Part(UUID name, int directoryBytes, int crc32c) {}
 
     /** The form to keep until the commit, such as in a checkpoint. */
     public byte[] toBytes() {

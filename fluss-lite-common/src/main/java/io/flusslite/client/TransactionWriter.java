@@ -153,7 +153,8 @@ public final class TransactionWriter implements RowWriter {
             return;
         }
         List<byte[]> payload = PartFormat.write(nextPart);
-        int checksum = PartFormat.checksum(payload);
+        int checksum = PartFormat.checksum(payload.subList(0, 1));
+        int directoryBytes = payload.get(0).length;
         long bytes = payload.stream().mapToLong(piece -> piece.length).sum();
         long partRows = nextPart.stream().mapToLong(SealedBatch::rows).sum();
         CompletableFuture<Transaction.Part> part =
@@ -162,7 +163,8 @@ public final class TransactionWriter implements RowWriter {
                                 reply -> {
                                     bytesSent.addAndGet(bytes);
                                     sealedRowsUnsent.addAndGet(-partRows);
-                                    return new Transaction.Part(reply.message().part(), checksum);
+                                    return new Transaction.Part(
+                                            reply.message().part(), directoryBytes, checksum);
                                 });
         Futures.handle(part, staged -> {}, this::fail);
         uploads.add(new Upload(part, weight(nextPart)));

@@ -1,10 +1,13 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.Filter;
 import io.flusslite.common.filter.FilterLimits;
 import io.flusslite.common.manifest.RemoteSegment;
 import io.flusslite.common.table.BucketId;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -25,8 +28,32 @@ public final class DataMessages {
      * <p>The server skips rows that it has from this writer already, by the batches' sequences. For
      * that a writer keeps at most one request in flight for each bucket, and after a failure sends
      * the same batches again, first.
+     *
+     * @param staged if present, the payload holds {@link TransactionMessages.StagedRun}s of this
+     *     transaction in place of batches
      */
-    public record Write(List<BucketBytes> buckets) {}
+    public record Write(
+            List<BucketBytes> buckets, Optional<TransactionMessages.TransactionId> staged) {
+        public Write(List<BucketBytes> buckets) {
+            this(buckets, Optional.empty());
+        }
+
+        /** Cuts the payload into each bucket's share. */
+        public List<ByteBuffer> shares(ByteBuffer payload) {
+            if (buckets.stream().anyMatch(share -> share.bytes() < 0)
+                    || buckets.stream().mapToLong(BucketBytes::bytes).sum()
+                            != payload.remaining()) {
+                throw FlussLiteException.invalid("A write's shares do not add up to its payload.");
+            }
+            List<ByteBuffer> shares = new ArrayList<>();
+            int at = 0;
+            for (BucketBytes share : buckets) {
+                shares.add(payload.slice(at, share.bytes()));
+                at += share.bytes();
+            }
+            return shares;
+        }
+    }
 
     /** A bucket's share of a payload: one or more whole batches. */
     public record BucketBytes(BucketId bucket, int bytes) {}

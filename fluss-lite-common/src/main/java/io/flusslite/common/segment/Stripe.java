@@ -31,19 +31,11 @@ public record Stripe(long endOffset, long lastCommitTimeMillis, int headerBytes,
     /** The size at which a stripe is ended. One batch can make it larger. */
     public static final int TARGET_BYTES = 4 << 20;
 
-    /** Ranges this close are read as one, since a request costs more than the bytes between. */
-    static final int MAX_GAP_BYTES = 128 << 10;
-
     /** All the chunks of one column. */
     public record Run(int columnId, int bytes) {}
 
     /** A stripe and its bytes. */
     public record Encoded(Stripe stripe, byte[] bytes) {}
-
-    /** Reads a range that is counted from the start of the stripe. */
-    interface Source {
-        byte[] read(int position, int length) throws IOException;
-    }
 
     /** Rearranges whole batches, of which there must be one. */
     public static Encoded encode(List<Batch> batches) {
@@ -77,7 +69,7 @@ public record Stripe(long endOffset, long lastCommitTimeMillis, int headerBytes,
 
     /** A batch as it is returned: a header, and where its chunks lie in the stripe. */
     private record Plan(ByteBuffer header, List<Batch.Range> chunks) {
-        Batch assemble(StripeBytes bytes) {
+        Batch assemble(ByteRanges bytes) {
             ByteBuffer batch =
                     ByteBuffer.allocate(
                             header.remaining()
@@ -92,7 +84,7 @@ public record Stripe(long endOffset, long lastCommitTimeMillis, int headerBytes,
      * Reads the wanted columns, or all if absent, and puts the batches together again, verified.
      * With a filter the headers come first, since they say which chunks are needed.
      */
-    List<Batch> read(Source source, Optional<Set<Integer>> columnIds, BatchFilter filter)
+    List<Batch> read(ByteRanges.Source source, Optional<Set<Integer>> columnIds, BatchFilter filter)
             throws IOException {
         Predicate<Integer> wanted = id -> columnIds.map(ids -> Batch.isKept(id, ids)).orElse(true);
         Batch.Range allHeaders = new Batch.Range(0, headerBytes);
@@ -108,7 +100,7 @@ public record Stripe(long endOffset, long lastCommitTimeMillis, int headerBytes,
         if (filter.skipsNothing()) {
             first.addAll(unread.values());
         }
-        StripeBytes bytes = new StripeBytes(source);
+        ByteRanges bytes = new ByteRanges(source);
         bytes.load(first);
 
         List<Plan> plans = new ArrayList<>();

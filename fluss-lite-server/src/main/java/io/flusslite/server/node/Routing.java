@@ -17,6 +17,7 @@ import io.flusslite.server.tablet.BackupDesk;
 import io.flusslite.server.tablet.DataDesk;
 import io.flusslite.server.tablet.PeerDesk;
 import io.flusslite.server.tablet.RoutingDesk;
+import io.flusslite.server.tablet.StagedWrites;
 import io.flusslite.server.tablet.VerifyDesk;
 import io.flusslite.server.tiering.StagedRows;
 import java.util.function.BiFunction;
@@ -63,7 +64,13 @@ final class Routing {
                                                         threads.sweeper)));
 
         DataDesk data = new DataDesk(services.tablet(), threads.readers, threads.remoteReaders);
-        routes.addWithPayload(Api.WRITE, data::write);
+        StagedWrites commits = new StagedWrites(services.staged(), data, threads.stagers);
+        routes.addWithPayload(
+                Api.WRITE,
+                (request, rows) ->
+                        request.staged().isPresent()
+                                ? commits.write(request, rows)
+                                : data.write(request, rows));
         routes.addWithPayload(Api.FETCH, (request, none) -> data.fetch(request));
         routes.add(Api.LIST_OFFSETS, data::offsets);
         routes.add(Api.FIND_COMMIT_TIMES, data::commitTimes);

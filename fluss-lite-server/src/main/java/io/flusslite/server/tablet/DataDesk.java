@@ -83,18 +83,16 @@ public final class DataDesk {
     }
 
     public CompletableFuture<Response<Written>> write(Write request, ByteBuffer payload) {
-        if (request.buckets().stream().anyMatch(share -> share.bytes() < 0)
-                || request.buckets().stream().mapToLong(BucketBytes::bytes).sum()
-                        != payload.remaining()) {
-            throw FlussLiteException.invalid("A write's shares do not add up to its payload.");
-        }
+        return write(request.buckets(), request.shares(payload));
+    }
+
+    CompletableFuture<Response<Written>> write(List<BucketBytes> buckets, List<ByteBuffer> shares) {
         Queue<BucketFailure> failures = new ConcurrentLinkedQueue<>();
         List<CompletableFuture<?>> writes = new ArrayList<>();
-        int at = 0;
-        for (BucketBytes share : request.buckets()) {
-            ByteBuffer batches = payload.slice(at, share.bytes());
-            at += share.bytes();
-            writes.add(onBucket(share.bucket(), failures, bucket -> bucket.write(batches)));
+        for (int i = 0; i < shares.size(); i++) {
+            ByteBuffer batches = shares.get(i);
+            writes.add(
+                    onBucket(buckets.get(i).bucket(), failures, bucket -> bucket.write(batches)));
         }
         return Async.allOf(writes)
                 .thenApply(done -> Response.of(new Written(List.copyOf(failures))));

@@ -1,6 +1,10 @@
 package io.flusslite.server.tiering;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flusslite.common.batch.Batch;
 import io.flusslite.common.protocol.Empty;
+import io.flusslite.common.protocol.TransactionMessages;
 import io.flusslite.common.protocol.TransactionMessages.EndTransaction;
 import io.flusslite.common.protocol.TransactionMessages.Fate;
 import io.flusslite.common.protocol.TransactionMessages.ReadStaged;
@@ -8,18 +12,25 @@ import io.flusslite.common.protocol.TransactionMessages.Stage;
 import io.flusslite.common.protocol.TransactionMessages.Staged;
 import io.flusslite.common.protocol.TransactionMessages.StagedPart;
 import io.flusslite.common.protocol.TransactionMessages.TransactionId;
+import io.flusslite.common.segment.ByteRanges;
 import io.flusslite.server.remote.RemoteStore;
 import io.flusslite.server.response.Response;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
 
 /**
  * The parts of transactions that await their commit, and each writer's note of its last commit.
@@ -52,8 +63,13 @@ public record StagedRows(RemoteStore store, Janitor janitor, Duration ttl, Insta
     public Response<StagedPart> read(ReadStaged request) throws IOException {
         Optional<byte[]> content;
         try {
-            content = Optional.of(store.read(folder(request.transaction()) + "/" + request.part()));
-        } catch (NoSuchFileException gone) {
+            content =
+                    Optional.of(
+                            store.read(
+                                    folder(request.transaction()) + "/" + request.part(),
+                                    0,
+                                    request.bytes()));
+        } catch (NoSuchFileException | EOFException gone) {
             content = Optional.empty();
         }
         if (isCommitted(request.transaction())) {
@@ -65,6 +81,47 @@ public record StagedRows(RemoteStore store, Janitor janitor, Duration ttl, Insta
                                         new StagedPart(Fate.STAGED),
                                         List.of(ByteBuffer.wrap(bytes))))
                 .orElseGet(() -> Response.of(new StagedPart(Fate.LOST)));
+    }
+
+    /** The batches that each list of runs refers to, verified. */
+    public List<ByteBuffer> read(
+            TransactionId transaction, List<List<TransactionMessages.StagedRun>> shares)
+            throws IOException {
+        Map<UUID, List<Batch.Range>> wanted = new LinkedHashMap<>();
+        shares.stream()
+                .flatMap(List::stream)
+                .forEach(
+                        run ->
+                                wanted.computeIfAbsent(run.part(), part -> new ArrayList<>())
+                                        .add(range(run)));
+        Map<UUID, ByteRanges> parts = new HashMap<>();
+        for (Map.Entry<UUID, List<Batch.Range>> part : wanted.entrySet()) {
+            String key = folder(transaction) + "/" + part.getKey();
+            ByteRanges ranges =
+                    new ByteRanges((position, length) -> store.read(key, position, length));
+            try {
+                ranges.load(part.getValue());
+            } catch (NoSuchFileException | EOFException e) {
+                throw TransactionMessages.gone();
+            }
+            parts.put(part.getKey(), ranges);
+        }
+        return shares.stream()
+                .map(
+                        runs ->
+                                join(
+                                        runs.stream()
+                                                .map(
+                                                        run ->
+                                                                verified(
+                                                                        run,
+                                                                        requireNonNull(
+                                                                                        parts.get(
+                                                                                                run
+                                                                                                        .part()))
+                                                                                .get(range(run))))
+                                                .toList()))
+                .toList();
     }
 
     public Empty end(EndTransaction request) throws IOException {
@@ -88,6 +145,28 @@ public record StagedRows(RemoteStore store, Janitor janitor, Duration ttl, Insta
     private boolean isCommitted(TransactionId transaction) throws IOException {
         return store.list(note(transaction, transaction.number() - 1), 1).stream()
                 .anyMatch(next -> next.key().startsWith(writer(transaction) + NOTE));
+    }
+
+    private static Batch.Range range(TransactionMessages.StagedRun run) {
+        return new Batch.Range(run.position(), run.bytes());
+    }
+
+    private static ByteBuffer verified(TransactionMessages.StagedRun run, ByteBuffer bytes) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(bytes.duplicate());
+        if ((int) checksum.getValue() != run.crc32c()) {
+            throw TransactionMessages.damaged();
+        }
+        return bytes;
+    }
+
+    private static ByteBuffer join(List<ByteBuffer> runs) {
+        if (runs.size() == 1) {
+            return runs.get(0);
+        }
+        ByteBuffer all = ByteBuffer.allocate(runs.stream().mapToInt(ByteBuffer::remaining).sum());
+        runs.forEach(all::put);
+        return all.flip();
     }
 
     private static String writer(TransactionId transaction) {

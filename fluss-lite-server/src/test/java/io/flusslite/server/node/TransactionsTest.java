@@ -23,11 +23,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -83,7 +83,7 @@ class TransactionsTest {
             Transaction whole = prepare(small.newTransactionWriter(node.table()), 50_000);
             assertThat(whole.parts()).hasSizeGreaterThan(2);
             List<Transaction.Part> parts = new ArrayList<>(whole.parts());
-            parts.set(parts.size() - 1, new Transaction.Part(UUID.randomUUID(), 0));
+            parts.set(parts.size() - 1, new Transaction.Part(UUID.randomUUID(), 1, 0));
 
             assertThatThrownBy(
                             () ->
@@ -170,10 +170,17 @@ class TransactionsTest {
         try (TestNode node = new TestNode(folder)) {
             node.create(WordTable.PLAIN);
             Transaction transaction = prepare(node.client().newTransactionWriter(node.table()), 2);
-            Files.write(staged().get(0), new byte[] {0}, StandardOpenOption.APPEND);
-
+            byte[] sound = Files.readAllBytes(staged().get(0));
+            for (int position : List.of(0, sound.length - 1)) { // In the directory, and in a run.
+                byte[] damaged = sound.clone();
+                damaged[position] ^= 1;
+                Files.write(staged().get(0), damaged);
+                assertThatThrownBy(() -> node.client().commit(transaction))
+                        .hasMessageContainingAll("Cannot commit 2 rows", "fail their checksum");
+            }
+            Files.write(staged().get(0), Arrays.copyOf(sound, sound.length - 1));
             assertThatThrownBy(() -> node.client().commit(transaction))
-                    .hasMessageContaining("fail their checksum");
+                    .hasMessageContaining("are gone");
             assertThat(node.bounds().endOffset()).isZero();
         }
     }

@@ -11,17 +11,25 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** The parts of a stripe that have been read. Positions count from the stripe's start. */
-final class StripeBytes {
-    private final Stripe.Source source;
+/** The ranges of a remote object that have been read, in as few requests as pays. */
+public final class ByteRanges {
+    /** Ranges this close are read as one, since a request costs more than the bytes between. */
+    static final int MAX_GAP_BYTES = 128 << 10;
+
+    /** Reads exactly one range. */
+    public interface Source {
+        byte[] read(int position, int length) throws IOException;
+    }
+
+    private final Source source;
     private final NavigableMap<Integer, ByteBuffer> loaded = new TreeMap<>();
 
-    StripeBytes(Stripe.Source source) {
+    public ByteRanges(Source source) {
         this.source = source;
     }
 
-    /** Reads ranges that do not overlap, with one request for those that lie close together. */
-    void load(List<Batch.Range> ranges) throws IOException {
+    /** Reads ranges, with one request for those that lie close together. */
+    public void load(List<Batch.Range> ranges) throws IOException {
         List<Batch.Range> sorted =
                 ranges.stream()
                         .filter(range -> range.length() > 0)
@@ -30,17 +38,15 @@ final class StripeBytes {
         for (int next = 0; next < sorted.size(); ) {
             int from = sorted.get(next).from();
             int to = from;
-            for (;
-                    next < sorted.size() && sorted.get(next).from() - to <= Stripe.MAX_GAP_BYTES;
-                    next++) {
-                to = sorted.get(next).from() + sorted.get(next).length();
+            for (; next < sorted.size() && sorted.get(next).from() - to <= MAX_GAP_BYTES; next++) {
+                to = Math.max(to, sorted.get(next).from() + sorted.get(next).length());
             }
             loaded.put(from, ByteBuffer.wrap(source.read(from, to - from)));
         }
     }
 
     /** A range that lies within one that was loaded. */
-    ByteBuffer get(Batch.Range range) {
+    public ByteBuffer get(Batch.Range range) {
         if (range.length() == 0) {
             return ByteBuffer.allocate(0);
         }
