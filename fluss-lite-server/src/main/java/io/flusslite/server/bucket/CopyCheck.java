@@ -61,10 +61,13 @@ public final class CopyCheck {
                                 .mapToLong(file -> file.toFile().length())
                                 .sum();
                     } catch (CompletionException | FlussLiteException e) {
-                        throw FlussLiteException.from(e)
-                                .during(
-                                        "The store in %s is not sound. Stop the node and delete that folder, to have it rebuilt"
-                                                .formatted(bucket.storeFolder()));
+                        FlussLiteException failure = FlussLiteException.from(e);
+                        String folder = bucket.storeFolder().toString();
+                        throw FlussLiteException.of(
+                                failure.code(),
+                                "%s. Stop the node and delete that folder, to have the store rebuilt.",
+                                String.valueOf(failure.getMessage())
+                                        .replace(links.toString(), folder));
                     } finally {
                         Disk.deleteTree(links);
                     }
