@@ -28,6 +28,7 @@ public final class Main {
                     TableCommand.class,
                     GetCommand.class,
                     TailCommand.class,
+                    ImportCommand.class,
                     ExportCommand.class,
                     ClusterCommand.class,
                     LeaseCommand.class,

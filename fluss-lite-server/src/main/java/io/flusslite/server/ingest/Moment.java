@@ -70,7 +70,7 @@ record Moment(@Nullable LocalDate date, @Nullable LocalTime time, @Nullable Zone
     /** The digits that its fraction of a second needs. */
     int precision() {
         int digits = 9;
-        for (int nanos = time == null ? 0 : time.getNano();
+        for (int nanos = time == null ? 0 : time.get(ChronoField.NANO_OF_SECOND);
                 digits > 0 && nanos % 10 == 0;
                 nanos /= 10) {
             digits--;

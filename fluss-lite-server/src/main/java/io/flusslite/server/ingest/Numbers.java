@@ -22,8 +22,11 @@ final class Numbers {
             return null;
         }
         if (isSimple(text)) {
-            if (mark == DecimalMark.POINT || text.indexOf('.') < 0) {
+            int point = text.indexOf('.');
+            if (mark == DecimalMark.POINT || point < 0) {
                 return text;
+            } else if (point != text.length() - ".000".length()) {
+                return null;
             }
         }
         Matcher number =
