@@ -108,7 +108,7 @@ final class ClusterCommand {
         /**
          * @param finished whether the moves were seen to end
          */
-        record Result(int copied, int handedOver, boolean finished) {}
+        record Moves(int copied, int handedOver, boolean finished) {}
 
         @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
         @CommandLine.Mixin private Output output = new Output();
@@ -138,7 +138,7 @@ final class ClusterCommand {
                 if (dryRun && !even) {
                     output.tell("Nothing has moved. Run this without --dry-run to begin.");
                 }
-                output.printIfJson(new Result(plan.copied(), plan.handedOver(), end.isPresent()));
+                output.printIfJson(new Moves(plan.copied(), plan.handedOver(), end.isPresent()));
             }
             return Exit.DONE;
         }
@@ -165,7 +165,7 @@ final class ClusterCommand {
         /**
          * @param finished whether the moves were seen to end
          */
-        record Result(int node, int buckets, boolean finished) {}
+        record Departure(int node, int buckets, boolean finished) {}
 
         @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
         @CommandLine.Mixin private Output output = new Output();
@@ -190,7 +190,7 @@ final class ClusterCommand {
                                 status -> find(status).filter(n -> n.replicas() > 0).isEmpty(),
                                 output);
                 end.ifPresent(status -> output.tell(farewell(status)));
-                output.printIfJson(new Result(id, node.replicas(), end.isPresent()));
+                output.printIfJson(new Departure(id, node.replicas(), end.isPresent()));
             }
             return Exit.DONE;
         }

@@ -40,7 +40,7 @@ final class TailCommand implements Runnable {
     private static final long MAX_CHARS = 64 << 20;
 
     /** How long the server may be away before that is said. */
-    private static final String PATIENCE = "5s";
+    private static final String PATIENCE = "2s";
 
     private record Line(long commitTimeMillis, BucketId bucket, long offset, String text) {}
 

@@ -77,7 +77,7 @@ class HelpTest {
             table descibe a.b                 | There is no command 'descibe'. Did you mean 'describe'?
             table                             | Name a command: list, describe, drop.
             export a.b --fromat=csv           | There is no option '--fromat'. Did you mean '--format'?
-            export a.b --format xml           | [csv, jsonl]
+            export a.b --format xml           | [CSV, JSONL]
             export a.b out.csv                | 'out.csv' is one argument too many.
             export a.b --json --format csv    | Remove one
             export a.b --json --spreadsheet-safe | for CSV only

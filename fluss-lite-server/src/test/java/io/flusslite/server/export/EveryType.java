@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 
 /** Awkward values of every type, as an export writes them. */
 public final class EveryType {
+    /** A value, by its text. */
     public record Sample(DataType type, String text) {}
 
     public static final List<Sample> SAMPLES =
