@@ -31,16 +31,10 @@ import picocli.CommandLine.TypeConversionException;
 @Command(
         name = "drill",
         description = {
-            "Shows whether a SQL job restores. It runs the job undisturbed, and then under each disturbance, on a server and a Flink of its own, and compares the final results."
+            "Show whether a SQL job restores. It runs the job undisturbed, and then under each disturbance, on a server and a Flink of its own, and compares the final results."
         },
-        footer = {
-            "",
-            "Exit status: 0 if all passed, 1 if not, 2 for a wrong command line.",
-            "",
-            "Example: fluss-lite drill examples/drill.sql"
-        },
-        sortOptions = false,
-        sortSynopsis = false)
+        footer = "  fluss-lite drill examples/drill.sql",
+        exitCodeList = {"0:All passed.", "1:One did not, or the drill failed.", "2:Wrong usage."})
 final class DrillCommand implements Callable<Integer> {
     private final PrintWriter messages;
     private final Outcome outcome = new Outcome();
@@ -84,13 +78,6 @@ final class DrillCommand implements Callable<Integer> {
             converter = Names.class,
             description = "Leave all others out.")
     List<Disturbance> only = new ArrayList<>();
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            order = 5,
-            description = "Show this help.")
-    boolean help;
 
     /** The disturbances, as they are typed. */
     static final class Names implements ITypeConverter<Disturbance>, Iterable<String> {

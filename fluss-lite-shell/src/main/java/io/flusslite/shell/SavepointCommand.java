@@ -30,33 +30,33 @@ import picocli.CommandLine.Parameters;
  */
 @Command(
         name = "savepoint",
-        description = "Checks whether a savepoint will restore, or pins it.",
+        description = "Check whether a savepoint will restore, or pin it.",
+        footer = {SavepointCommand.CHECK_EXAMPLE, SavepointCommand.PIN_EXAMPLE},
         subcommands = {SavepointCommand.Check.class, SavepointCommand.Pin.class})
 final class SavepointCommand {
+    static final String CHECK_EXAMPLE =
+            "  fluss-lite savepoint check savepoints/savepoint-4f2a1c-9be0";
+    static final String PIN_EXAMPLE =
+            "  fluss-lite savepoint pin savepoints/savepoint-4f2a1c-9be0 --for 30d";
+
     /** As for any other failure, so that nothing unforeseen reads as a verdict. */
     private static final int COULD_NOT_TELL = 1;
 
-    /** 2 is a wrong use of the command, and 3 a JVM that ran out of memory. */
-    private static final int CANNOT = 4;
+    /** For every command, 3 says that it ran and that the answer is no. */
+    private static final int CANNOT = 3;
 
     private static final String TIMEOUT = "30s";
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            scope = picocli.CommandLine.ScopeType.INHERIT,
-            description = "Show this help.")
-    boolean help;
 
     @Command(
             name = "check",
             description =
-                    "Says for each fluss-lite source and bucket whether it restores, and until when.",
-            exitCodeListHeading = "Exit status:%n",
+                    "Say for each fluss-lite source and bucket whether it restores, and until when.",
+            footer = CHECK_EXAMPLE,
             exitCodeList = {
                 "0:It restores, as it is or by re-basing.",
                 "1:Could not tell.",
-                "4:It cannot restore."
+                "2:Wrong usage.",
+                "3:It cannot restore."
             })
     static final class Check implements Callable<Integer> {
         @Mixin Inquiry inquiry = new Inquiry();
@@ -69,12 +69,13 @@ final class SavepointCommand {
 
     @Command(
             name = "pin",
-            description = "Holds the snapshots and log that a savepoint needs, as a lease.",
-            exitCodeListHeading = "Exit status:%n",
+            description = "Hold the snapshots and log that a savepoint needs, as a lease.",
+            footer = PIN_EXAMPLE,
             exitCodeList = {
                 "0:It is pinned.",
                 "1:The pin was refused, or has failed.",
-                "4:It cannot restore, and is not pinned."
+                "2:Wrong usage.",
+                "3:It cannot restore, and is not pinned."
             })
     static final class Pin implements Callable<Integer> {
         @Mixin Inquiry inquiry = new Inquiry();
@@ -116,9 +117,11 @@ final class SavepointCommand {
         @Option(
                 names = "--bootstrap",
                 paramLabel = "HOST:PORT",
+                defaultValue = "${env:FLUSS_LITE_BOOTSTRAP:-127.0.0.1:" + Wire.DEFAULT_PORT + "}",
                 description =
-                        "The server, or any nodes of the cluster, with commas. Default: ${DEFAULT-VALUE}")
-        String bootstrap = "127.0.0.1:" + Wire.DEFAULT_PORT;
+                        "The server, or any nodes of the cluster, with commas. Default: $FLUSS_LITE_BOOTSTRAP, or else 127.0.0.1:"
+                                + Wire.DEFAULT_PORT)
+        String bootstrap = "";
 
         @Option(names = "--all", description = "List every bucket, not the first few of each kind.")
         boolean all;
@@ -147,7 +150,7 @@ final class SavepointCommand {
                 if (json) {
                     printJson(report);
                 } else {
-                    System.out.println(all ? ReportText.full(report) : ReportText.brief(report));
+                    print(all ? ReportText.full(report) : ReportText.brief(report));
                 }
                 return report.restores() ? 0 : CANNOT;
             } catch (FlussLiteException e) {
@@ -156,7 +159,7 @@ final class SavepointCommand {
         }
 
         private int fail(FlussLiteException failure, int status) {
-            String message = String.valueOf(failure.getMessage());
+            String message = failure.inCommandLineTerms();
             say(message);
             if (json) {
                 printJson(
@@ -178,10 +181,17 @@ final class SavepointCommand {
     }
 
     private static void printJson(Record value) {
-        System.out.println(new String(Json.write(value), UTF_8));
+        print(new String(Json.write(value), UTF_8));
+    }
+
+    /** UTF-8 in any locale. */
+    private static void print(String result) {
+        System.out.writeBytes((result + "\n").getBytes(UTF_8));
+        System.out.flush();
     }
 
     private static void say(String message) {
-        System.err.println("fluss-lite: " + ReportText.printable(message));
+        System.err.writeBytes(
+                ("fluss-lite: " + ReportText.printable(message) + "\n").getBytes(UTF_8));
     }
 }

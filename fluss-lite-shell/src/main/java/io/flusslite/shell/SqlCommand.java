@@ -23,9 +23,8 @@ import picocli.CommandLine.Option;
 /** {@code fluss-lite sql}. */
 @Command(
         name = "sql",
-        description = "Runs Flink SQL on a local Flink, with a server's tables as the catalog.",
-        sortOptions = false,
-        sortSynopsis = false)
+        description = "Run Flink SQL on a local Flink, with a server's tables as the catalog.",
+        footer = {"  fluss-lite sql", "  fluss-lite sql --bootstrap 127.0.0.1:9123 -f job.sql"})
 final class SqlCommand implements Callable<Integer> {
 
     private final PrintWriter messages;
@@ -39,13 +38,6 @@ final class SqlCommand implements Callable<Integer> {
     @Nullable Path file;
 
     @ArgGroup ServerChoice server = new ServerChoice();
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            order = 4,
-            description = "Show this help.")
-    boolean help;
 
     static final class ServerChoice {
         @Option(

@@ -38,7 +38,7 @@ class SavepointCommandIT extends SavepointFixture {
                 .containsPattern("pin-\\w+ +\\w+ +pin .* savepoint " + Pattern.quote(path));
 
         admin().dropTable(table.path());
-        assertThat(run(4, "savepoint", "check", path, "--json").out())
+        assertThat(run(3, "savepoint", "check", path, "--json").out())
                 .startsWith("{")
                 .contains("\"verdict\":\"CANNOT\",\"reason\":\"TABLE_DROPPED\"");
 
@@ -51,7 +51,7 @@ class SavepointCommandIT extends SavepointFixture {
         byte[] metadata =
                 Files.readAllBytes(Path.of(path.substring("file:".length()), "_metadata"));
         Files.write(folder.resolve("_metadata"), Arrays.copyOf(metadata, metadata.length / 2));
-        assertThat(run(4, "savepoint", "check", ".").err())
+        assertThat(run(3, "savepoint", "check", ".").err())
                 .contains("is damaged", "cut short")
                 .hasLineCount(1);
     }
