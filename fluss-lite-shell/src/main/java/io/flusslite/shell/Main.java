@@ -43,7 +43,7 @@ public final class Main {
         return new CommandLine(new Main())
                 .addSubcommand(new SqlCommand(messages))
                 .addSubcommand(new DrillCommand(messages))
-                .addSubcommand(new SavepointCommand())
+                .addSubcommand(SavepointCommand.class)
                 .setErr(messages)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler(

@@ -47,6 +47,8 @@ final class SavepointCommand {
 
     private static final String TIMEOUT = "30s";
 
+    private SavepointCommand() {}
+
     @Command(
             name = "check",
             description =
