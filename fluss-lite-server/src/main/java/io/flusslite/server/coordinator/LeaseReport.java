@@ -47,6 +47,8 @@ public final class LeaseReport {
     private final Map<BucketId, LogSummary> logs;
     private final long nowMillis;
 
+    private final Map<BucketId, List<Lease>> decisive;
+
     /**
      * The leases on one table.
      *
@@ -64,29 +66,30 @@ public final class LeaseReport {
         this.books = books;
         this.logs = logs;
         this.nowMillis = nowMillis;
+        decisive = decisive(books.ledger(), catalog);
     }
 
     /**
      * For each leased bucket, the offsets besides its age's at which the rules can put its start.
      */
     static List<Marks> marks(Ledger ledger, Catalog catalog) {
-        Map<BucketId, Set<Long>> offsets = new HashMap<>();
-        for (Lease lease : ledger.leases()) {
-            holds(lease, catalog)
-                    .forEach(
-                            (bucket, hold) ->
-                                    offsets.computeIfAbsent(bucket, any -> new HashSet<>())
-                                            .add(hold.logOffset()));
-        }
         List<Marks> marks = new ArrayList<>();
-        offsets.forEach(
-                (bucket, held) -> {
-                    held.add(ledger.history(bucket).logStart());
-                    ledger.history(bucket)
-                            .newest()
-                            .ifPresent(newest -> held.add(newest.logOffset()));
-                    marks.add(new Marks(bucket, List.copyOf(held)));
-                });
+        decisive(ledger, catalog)
+                .forEach(
+                        (bucket, leases) -> {
+                            Set<Long> held = new HashSet<>();
+                            leases.forEach(
+                                    lease ->
+                                            held.add(
+                                                    lease.holdOn(bucket)
+                                                            .orElseThrow()
+                                                            .logOffset()));
+                            held.add(ledger.history(bucket).logStart());
+                            ledger.history(bucket)
+                                    .newest()
+                                    .ifPresent(newest -> held.add(newest.logOffset()));
+                            marks.add(new Marks(bucket, List.copyOf(held)));
+                        });
         return marks;
     }
 
@@ -190,8 +193,11 @@ public final class LeaseReport {
         for (BucketId bucket : buckets) {
             RetentionRules.LogAge age =
                     log(bucket).map(LogSummary::age).orElse(RetentionRules.LogAge.YOUNG);
-            BucketHistory with = books.retention().retainedUnder(bucket, age, lease -> true);
-            BucketHistory without = books.retention().retainedUnder(bucket, age, remaining);
+            List<Lease> all = requireNonNull(decisive.get(bucket));
+            BucketHistory with = books.retention().retainedUnder(bucket, age, all);
+            BucketHistory without =
+                    books.retention()
+                            .retainedUnder(bucket, age, all.stream().filter(remaining).toList());
             bytes +=
                     with.filesMissingFrom(without).stream()
                             .mapToLong(StoredSnapshot.File::bytes)
@@ -210,12 +216,27 @@ public final class LeaseReport {
 
     /** A lease that has moved since the leader was asked is counted from the nearest mark. */
     private static long logBytes(LogSummary log, long from, long to) {
+        if (from == to) {
+            return 0;
+        }
         NavigableMap<Long, Long> below = new TreeMap<>(log.bytesBelow());
         below.putIfAbsent(0L, 0L);
         return Math.max(
                 0,
                 requireNonNull(below.floorEntry(to)).getValue()
                         - requireNonNull(below.floorEntry(from)).getValue());
+    }
+
+    /** For each leased bucket. With all of its leases, a report would take time by their square. */
+    private static Map<BucketId, List<Lease>> decisive(Ledger ledger, Catalog catalog) {
+        Map<BucketId, List<Lease>> holders = new HashMap<>();
+        for (Lease lease : ledger.leases()) {
+            for (BucketId bucket : holds(lease, catalog).keySet()) {
+                holders.computeIfAbsent(bucket, any -> new ArrayList<>()).add(lease);
+            }
+        }
+        holders.replaceAll(RetentionRules::decisive);
+        return holders;
     }
 
     /** A lease's entries, and one for each bucket that its new partitions have by now. */

@@ -3,10 +3,14 @@ package io.flusslite.server.retention;
 import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.table.BucketId;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * The one decision on what a bucket may lose. The ledger is only read.
@@ -49,32 +53,56 @@ public final class RetentionRules {
         List<StoredSnapshot> snapshots = new ArrayList<>(history.snapshots());
         snapshots.add(new StoredSnapshot(new Snapshot(id, logOffset, rowCount), files));
         BucketHistory grown = new BucketHistory(history.logStart(), snapshots);
-        return new Change.PutHistory(bucket, retained(bucket, grown, LogAge.YOUNG, lease -> true));
+        return new Change.PutHistory(
+                bucket, retained(bucket, grown, LogAge.YOUNG, ledger.leases()));
     }
 
     /** Retires what may go now, if anything. */
     public List<Change> retire(BucketId bucket, LogAge age) {
-        BucketHistory next = retainedUnder(bucket, age, lease -> true);
+        BucketHistory next = retainedUnder(bucket, age, ledger.leases());
         return next.equals(ledger.history(bucket))
                 ? List.of()
                 : List.of(new Change.PutHistory(bucket, next));
     }
 
-    /** What the bucket would retain if only the leases that {@code counts} accepts existed. */
-    public BucketHistory retainedUnder(BucketId bucket, LogAge age, Predicate<Lease> counts) {
-        return retained(bucket, ledger.history(bucket), age, counts);
+    /** What the bucket would retain if only these leases existed. */
+    public BucketHistory retainedUnder(BucketId bucket, LogAge age, Collection<Lease> leases) {
+        return retained(bucket, ledger.history(bucket), age, leases);
+    }
+
+    /**
+     * The few of a bucket's holders that stand for all, also with any one lease left out: the two
+     * lowest pins, the two lowest others, and two holders of each snapshot.
+     */
+    public static List<Lease> decisive(BucketId bucket, List<Lease> holders) {
+        Map<Boolean, Integer> byKind = new HashMap<>();
+        Map<Long, Integer> bySnapshot = new HashMap<>();
+        List<Lease> decisive = new ArrayList<>();
+        Comparator<Lease> lowestFirst =
+                Comparator.comparingLong(lease -> lease.holdOn(bucket).orElseThrow().logOffset());
+        for (Lease lease : holders.stream().sorted(lowestFirst).toList()) {
+            OptionalLong snapshotId = lease.holdOn(bucket).orElseThrow().snapshotId();
+            boolean forTheLog = byKind.merge(lease.pin(), 1, Integer::sum) <= 2;
+            boolean forASnapshot =
+                    snapshotId.isPresent()
+                            && bySnapshot.merge(snapshotId.getAsLong(), 1, Integer::sum) <= 2;
+            if (forTheLog || forASnapshot) {
+                decisive.add(lease);
+            }
+        }
+        return decisive;
     }
 
     private BucketHistory retained(
-            BucketId bucket, BucketHistory history, LogAge age, Predicate<Lease> counts) {
+            BucketId bucket, BucketHistory history, LogAge age, Collection<Lease> leases) {
         if (!ledger.unreadableLeases().isEmpty()) {
             return history;
         }
         Set<Long> leased = new HashSet<>();
         long start = age.pastTtlBelow();
-        for (Lease lease : ledger.leases()) {
+        for (Lease lease : leases) {
             Lease.Hold hold = lease.holdOn(bucket).orElse(null);
-            if (hold != null && counts.test(lease)) {
+            if (hold != null) {
                 hold.snapshotId().ifPresent(leased::add);
                 long tooOldBelow = lease.pin() ? 0 : age.pastHoldBelow();
                 start = Math.min(start, Math.max(hold.logOffset(), tooOldBelow));

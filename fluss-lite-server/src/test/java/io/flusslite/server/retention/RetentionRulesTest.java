@@ -6,14 +6,64 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flusslite.common.protocol.LeaseMessages.Drop;
 import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Want;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RetentionRulesTest {
+    @Test
+    void theDecisiveLeasesStandForAllWithAnyOneLeftOut() {
+        for (int seed = 0; seed < 200; seed++) {
+            Random random = new Random(seed);
+            Books books = new Books(4);
+            LongStream.of(20, 40, 60, 100).forEach(books::snapshotAt);
+            List<Lease> all = new ArrayList<>();
+            for (int i = 0; i < 12; i++) {
+                OptionalLong snapshotId =
+                        random.nextBoolean()
+                                ? OptionalLong.of(random.nextInt(3))
+                                : OptionalLong.empty();
+                all.add(
+                        new Lease(
+                                Books.id("run " + i),
+                                "owner",
+                                random.nextBoolean(),
+                                0,
+                                1,
+                                1,
+                                Optional.empty(),
+                                Map.of(BUCKET, new Lease.Hold(random.nextInt(100), snapshotId)),
+                                Optional.empty()));
+            }
+            RetentionRules.LogAge age = new RetentionRules.LogAge(100, random.nextInt(100), true);
+            List<Lease> decisive = RetentionRules.decisive(BUCKET, all);
+
+            assertThat(decisive).hasSizeLessThan(all.size());
+            for (Lease gone : all) {
+                Function<List<Lease>, BucketHistory> without =
+                        some ->
+                                books.retention.retainedUnder(
+                                        BUCKET,
+                                        age,
+                                        some.stream()
+                                                .filter(lease -> !lease.equals(gone))
+                                                .toList());
+                assertThat(without.apply(decisive))
+                        .as("seed %d", seed)
+                        .isEqualTo(without.apply(all));
+            }
+        }
+    }
+
     @ParameterizedTest(name = "{0}")
     @CsvSource(
             delimiter = '|',
