@@ -150,6 +150,16 @@ public final class Batch {
         return batches;
     }
 
+    /** The rows in some sound batches, less the skipped ones. It checks and consumes nothing. */
+    public static long countRows(ByteBuffer batches) {
+        ByteBuffer all = view(batches);
+        long rows = 0;
+        for (int at = 0; at < all.limit(); at += all.getInt(at + LENGTH)) {
+            rows += (all.get(at + FLAGS) & SKIPPED) == 0 ? all.getInt(at + ROWS) : 0;
+        }
+        return rows;
+    }
+
     public int length() {
         return bytes.getInt(LENGTH);
     }

@@ -7,8 +7,10 @@ import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,6 +22,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -75,6 +78,23 @@ public final class Json {
         } catch (JacksonException e) {
             throw new IllegalArgumentException("No JSON form for " + value.getClass(), e);
         }
+    }
+
+    /** Like {@link #write}, with each long as a string: JavaScript rounds numbers above 2^53. */
+    public static byte[] writeWithQuotedLongs(Object value) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (JsonGenerator out =
+                new JsonGeneratorDelegate(MAPPER.createGenerator(bytes), false) {
+                    @Override
+                    public void writeNumber(long number) throws IOException {
+                        writeString(Long.toString(number));
+                    }
+                }) {
+            MAPPER.writeValue(out, value);
+        } catch (IOException e) {
+            throw new IllegalArgumentException("No JSON form for " + value.getClass(), e);
+        }
+        return bytes.toByteArray();
     }
 
     /** Reads a value. {@code what} names the bytes in an error. */

@@ -179,4 +179,9 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
             new Api<>(83, ClusterMessages.Rebalance.class, ClusterMessages.Rebalanced.class);
     public static final Api<ClusterMessages.Decommission, Empty> DECOMMISSION =
             new Api<>(84, ClusterMessages.Decommission.class, Empty.class);
+
+    public static final Api<UsageMessages.MeasureTables, UsageMessages.Usages> MEASURE_TABLES =
+            new Api<>(85, UsageMessages.MeasureTables.class, UsageMessages.Usages.class);
+    public static final Api<UsageMessages.MapBuckets, UsageMessages.BucketMaps> MAP_BUCKETS =
+            new Api<>(86, UsageMessages.MapBuckets.class, UsageMessages.BucketMaps.class);
 }

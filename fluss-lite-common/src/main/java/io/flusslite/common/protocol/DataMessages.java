@@ -59,7 +59,12 @@ public final class DataMessages {
     public record BucketBytes(BucketId bucket, int bytes) {}
 
     /** The buckets that failed. All the others are written. */
-    public record Written(List<BucketFailure> failures) {}
+    public record Written(List<BucketFailure> failures) implements PerBucket {}
+
+    /** An answer in which each bucket succeeds or fails on its own. */
+    public interface PerBucket {
+        List<BucketFailure> failures();
+    }
 
     /** Why one bucket of a request failed. */
     public record BucketFailure(BucketId bucket, Failure failure) {}
@@ -93,7 +98,8 @@ public final class DataMessages {
 
     /** A bucket is in at most one of the lists, and in none if it has nothing yet. */
     public record Fetched(
-            List<FetchedBucket> buckets, List<RemoteBucket> remote, List<BucketFailure> failures) {}
+            List<FetchedBucket> buckets, List<RemoteBucket> remote, List<BucketFailure> failures)
+            implements PerBucket {}
 
     /**
      * For a direct read: where the offset that was asked for lies in the remote tier. The objects
@@ -118,7 +124,8 @@ public final class DataMessages {
     public record ListOffsets(List<BucketId> buckets, OptionalLong timestampMillis) {}
 
     /** Each bucket that was asked for is in one of the lists. */
-    public record Offsets(List<LogBounds> buckets, List<BucketFailure> failures) {}
+    public record Offsets(List<LogBounds> buckets, List<BucketFailure> failures)
+            implements PerBucket {}
 
     /**
      * The readable log is {@code [startOffset, endOffset)}. Its end never splits a -U/+U pair.

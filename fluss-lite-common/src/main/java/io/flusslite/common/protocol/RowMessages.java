@@ -57,5 +57,6 @@ public final class RowMessages {
     public record RowCount(BucketId bucket, long rows) {}
 
     /** Each bucket that was asked for is in one of the lists. */
-    public record RowCounts(List<RowCount> buckets, List<DataMessages.BucketFailure> failures) {}
+    public record RowCounts(List<RowCount> buckets, List<DataMessages.BucketFailure> failures)
+            implements DataMessages.PerBucket {}
 }

@@ -94,7 +94,8 @@ public final class SavepointMessages {
     public record FindCommitTimes(List<BucketOffset> buckets) {}
 
     /** Each bucket that was asked for is in one of the lists. */
-    public record CommitTimes(List<CommitTime> buckets, List<BucketFailure> failures) {}
+    public record CommitTimes(List<CommitTime> buckets, List<BucketFailure> failures)
+            implements DataMessages.PerBucket {}
 
     /**
      * The readable log is {@code [startOffset, endOffset)}.

@@ -3,6 +3,7 @@ package io.flusslite.server.disk;
 import static java.util.Objects.requireNonNull;
 
 import java.io.EOFException;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -128,6 +129,14 @@ public final class Disk {
             done += read;
         }
         return done;
+    }
+
+    /** The size of all files below a path. One that is missing, or goes meanwhile, counts as 0. */
+    public static long bytesBelow(File path) {
+        File[] entries = path.listFiles();
+        return entries == null
+                ? path.length()
+                : Stream.of(entries).mapToLong(Disk::bytesBelow).sum();
     }
 
     private static Path partial(Path file) {

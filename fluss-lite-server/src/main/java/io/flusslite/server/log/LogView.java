@@ -3,6 +3,7 @@ package io.flusslite.server.log;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.UsageMessages.Span;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -115,6 +116,30 @@ public final class LogView {
     /** The first offset of each segment, the active one included. */
     public List<Long> segmentStarts() {
         return segments.stream().map(Segment::baseOffset).toList();
+    }
+
+    /** The segments that hold any of it, with the sizes of their files. */
+    public List<Span> spans() {
+        List<Span> spans = new ArrayList<>();
+        for (int i = 0; i < segments.size(); i++) {
+            Segment segment = segments.get(i);
+            long end =
+                    i + 1 < segments.size()
+                            ? Math.min(segments.get(i + 1).baseOffset(), endOffset)
+                            : endOffset;
+            long start = Math.max(segment.baseOffset(), startOffset);
+            if (start < end) {
+                spans.add(
+                        new Span(
+                                segment.baseOffset(),
+                                end,
+                                start,
+                                end,
+                                segment.logFile().toFile().length(),
+                                1));
+            }
+        }
+        return spans;
     }
 
     public List<Sealed> sealed() {

@@ -59,6 +59,11 @@ public final class ClusterState {
         return reign;
     }
 
+    /** A copy, in no order. */
+    public List<TableInfo> tables() {
+        return List.copyOf(tables.values());
+    }
+
     public Optional<TableInfo> table(long id) {
         return Optional.ofNullable(tables.get(id));
     }

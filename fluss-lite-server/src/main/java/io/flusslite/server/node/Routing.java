@@ -18,6 +18,7 @@ import io.flusslite.server.tablet.DataDesk;
 import io.flusslite.server.tablet.PeerDesk;
 import io.flusslite.server.tablet.RoutingDesk;
 import io.flusslite.server.tablet.StagedWrites;
+import io.flusslite.server.tablet.UsageDesk;
 import io.flusslite.server.tablet.VerifyDesk;
 import io.flusslite.server.tiering.StagedRows;
 import java.util.function.BiFunction;
@@ -37,6 +38,7 @@ final class Routing {
         Routing to = new Routing(routes, coordinator);
         fillCatalog(to);
         fillMaintenance(to, services, threads);
+        fillUsage(routes, services, threads);
         to.leases(Api.ACQUIRE_LEASE, LeaseDesk::acquire);
         to.leases(Api.RENEW_LEASE, LeaseDesk::renew);
         to.leases(Api.RELEASE_SNAPSHOTS, LeaseDesk::release);
@@ -146,6 +148,13 @@ final class Routing {
         to.routes.add(Api.BEGIN_BACKUP, backup::begin);
         to.routes.addWithPayload(Api.READ_BACKUP, (request, none) -> backup.read(request));
         to.routes.add(Api.END_BACKUP, backup::end);
+    }
+
+    private static void fillUsage(Routes routes, Services services, Threads threads) {
+        UsageDesk usage =
+                new UsageDesk(services.tablet(), threads.inspectors, threads.remoteReaders);
+        routes.add(Api.MEASURE_TABLES, usage::measure);
+        routes.add(Api.MAP_BUCKETS, usage::map);
     }
 
     private static void fillCatalog(Routing to) {

@@ -25,6 +25,7 @@ import io.flusslite.server.replication.Member;
 import io.flusslite.server.rpc.Routes;
 import io.flusslite.server.tablet.Expiry;
 import io.flusslite.server.tablet.PeerDesk;
+import io.flusslite.server.tablet.TableTraffic;
 import io.flusslite.server.tablet.Tablet;
 import io.flusslite.server.tablet.Upkeep;
 import io.flusslite.server.tablet.Uplink;
@@ -208,6 +209,7 @@ record Services(
                 ServerOptions.TTL_CHECK_INTERVAL.get(options),
                 "expire rows",
                 () -> expiry.run(tablet.buckets()));
+        threads.every(TableTraffic.SAMPLE_INTERVAL, "sample the traffic", tablet::sampleTraffic);
         threads.every(retention, "tidy the logs", () -> upkeep.tidy(tablet.buckets()));
         threads.every(retention, "delete remote objects", context.remote().janitor()::tick);
         if (tiering.isZero()) {

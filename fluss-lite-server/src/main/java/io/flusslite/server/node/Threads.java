@@ -32,6 +32,10 @@ final class Threads implements Closeable {
     final ExecutorService session = pool("session", 1);
     final ExecutorService closer = pool("closer", 1);
     final ExecutorService expiry = pool("expiry", 2);
+
+    /** For operators' questions, so that those never take a thread from a client. */
+    final ExecutorService inspectors = pool("inspector", 2);
+
     private final ExecutorService timer = pool("timer", 1);
 
     // Only these wait on the remote store, so that its being slow holds up nothing else.
@@ -80,6 +84,7 @@ final class Threads implements Closeable {
         Stream.of(
                         timer,
                         expiry,
+                        inspectors,
                         remoteReaders,
                         downloaders,
                         snapshots,

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Which handler answers which call. A handler is called on a network thread: it must not block. */
 public final class Routes {
@@ -21,10 +22,22 @@ public final class Routes {
         CompletableFuture<Response<R>> handle(Q request, ByteBuffer payload);
     }
 
-    private record Route<Q, R>(Api<Q, R> api, Handler<Q, R> handler) {
-        CompletableFuture<? extends Response<?>> call(byte[] message, ByteBuffer payload) {
-            String what = "The request " + api.request().getSimpleName();
-            return handler.handle(Json.read(message, api.request(), what), payload);
+    private record Route<Q, R>(Api<Q, R> api, Handler<Q, R> handler, CallStats stats) {
+        CompletableFuture<Response<R>> call(byte[] message, ByteBuffer payload) {
+            long startNanos = System.nanoTime();
+            return handle(message, payload)
+                    .whenComplete(
+                            (response, e) ->
+                                    stats.record(System.nanoTime() - startNanos, response, e));
+        }
+
+        private CompletableFuture<Response<R>> handle(byte[] message, ByteBuffer payload) {
+            try {
+                String what = "The request " + api.request().getSimpleName();
+                return handler.handle(Json.read(message, api.request(), what), payload);
+            } catch (RuntimeException e) {
+                return CompletableFuture.failedFuture(e);
+            }
         }
     }
 
@@ -35,7 +48,13 @@ public final class Routes {
     }
 
     public <Q, R> void addWithPayload(Api<Q, R> api, Handler<Q, R> handler) {
-        routes.put(api.id(), new Route<>(api, handler));
+        routes.put(api.id(), new Route<>(api, handler, new CallStats()));
+    }
+
+    /** By the calls' ids. */
+    public Map<Integer, CallStats> stats() {
+        return routes.values().stream()
+                .collect(Collectors.toMap(route -> route.api().id(), Route::stats));
     }
 
     /** Answers a call that this node makes to itself. Never throws. */
@@ -46,17 +65,14 @@ public final class Routes {
 
     /** Never throws: any failure is in the future. */
     CompletableFuture<? extends Response<?>> call(int apiId, byte[] message, ByteBuffer payload) {
-        try {
-            Route<?, ?> route = routes.get(apiId);
-            if (route == null) {
-                throw FlussLiteException.of(
-                        ErrorCode.UNSUPPORTED,
-                        "This server does not know call %d. Upgrade it to the client's version.",
-                        apiId);
-            }
-            return route.call(message, payload);
-        } catch (RuntimeException e) {
-            return CompletableFuture.failedFuture(e);
+        Route<?, ?> route = routes.get(apiId);
+        if (route == null) {
+            return CompletableFuture.failedFuture(
+                    FlussLiteException.of(
+                            ErrorCode.UNSUPPORTED,
+                            "This server does not know call %d. Upgrade it to the client's version.",
+                            apiId));
         }
+        return route.call(message, payload);
     }
 }

@@ -92,7 +92,12 @@ public final class DataDesk {
         for (int i = 0; i < shares.size(); i++) {
             ByteBuffer batches = shares.get(i);
             writes.add(
-                    onBucket(buckets.get(i).bucket(), failures, bucket -> bucket.write(batches)));
+                    onBucket(
+                            buckets.get(i).bucket(),
+                            failures,
+                            bucket ->
+                                    bucket.write(batches.duplicate())
+                                            .thenRun(() -> traffic(bucket.id()).wrote(batches))));
         }
         return Async.allOf(writes)
                 .thenApply(done -> Response.of(new Written(List.copyOf(failures))));
@@ -146,13 +151,14 @@ public final class DataDesk {
     }
 
     public CompletableFuture<Response<SnapshotPage>> readSnapshot(ReadSnapshot request) {
-        return tablet.readSnapshot(request);
+        return tablet.readSnapshot(request).thenApply(page -> traffic(request.bucket()).read(page));
     }
 
     public CompletableFuture<Response<RowPage>> readRows(ReadRows request) {
         return tablet.knowing(
-                Stream.of(request.bucket()),
-                () -> readRows(tablet.bucket(request.bucket()), request));
+                        Stream.of(request.bucket()),
+                        () -> readRows(tablet.bucket(request.bucket()), request))
+                .thenApply(page -> traffic(request.bucket()).read(page));
     }
 
     private CompletableFuture<Response<RowPage>> readRows(Bucket bucket, ReadRows request) {
@@ -214,15 +220,29 @@ public final class DataDesk {
 
     public CompletableFuture<Response<LookedUp>> lookup(Lookup request, ByteBuffer payload) {
         return readStore(
-                request.bucket(),
-                (store, table) -> KvReads.lookup(store, table, request.columnIds(), keys(payload)));
+                        request.bucket(),
+                        (store, table) ->
+                                KvReads.lookup(store, table, request.columnIds(), keys(payload)))
+                .thenApply(
+                        found ->
+                                traffic(request.bucket())
+                                        .lookedUp(found.message().answeredKeys(), found));
     }
 
     public CompletableFuture<Response<PrefixRows>> lookupPrefixes(
             PrefixLookup request, ByteBuffer payload) {
         return readStore(
-                request.bucket(),
-                (store, table) -> KvReads.lookupPrefixes(store, table, request, keys(payload)));
+                        request.bucket(),
+                        (store, table) ->
+                                KvReads.lookupPrefixes(store, table, request, keys(payload)))
+                .thenApply(
+                        found ->
+                                traffic(request.bucket())
+                                        .lookedUp(found.message().rowCounts().size(), found));
+    }
+
+    private TableTraffic traffic(BucketId bucket) {
+        return tablet.traffic(bucket.tableId());
     }
 
     private <T> CompletableFuture<T> readStore(

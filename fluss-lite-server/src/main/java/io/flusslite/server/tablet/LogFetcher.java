@@ -51,6 +51,7 @@ final class LogFetcher {
         }
     }
 
+    private final Tablet tablet;
     private final Fetch request;
     private final ReadAhead readAhead;
     private final Executor remoteReaders;
@@ -63,6 +64,7 @@ final class LogFetcher {
     private long waitMillis;
 
     LogFetcher(Tablet tablet, ReadAhead readAhead, Executor remoteReaders, Fetch request) {
+        this.tablet = tablet;
         this.request = request;
         this.readAhead = readAhead;
         this.remoteReaders = remoteReaders;
@@ -214,6 +216,7 @@ final class LogFetcher {
                         slice.get().cutAt(),
                         log.endOffset()));
         payload.addAll(slice.get().batches());
+        tablet.traffic(position.bucket().id().tableId()).read(slice.get().batches());
         return slice.get().batches().stream()
                 .mapToInt(batch -> limit.filter().weigh(batch.remaining()))
                 .sum();

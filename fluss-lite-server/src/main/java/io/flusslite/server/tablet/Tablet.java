@@ -8,6 +8,7 @@ import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.common.time.Monotonic;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.bucket.BucketContext;
 import io.flusslite.server.bucket.OpenSnapshots;
@@ -61,6 +62,7 @@ public final class Tablet implements Closeable {
     private final Upkeep upkeep;
     private final OpenSnapshots openSnapshots;
     private final Map<BucketId, Bucket> buckets = new ConcurrentHashMap<>();
+    private final Map<Long, TableTraffic> traffic = new ConcurrentHashMap<>();
 
     // Guarded by this, as are changes to the buckets.
     private final Map<BucketId, Seen> seen = new HashMap<>();
@@ -115,6 +117,13 @@ public final class Tablet implements Closeable {
     /** The buckets that are open or opening. */
     public List<Bucket> buckets() {
         return List.copyOf(buckets.values());
+    }
+
+    /** Moves on the window of each table's rates, and forgets the tables that are gone. */
+    public CompletableFuture<?> sampleTraffic() {
+        traffic.keySet().removeIf(id -> state.table(id).isEmpty());
+        traffic.values().forEach(table -> table.sample(Monotonic.nowMillis()));
+        return Async.done();
     }
 
     /** Whether it leads a bucket that another node could take over at once. */
@@ -178,6 +187,18 @@ public final class Tablet implements Closeable {
             throw Bucket.notLeader(id, table(id), context.cluster().self());
         }
         return bucket;
+    }
+
+    /**
+     * It is kept by table, so that no count falls when a partition is dropped or a bucket moves.
+     */
+    TableTraffic traffic(long tableId) {
+        return traffic.computeIfAbsent(tableId, id -> new TableTraffic(Monotonic.nowMillis()));
+    }
+
+    /** Blocks on the disk. */
+    long localBytes(long tableId) {
+        return Disk.bytesBelow(root.resolve(Scope.table(tableId).path()).toFile());
     }
 
     /** Any node can read a snapshot, as it is in the remote store. */

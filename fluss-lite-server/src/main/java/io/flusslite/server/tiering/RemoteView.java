@@ -65,6 +65,11 @@ public final class RemoteView {
         return loading;
     }
 
+    /** The manifest, if it has been loaded. Never blocks. */
+    public Optional<Manifest> loaded() {
+        return Optional.ofNullable(manifest);
+    }
+
     /** Blocks on the remote store the first time. */
     public Manifest manifest() throws IOException {
         Manifest loaded = manifest;
@@ -97,8 +102,7 @@ public final class RemoteView {
 
     /** The segments, or none if the manifest is not loaded yet. Never blocks. */
     List<RemoteSegment> knownSegments() {
-        Manifest loaded = manifest;
-        return loaded == null ? List.of() : loaded.segments();
+        return loaded().map(Manifest::segments).orElse(List.of());
     }
 
     Set<String> keys() throws IOException {
