@@ -72,16 +72,17 @@ class ArchitectureTest {
         "org.rocksdb.., kv",
         "org.apache.zookeeper.., metastore",
         "org.apache.curator.., metastore",
-        "io.netty.., rpc",
+        "io.netty.., rpc http",
         "software.amazon.., remote",
         "io.micrometer.., http",
+        "io.prometheus.., http",
         "picocli.., cli",
         "io.flusslite.client, cli"
     })
-    void eachLibraryHasOneImporter(String library, String importer) {
+    void eachLibraryStaysInItsPackages(String library, String importers) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.flusslite.server." + importer)
+                .resideOutsideOfPackages(packages(List.of(List.of(importers.split(" ")))))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library)

@@ -118,7 +118,7 @@ public final class ServerProcess implements Deployment {
         return addresses.host() + ":" + addresses.port();
     }
 
-    /** Where {@code /health} and {@code /metrics} are served, as {@code host:port}. */
+    /** Where the console, health and metrics are served, as {@code host:port}. */
     public String httpAddress() {
         return addresses.httpHost() + ":" + addresses.httpPort();
     }

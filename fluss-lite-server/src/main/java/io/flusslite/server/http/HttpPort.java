@@ -1,84 +1,69 @@
 package io.flusslite.server.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import io.flusslite.common.error.FlussLiteException;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.concurrent.CompletionException;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
 
-/** Serves {@code GET /health} and {@code GET /metrics}, one request at a time. */
+/** The listening socket. One thread serves all connections, and waits for none of them. */
 public final class HttpPort implements Closeable {
-    private static final int BACKLOG = 64;
+    private final EventLoopGroup thread;
+    private final Channel listener;
 
-    private final HttpServer server;
-    private @Nullable Metrics metrics;
-
-    private HttpPort(HttpServer server) {
-        this.server = server;
+    private HttpPort(EventLoopGroup thread, Channel listener) {
+        this.thread = thread;
+        this.listener = listener;
     }
 
-    public static HttpPort bind(InetSocketAddress address) throws IOException {
-        // Seconds. Without them, a client that stalls would hold the one thread for ever.
-        System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
-        System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "30");
-        return new HttpPort(HttpServer.create(address, BACKLOG));
+    /** Serves at once, so that a probe can tell a server that is starting from a dead one. */
+    public static HttpPort bind(InetSocketAddress address, Site site) throws IOException {
+        return bind(address, site.router(), Clients.Limits.STANDARD);
     }
 
-    /** The metrics are made for the first request, as their classes are slow to load. */
-    public void serve(Supplier<Metrics> newMetrics) {
-        server.createContext("/", exchange -> handle(exchange, newMetrics));
-        server.start();
+    static HttpPort bind(InetSocketAddress address, Router router, Clients.Limits limits)
+            throws IOException {
+        EventLoopGroup thread =
+                new MultiThreadIoEventLoopGroup(
+                        1, new DefaultThreadFactory("http", true), NioIoHandler.newFactory());
+        Clients clients = new Clients(limits);
+        ChannelInitializer<Channel> connection =
+                new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        HttpConnection.install(channel.pipeline(), router, clients);
+                    }
+                };
+        ChannelFuture bound =
+                new ServerBootstrap()
+                        .group(thread)
+                        .channel(NioServerSocketChannel.class)
+                        .option(ChannelOption.SO_REUSEADDR, true)
+                        .childHandler(connection)
+                        .bind(address)
+                        .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            thread.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+            throw new IOException(bound.cause().getMessage(), bound.cause());
+        }
+        return new HttpPort(thread, bound.channel());
     }
 
     public InetSocketAddress address() {
-        return server.getAddress();
+        return (InetSocketAddress) listener.localAddress();
     }
 
     @Override
     public void close() {
-        server.stop(0);
-    }
-
-    private void handle(HttpExchange exchange, Supplier<Metrics> newMetrics) throws IOException {
-        try (exchange) {
-            String path = exchange.getRequestURI().getPath();
-            if (!exchange.getRequestMethod().equals("GET")) {
-                exchange.getResponseHeaders().set("Allow", "GET");
-                exchange.sendResponseHeaders(405, -1);
-            } else if ("/health".equals(path)) {
-                respond(exchange, 200, "ready\n");
-            } else if ("/metrics".equals(path)) {
-                respondWithMetrics(exchange, newMetrics);
-            } else {
-                respond(exchange, 404, "This is fluss-lite. It serves /health and /metrics.\n");
-            }
-        }
-    }
-
-    private void respondWithMetrics(HttpExchange exchange, Supplier<Metrics> newMetrics)
-            throws IOException {
-        try {
-            if (metrics == null) {
-                metrics = newMetrics.get();
-            }
-            respond(exchange, 200, metrics.scrape());
-        } catch (CompletionException e) {
-            respond(exchange, 503, FlussLiteException.from(e).getMessage() + "\n");
-        }
-    }
-
-    private static void respond(HttpExchange exchange, int status, String text) throws IOException {
-        byte[] body = text.getBytes(UTF_8);
-        exchange.getResponseHeaders()
-                .set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
-        exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
-        exchange.sendResponseHeaders(status, body.length);
-        exchange.getResponseBody().write(body);
+        thread.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly(3, TimeUnit.SECONDS);
     }
 }

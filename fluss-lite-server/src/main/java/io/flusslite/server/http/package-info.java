@@ -1,4 +1,4 @@
-/** The HTTP port: health and metrics. */
+/** The HTTP port: the console, its JSON API, health and metrics. {@code Site} lists the routes. */
 @NullMarked
 package io.flusslite.server.http;
 

@@ -2,8 +2,9 @@ package io.flusslite.server.node;
 
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.server.bucket.Bucket;
+import io.flusslite.server.http.Backend;
 import io.flusslite.server.http.HttpPort;
-import io.flusslite.server.http.Metrics;
+import io.flusslite.server.http.Site;
 import io.flusslite.server.remote.RemoteStore;
 import io.flusslite.server.remote.RemoteStores;
 import io.flusslite.server.rpc.Routes;
@@ -82,12 +83,13 @@ public final class Node implements Closeable {
                                 ServerOptions.BIND_LISTENERS.get(options),
                                 "--port",
                                 at -> RpcServer.bind(at, routes)));
+        Site site = new Site(ServerOptions.httpHosts(options));
         HttpPort http =
                 parts.add(
                         Ports.bind(
                                 ServerOptions.HTTP_LISTENER.get(options),
                                 "--http-port",
-                                HttpPort::bind));
+                                at -> HttpPort.bind(at, site)));
         Threads threads = parts.add(new Threads());
         URI remoteRoot =
                 ServerOptions.REMOTE_DATA_DIR.find(options).orElse(folder.defaultRemote().toUri());
@@ -115,16 +117,23 @@ public final class Node implements Closeable {
                     }
                 });
         parts.onClose(threads::stopBackgroundWork);
-        // The ports were bound first, and now must be the first to close.
-        parts.closeFirst(http);
+        // The clients' port was bound first, and must close first. HTTP answers probes to the end.
+
         parts.closeFirst(rpc);
         parts.onClose(services::handOver);
+        parts.onClose(site::onStopping);
 
         Routing.fill(routes, services, threads);
         services.start(options, threads);
-        http.serve(
-                () -> new Metrics(services.coordinator(), services.tablet(), services.context()));
         rpc.serve();
+        site.onStarted(
+                new Backend(
+                        services.uplink(),
+                        services.coordinator(),
+                        services.tablet(),
+                        services.context(),
+                        routes,
+                        threads.inspectors));
         return new Node(parts, rpc.address(), http.address(), enrolment.membership().expulsion());
     }
 }

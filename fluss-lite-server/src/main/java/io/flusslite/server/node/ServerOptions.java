@@ -15,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,7 +67,13 @@ public final class ServerOptions {
                     "http.listener",
                     ServerOptions::listener,
                     "127.0.0.1:9124",
-                    "Where health and metrics are served.");
+                    "Where the console, health and metrics are served.");
+
+    public static final Option<List<String>> HTTP_ALLOWED_HOSTS =
+            Option.withoutDefault(
+                    "http.allowed-hosts",
+                    ServerOptions::hostNames,
+                    "Names by which HTTP may be reached, besides localhost, IP addresses and the listeners' hosts.");
 
     public static final Option<String> ADVERTISED_LISTENERS =
             Option.withoutDefault(
@@ -278,6 +285,7 @@ public final class ServerOptions {
                                             REMOTE_DATA_DIR,
                                             BIND_LISTENERS,
                                             HTTP_LISTENER,
+                                            HTTP_ALLOWED_HOSTS,
                                             ADVERTISED_LISTENERS,
                                             ZOOKEEPER_ADDRESS,
                                             ZOOKEEPER_ROOT,
@@ -360,6 +368,15 @@ public final class ServerOptions {
         return ADVERTISED_LISTENERS.find(options).orElse(format(bound));
     }
 
+    /** The names that this server has been given. None is looked up. */
+    static List<String> httpHosts(Map<String, String> options) {
+        List<String> hosts = new ArrayList<>(HTTP_ALLOWED_HOSTS.find(options).orElse(List.of()));
+        hosts.add(HTTP_LISTENER.get(options).getHostString());
+        hosts.add(BIND_LISTENERS.get(options).getHostString());
+        ADVERTISED_LISTENERS.find(options).ifPresent(hosts::add);
+        return hosts;
+    }
+
     /** Empty for a single server. */
     static Optional<Connection.Settings> sharedZooKeeper(Map<String, String> options) {
         return ZOOKEEPER_ADDRESS
@@ -390,6 +407,15 @@ public final class ServerOptions {
             throw new IllegalArgumentException("expected host:port, with a port from 1 to 65535");
         }
         return parts.group(1) + ":" + parts.group(2);
+    }
+
+    private static List<String> hostNames(String text) {
+        List<String> names = Parsers.names(text);
+        if (!names.stream().allMatch(name -> name.matches("[\\w.-]+"))) {
+            throw new IllegalArgumentException(
+                    "expected host names separated by commas, with no scheme, port or wildcard");
+        }
+        return names;
     }
 
     private static String ensemble(String text) {

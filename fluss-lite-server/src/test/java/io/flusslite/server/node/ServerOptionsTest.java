@@ -48,6 +48,7 @@ class ServerOptionsTest {
                     zookeeper.address          | zk:2181/a   | zookeeper.path.root
                     zookeeper.path.root        | fluss       | such as /fluss-lite
                     advertised.listeners       | node:0      | from 1 to 65535
+                    http.allowed-hosts         | *           | no scheme, port or wildcard
                     """)
     void aMistakeIsNamed(String key, String value, String advice) {
         assertThatThrownBy(() -> ServerOptions.validate(Map.of(key, value)))

@@ -43,6 +43,10 @@ public final class TestCluster implements AutoCloseable {
         nodes.remove(id).close();
     }
 
+    public void stopZooKeeper() {
+        zooKeeper.close();
+    }
+
     public String address(int id) {
         return ServerOptions.format(nodes.get(id).address());
     }

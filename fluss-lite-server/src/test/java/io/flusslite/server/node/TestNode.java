@@ -39,6 +39,7 @@ import io.flusslite.server.remote.RemoteStores;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,6 +100,10 @@ public final class TestNode implements AutoCloseable {
 
     public String address() {
         return ServerOptions.format(node.address());
+    }
+
+    public InetSocketAddress httpAddress() {
+        return node.httpAddress();
     }
 
     /** What goes wrong with the remote store. It lasts through a restart. */
@@ -187,7 +192,7 @@ public final class TestNode implements AutoCloseable {
     }
 
     /** How many rows of a snapshot have each word. */
-    Map<Object, Long> words(long snapshotId) {
+    public Map<Object, Long> words(long snapshotId) {
         List<Column> word = table.schema().select(List.of("word"));
         List<TableRow> rows = new ArrayList<>();
         try (SnapshotReader reader =
@@ -210,7 +215,7 @@ public final class TestNode implements AutoCloseable {
     }
 
     /** The log from an offset to its end, with the named columns. It throws what the read meets. */
-    List<String> scan(long offset, String... columnNames) {
+    public List<String> scan(long offset, String... columnNames) {
         List<Column> columns = table.schema().select(List.of(columnNames));
         List<String> rows = new ArrayList<>();
         try (LogScanner scanner = client.newLogScanner(table, columns)) {
@@ -237,7 +242,7 @@ public final class TestNode implements AutoCloseable {
     }
 
     /** The sum of a metric over its labels. */
-    double metric(String name) throws IOException {
+    public double metric(String name) throws IOException {
         return http("/metrics")
                 .lines()
                 .filter(line -> line.matches(name + "[ {].*"))

@@ -1,0 +1,157 @@
+package io.flusslite.server.http;
+
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.server.bucket.Bucket;
+import io.flusslite.server.disk.Async;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the HTTP port serves. It outlives the node's other parts at both ends, so that probes
+ * are answered while the node starts and stops.
+ */
+public final class Site {
+    private static final int MAX_AT_WORK = 32;
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+
+    private record Running(
+            Backend backend, ClusterCalls cluster, CompletableFuture<?> bucketsOpened) {}
+
+    private final Guard guard;
+    private final Semaphore atWork = new Semaphore(MAX_AT_WORK);
+    private volatile @Nullable Running running;
+    private volatile boolean stopping;
+
+    /**
+     * {@code hosts} are the names by which it may be reached, besides localhost and IP addresses.
+     */
+    public Site(Collection<String> hosts) {
+        guard = new Guard(hosts);
+    }
+
+    /** The node has begun to serve its clients. */
+    public void onStarted(Backend backend) {
+        running =
+                new Running(
+                        backend,
+                        new ClusterCalls(backend),
+                        Async.allOf(
+                                backend.tablet().buckets().stream().map(Bucket::settled).toList()));
+    }
+
+    public void onStopping() {
+        stopping = true;
+    }
+
+    /**
+     * Every route. Each handler's classes are loaded by its first request, and not by the start.
+     */
+    List<Route> routes() {
+        return List.of(
+                new Route("GET", "/", atOnce(call -> Assets.find("index.html"))),
+                new Route("GET", "/assets/{name}", atOnce(call -> Assets.find(call.text("name")))),
+                new Route("GET", "/health/live", atOnce(call -> Answer.text(200, "live"))),
+                new Route("GET", "/health/ready", atOnce(call -> readiness())),
+                new Route(
+                        "GET",
+                        "/metrics",
+                        work(
+                                (node, call) ->
+                                        Metrics.scrape(node.backend(), whyNotReady().isEmpty()))),
+                new Route(
+                        "GET",
+                        "/api/v1/cluster",
+                        json((cluster, call) -> ClusterApi.describe(cluster))),
+                new Route(
+                        "GET",
+                        "/api/v1/tables",
+                        json((cluster, call) -> TablesApi.list(cluster, call))),
+                new Route(
+                        "GET",
+                        "/api/v1/tables/{id}",
+                        json((cluster, call) -> TablesApi.describe(cluster, call))),
+                new Route(
+                        "GET",
+                        "/api/v1/tables/{id}/buckets",
+                        json((cluster, call) -> BucketsApi.list(cluster, call))),
+                new Route(
+                        "GET",
+                        "/api/v1/leases",
+                        json((cluster, call) -> LeasesApi.list(cluster, call))),
+                new Route(
+                        "DELETE",
+                        "/api/v1/leases",
+                        json((cluster, call) -> LeasesApi.drop(cluster, call))));
+    }
+
+    Router router() {
+        return new Router(guard, routes());
+    }
+
+    private Answer readiness() {
+        return whyNotReady()
+                .map(reason -> Answer.text(503, reason))
+                .orElseGet(() -> Answer.text(200, "ready"));
+    }
+
+    private Optional<String> whyNotReady() {
+        Running node = running;
+        if (stopping) {
+            return Optional.of("stopping");
+        }
+        if (node == null || !node.bucketsOpened().isDone()) {
+            return Optional.of("starting");
+        }
+        return node.backend().uplink().hasSessionLease()
+                ? Optional.empty()
+                : Optional.of("cut off from ZooKeeper");
+    }
+
+    private static Function<Call, CompletableFuture<Answer>> atOnce(
+            Function<Call, Answer> handler) {
+        return call -> CompletableFuture.completedFuture(handler.apply(call));
+    }
+
+    private Function<Call, CompletableFuture<Answer>> json(
+            BiFunction<ClusterCalls, Call, CompletableFuture<? extends Record>> handler) {
+        return work(
+                (node, call) ->
+                        handler.apply(node.cluster(), call)
+                                .thenApplyAsync(
+                                        value -> Answer.json(200, value), node.backend().pool()));
+    }
+
+    /** For a handler that needs the node, and takes a while. */
+    private Function<Call, CompletableFuture<Answer>> work(
+            BiFunction<Running, Call, CompletableFuture<Answer>> handler) {
+        return call -> {
+            Running node = running;
+            if (node == null || stopping) {
+                throw FlussLiteException.of(
+                        ErrorCode.UNAVAILABLE,
+                        "The server is %s.",
+                        stopping ? "stopping" : "starting");
+            }
+            if (!atWork.tryAcquire()) {
+                throw FlussLiteException.of(
+                        ErrorCode.BUSY,
+                        "The server is working on %d HTTP requests already. Try again.",
+                        MAX_AT_WORK);
+            }
+            return CompletableFuture.completedFuture(call)
+                    .thenComposeAsync(
+                            started -> handler.apply(node, started), node.backend().pool())
+                    .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                    .whenComplete((answer, e) -> atWork.release());
+        };
+    }
+}
