@@ -23,6 +23,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
@@ -43,6 +44,8 @@ final class Importer {
             List<String> notes) {}
 
     record NamedType(String name, String type) {}
+
+    private static final String PARTLY = "The table may have some of the file's rows.";
 
     private final FlussLiteClient client;
     private final Output output;
@@ -196,13 +199,35 @@ final class Importer {
         }
     }
 
+    /** A commit that is cut short leaves part of the rows, so Ctrl-C and SIGTERM wait for it. */
     private void commit(Transaction transaction) {
+        CompletableFuture<String> outcome = new CompletableFuture<>();
+        Thread finish =
+                new Thread(
+                        () -> {
+                            output.note(
+                                    "\nFinishing the commit first, so that no part of the file is missing.");
+                            output.note("%s", outcome.join());
+                        });
+        Runtime.getRuntime().addShutdownHook(finish);
+        String words = PARTLY;
         try (Progress bar = Progress.ofRows(output.streams(), "Committing", Progress.UNKNOWN)) {
             client.commit(transaction);
             bar.advanceTo(transaction.rows());
+            words = "The import is complete.";
         } catch (FlussLiteException e) {
-            throw new FlussLiteException(
-                    e.code(), e.getMessage() + " The table may have some of the file's rows.", e);
+            throw new FlussLiteException(e.code(), e.getMessage() + " " + PARTLY, e);
+        } finally {
+            outcome.complete(words);
+            cancel(finish);
+        }
+    }
+
+    private static void cancel(Thread hook) {
+        try {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException alreadyRunning) {
+            // It ends by itself, now that the outcome is known.
         }
     }
 

@@ -59,7 +59,7 @@ final class Survey {
             int position = ColumnNames.find(name, named);
             if (position < 0) {
                 throw FlussLiteException.invalid(
-                        "It has no column %s for --key. Its columns are %s.",
+                        "It has no column %s for --key. Its columns are %s. Name one of those, or the right --header-line.",
                         TextValues.quote(name), ColumnNames.list(named));
             }
             primaryKey.add(named.get(position));
