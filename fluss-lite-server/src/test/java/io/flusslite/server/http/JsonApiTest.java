@@ -119,11 +119,15 @@ class JsonApiTest {
 
     @Test
     void leasesAreSortedByWhatTheyHoldAndDroppedOneRunAtATime() {
-        scene.lease("idle", "A job", hostile, bucket -> Want.log(bucket, 0));
+        scene.lease(
+                "idle",
+                "The newest, with no bytes of its own and the most lag",
+                scene.orders,
+                bucket -> Want.log(bucket, 0));
         JsonNode leases = get("leases").get("items");
         assertThat(leases)
                 .map(lease -> lease.get("name").asText())
-                .startsWith("daily-report", "fraud-check");
+                .containsExactly("daily-report", "idle", "fraud-check", Scene.HOSTILE);
         assertThat(leases.at("/0/held_bytes").asLong()).isPositive();
         assertThat(leases.at("/0/lag").asLong()).isEqualTo(Scene.ORDERS - 5_000);
 

@@ -88,6 +88,32 @@ class MonitoringTest {
     }
 
     @Test
+    void whatARemoteStoreDoesNotGiveIsLeftOutAndNotShownAsZero() {
+        try (TestNode node = new TestNode(folder)) {
+            String table = "GET /api/v1/tables/" + node.create(WordTable.PLAIN).id();
+            node.write(0, 100, "oak");
+            node.client().admin().tier(node.table());
+            node.close();
+            node.remote().goDown();
+            node.start();
+            http = node.httpAddress();
+
+            eventually(
+                    () ->
+                            assertThat(Http.call(http, table + "/buckets").body())
+                                    .contains("\"local\":")
+                                    .doesNotContain("\"remote\":"));
+            assertThat(Http.call(http, table).body()).contains("\"complete\":false");
+            assertThat(scrape())
+                    .contains("flusslite_local_bytes" + WORDS)
+                    .doesNotContain("flusslite_remote_bytes");
+
+            node.remote().recover();
+            eventually(() -> assertThat(scrape()).contains("flusslite_remote_bytes" + WORDS));
+        }
+    }
+
+    @Test
     void aNodeThatIsCutOffFromZooKeeperIsLiveButNotReady() {
         try (TestCluster cluster = new TestCluster(folder)) {
             http = cluster.start(0, "zookeeper.client.session-timeout=2s").httpAddress();

@@ -85,7 +85,7 @@ public final class TestNode implements AutoCloseable {
                 .untilAsserted(assertion);
     }
 
-    void start() {
+    public void start() {
         node = Node.start(options, root -> remote.around(RemoteStores.open(root, options)));
         client =
                 FlussLiteClient.connect(
