@@ -37,7 +37,8 @@ public final class FlussLiteClient implements AutoCloseable {
                         new Timeouts(
                                 ClientOptions.CONNECT_TIMEOUT.get(options),
                                 ClientOptions.REQUEST_TIMEOUT.get(options),
-                                ClientOptions.RETRY_TIMEOUT.get(options)));
+                                ClientOptions.RETRY_TIMEOUT.get(options)),
+                        SecurityOptions.read(options));
     }
 
     /** A client with default options. It does no I/O until its first call. */
@@ -62,6 +63,10 @@ public final class FlussLiteClient implements AutoCloseable {
 
     public Maintenance maintenance() {
         return new Maintenance(transport);
+    }
+
+    public Users users() {
+        return new Users(transport);
     }
 
     public Leases leases() {

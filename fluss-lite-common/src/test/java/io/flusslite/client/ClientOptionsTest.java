@@ -46,8 +46,8 @@ class ClientOptionsTest {
     @ParameterizedTest
     @CsvSource({
         "client.writer.acks, 1, INVALID_ARGUMENT",
-        "client.security.protocol, SASL, UNSUPPORTED",
-        "client.security.sasl.username, ada, UNSUPPORTED",
+        "client.security.sasl.jaas.config, module, UNSUPPORTED",
+        "client.security.sasl.mechanism, GSSAPI, INVALID_ARGUMENT",
         "bootstrap.server, a, INVALID_ARGUMENT"
     })
     void othersAreRefusedByName(String key, String value, ErrorCode code) {

@@ -67,6 +67,7 @@ class ArchitectureTest {
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(
                         "java..",
+                        "javax.net.ssl",
                         "io.flusslite..",
                         "com.fasterxml.jackson..",
                         "io.airlift.compress..",

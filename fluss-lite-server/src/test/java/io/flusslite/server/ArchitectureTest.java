@@ -20,7 +20,7 @@ class ArchitectureTest {
     /** Lowest first. A package may use its own layer and those before it. */
     private static final List<List<String>> LAYERS =
             List.of(
-                    List.of("replication", "control", "retention", "response"),
+                    List.of("replication", "control", "retention", "access", "response"),
                     List.of(
                             "disk",
                             "log",
@@ -31,7 +31,7 @@ class ArchitectureTest {
                             "peer",
                             "ingest",
                             "export"),
-                    List.of("tiering", "bucket", "coordinator", "tablet"),
+                    List.of("tiering", "bucket", "coordinator", "tablet", "gate"),
                     List.of("node", "http", "cli"));
 
     @Test

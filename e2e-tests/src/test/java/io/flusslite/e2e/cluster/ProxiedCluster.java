@@ -1,5 +1,7 @@
 package io.flusslite.e2e.cluster;
 
+import io.flusslite.client.transport.Security;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.FlussLiteClient;
@@ -157,8 +159,7 @@ public final class ProxiedCluster implements AutoCloseable {
             directLinks.add(
                     new NodeLink(
                             ServerAddress.parseAll(bound).get(0),
-                            Testbed.PATIENCE,
-                            Testbed.PATIENCE));
+                            Testbed.PATIENCE, Testbed.PATIENCE, Security.NONE));
         }
         client = connect(bootstrapServers());
         Testbed.eventually().until(() -> client.cluster().status().nodes().size() == NODES.size());

@@ -20,6 +20,7 @@ final class Connections implements AutoCloseable {
     private static final long TICK_MILLIS = 200;
 
     private final Caller caller;
+    private final Security security;
     private final Runnable onTick;
     private final ClientThreads threads = new ClientThreads();
     private final ScheduledThreadPoolExecutor timer;
@@ -28,7 +29,8 @@ final class Connections implements AutoCloseable {
     private boolean closed;
 
     /** {@code onTick} runs on the timer's thread, a few times a second, and must not throw. */
-    Connections(Caller caller, Runnable onTick) {
+    Connections(Caller caller, Security security, Runnable onTick) {
+        this.security = security;
         this.caller = caller;
         this.onTick = onTick;
         // Tasks that come after close() are dropped: it has failed the calls that they are for.
@@ -58,7 +60,9 @@ final class Connections implements AutoCloseable {
         }
         ServerConnection connection = open.get(address);
         if (connection == null || connection.hasEnded()) {
-            connection = ServerConnection.open(new Dialer(address, dialTimeout, caller), threads);
+            connection =
+                    ServerConnection.open(
+                            new Dialer(address, dialTimeout, caller, security), threads);
             open.put(address, connection);
         }
         return connection;

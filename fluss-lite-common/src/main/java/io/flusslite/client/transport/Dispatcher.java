@@ -90,7 +90,7 @@ final class Dispatcher implements AutoCloseable {
 
     private final Timeouts timeouts;
     private final int bootstrapCount;
-    private final Connections connections = new Connections(Caller.CLIENT, this::onTick);
+    private final Connections connections;
     private final Routes routes;
     private final Inquiry inquiry = new Inquiry(Monotonic.nowMillis());
     private final Set<Trip> trips = new LinkedHashSet<>();
@@ -98,8 +98,9 @@ final class Dispatcher implements AutoCloseable {
     private boolean isQuestionPlanned;
     private boolean closed;
 
-    Dispatcher(List<ServerAddress> bootstrap, Timeouts timeouts) {
+    Dispatcher(List<ServerAddress> bootstrap, Timeouts timeouts, Security security) {
         this.timeouts = timeouts;
+        connections = new Connections(Caller.CLIENT, security, this::onTick);
         bootstrapCount = bootstrap.size();
         routes = new Routes(bootstrap);
     }

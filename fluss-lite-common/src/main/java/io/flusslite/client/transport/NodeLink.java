@@ -14,9 +14,14 @@ public final class NodeLink implements AutoCloseable {
     private final ServerAddress address;
     private final Duration connectTimeout;
     private final Duration requestTimeout;
-    private final Connections connections = new Connections(Caller.NODE, () -> {});
+    private final Connections connections;
 
-    public NodeLink(ServerAddress address, Duration connectTimeout, Duration requestTimeout) {
+    public NodeLink(
+            ServerAddress address,
+            Duration connectTimeout,
+            Duration requestTimeout,
+            Security security) {
+        connections = new Connections(Caller.NODE, security, () -> {});
         this.address = address;
         this.connectTimeout = connectTimeout;
         this.requestTimeout = requestTimeout;

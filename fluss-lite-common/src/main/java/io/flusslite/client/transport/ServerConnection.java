@@ -10,6 +10,7 @@ import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
@@ -181,15 +182,16 @@ final class ServerConnection {
 
     private void dialAndSend(ClientThreads threads) {
         try {
-            dialer.dial(socket);
-            OutputStream stream = new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES);
+            Socket link = dialer.dial(socket);
+            InputStream answers = link.getInputStream();
+            OutputStream stream = new BufferedOutputStream(link.getOutputStream(), BUFFER_BYTES);
             Output opened = new Output(stream, System.nanoTime());
             synchronized (this) {
                 if (ending != null) {
                     return;
                 }
                 output = opened;
-                threads.create("receiver", this::receive).start();
+                threads.create("receiver", () -> receive(answers)).start();
             }
             for (Exchange next = takeUnsent(); next != null; next = takeUnsent()) {
                 write(next, opened);
@@ -232,11 +234,10 @@ final class ServerConnection {
         }
     }
 
-    private void receive() {
+    private void receive(InputStream answers) {
         try {
             DataInputStream in =
-                    new DataInputStream(
-                            new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES));
+                    new DataInputStream(new BufferedInputStream(answers, BUFFER_BYTES));
             while (true) {
                 receiveOne(in);
             }

@@ -21,8 +21,8 @@ public final class Transport implements AutoCloseable {
     private final Dispatcher dispatcher;
 
     /** Starts no thread and opens no socket until the first call. */
-    public Transport(List<ServerAddress> addresses, Timeouts timeouts) {
-        dispatcher = new Dispatcher(addresses, timeouts);
+    public Transport(List<ServerAddress> addresses, Timeouts timeouts, Security security) {
+        dispatcher = new Dispatcher(addresses, timeouts, security);
     }
 
     /** A call with no payload in either direction. */

@@ -24,6 +24,11 @@ public record Option<T>(
         return new Option<>(key, parser, Optional.empty(), description);
     }
 
+    /** The same option with another parser, for a value that is checked early and used late. */
+    public <U> Option<U> readBy(Function<String, U> another) {
+        return new Option<>(key, another, defaultText, description);
+    }
+
     /** The value that is set, or else the default, or else an error that asks for one. */
     public T get(Map<String, String> settings) {
         return find(settings)
@@ -41,7 +46,12 @@ public record Option<T>(
             return parser.apply(text.strip());
         } catch (IllegalArgumentException e) {
             throw FlussLiteException.invalid(
-                    "Option '%s' cannot be '%s': %s.", key, text, e.getMessage());
+                    "Option '%s' cannot be %s: %s.",
+                    key, isSecret(text) ? "that" : "'" + text + "'", e.getMessage());
         }
+    }
+
+    private boolean isSecret(String text) {
+        return key.matches(".*(password|secret.key)") || text.contains("-----BEGIN");
     }
 }

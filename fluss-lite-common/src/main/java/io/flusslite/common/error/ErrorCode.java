@@ -20,6 +20,13 @@ public enum ErrorCode {
     SCHEMA_CHANGED,
     /** An argument, option or row is wrong. */
     INVALID_ARGUMENT,
+    /**
+     * The caller has not logged in, the password is wrong, or the server's certificate is not
+     * accepted.
+     */
+    UNAUTHENTICATED,
+    /** The user lacks a right. */
+    FORBIDDEN,
     /** Something is past a stated limit. */
     LIMIT_EXCEEDED,
     /** The request is well formed, but this version does not offer it. */

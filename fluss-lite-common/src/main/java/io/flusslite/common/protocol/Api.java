@@ -154,6 +154,17 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
     public static final Api<MaintenanceMessages.BackupId, Empty> END_BACKUP =
             new Api<>(94, MaintenanceMessages.BackupId.class, Empty.class);
 
+    public static final Api<UserMessages.Login, Empty> LOGIN =
+            new Api<>(95, UserMessages.Login.class, Empty.class);
+    public static final Api<Empty, UserMessages.UserList> LIST_USERS =
+            new Api<>(96, Empty.class, UserMessages.UserList.class);
+    public static final Api<UserMessages.SetPassword, Empty> SET_PASSWORD =
+            new Api<>(97, UserMessages.SetPassword.class, Empty.class);
+    public static final Api<UserMessages.DropUser, Empty> DROP_USER =
+            new Api<>(98, UserMessages.DropUser.class, Empty.class);
+    public static final Api<UserMessages.ChangeRights, Empty> CHANGE_RIGHTS =
+            new Api<>(99, UserMessages.ChangeRights.class, Empty.class);
+
     public static final Api<TransactionMessages.Stage, TransactionMessages.Staged> STAGE =
             new Api<>(70, TransactionMessages.Stage.class, TransactionMessages.Staged.class);
     public static final Api<TransactionMessages.ReadStaged, TransactionMessages.StagedPart>

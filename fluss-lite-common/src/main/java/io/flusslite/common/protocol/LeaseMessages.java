@@ -45,9 +45,22 @@ public final class LeaseMessages {
      *
      * @param owner tells an operator whose it is
      * @param durationMillis by default the server's kv.snapshot.lease.default-duration
+     * @param user filled in by a server that has authentication, whatever the caller has put there
      */
     public record Acquire(
-            LeaseId lease, String owner, OptionalLong durationMillis, List<Want> wants) {}
+            LeaseId lease,
+            String owner,
+            OptionalLong durationMillis,
+            List<Want> wants,
+            Optional<String> user) {
+        public Acquire(LeaseId lease, String owner, OptionalLong durationMillis, List<Want> wants) {
+            this(lease, owner, durationMillis, wants, Optional.empty());
+        }
+
+        public Acquire by(String caller) {
+            return new Acquire(lease, owner, durationMillis, wants, Optional.of(caller));
+        }
+    }
 
     /** Which snapshot to hold. */
     public enum Choice {
@@ -167,6 +180,7 @@ public final class LeaseMessages {
     public record LeaseInfo(
             LeaseId id,
             String owner,
+            Optional<String> user,
             long createdAtMillis,
             long expiresAtMillis,
             boolean closed,

@@ -111,7 +111,21 @@ public final class SavepointMessages {
      * Snapshots that are gone and buckets that are dropped are passed over. If log that is needed
      * is gone, it fails with OFFSET_OUT_OF_RANGE and holds nothing.
      */
-    public record Pin(String name, String savepoint, long durationMillis, List<PinRun> runs) {}
+    public record Pin(
+            String name,
+            String savepoint,
+            long durationMillis,
+            List<PinRun> runs,
+            Optional<String> user) {
+        /** A server that has authentication fills in the user. */
+        public Pin(String name, String savepoint, long durationMillis, List<PinRun> runs) {
+            this(name, savepoint, durationMillis, runs, Optional.empty());
+        }
+
+        public Pin by(String caller) {
+            return new Pin(name, savepoint, durationMillis, runs, Optional.of(caller));
+        }
+    }
 
     /**
      * One source's part of a pin.

@@ -1,5 +1,7 @@
 package io.flusslite.common.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.type.Limits;
@@ -51,6 +53,11 @@ public record Wire(int requestId, int code, int messageBytes, int payloadBytes) 
 
     public static byte[] greeting() {
         return ByteBuffer.allocate(GREETING_BYTES).putInt(MAGIC).putInt(VERSION).array();
+    }
+
+    /** What a server with TLS sends in place of its greeting to a client without. */
+    public static byte[] needsTls() {
+        return "USE TLS\n".getBytes(UTF_8);
     }
 
     /** The version that a greeting offers; empty if the bytes are not of this protocol. */

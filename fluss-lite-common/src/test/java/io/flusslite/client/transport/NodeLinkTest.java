@@ -32,7 +32,7 @@ class NodeLinkTest {
 
     @Test
     void eachCallIsSentOnceInOrderAndNothingElseIs() throws IOException {
-        link = new NodeLink(peer.address(), LONG, LONG);
+        link = new NodeLink(peer.address(), LONG, LONG, Security.NONE);
         CompletableFuture<?> refused = call("first");
         CompletableFuture<?> lost = call("second");
         peer.accept(Wire.greeting());
@@ -54,7 +54,7 @@ class NodeLinkTest {
 
     @Test
     void failuresNameNoOptionOfAClient() throws IOException {
-        link = new NodeLink(peer.address(), LONG, Duration.ofMillis(100));
+        link = new NodeLink(peer.address(), LONG, Duration.ofMillis(100), Security.NONE);
         CompletableFuture<?> stranger = call("db");
         peer.accept("SSH-2.0-OpenSSH".getBytes(UTF_8));
         assertRefused(

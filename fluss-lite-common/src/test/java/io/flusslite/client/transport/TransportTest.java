@@ -104,7 +104,8 @@ class TransportTest {
         transport =
                 new Transport(
                         List.of(peer.address()),
-                        new Timeouts(LONG, SHORT.multipliedBy(2), Duration.ZERO));
+                        new Timeouts(LONG, SHORT.multipliedBy(2), Duration.ZERO),
+                        Security.NONE);
         CompletableFuture<?> fetch =
                 transport.call(
                         Api.FETCH,
@@ -184,7 +185,7 @@ class TransportTest {
 
     @Test
     void addressesAreTriedInTurn() throws IOException {
-        transport = new Transport(List.of(deafAddress(), peer.address()), PATIENT);
+        transport = new Transport(List.of(deafAddress(), peer.address()), PATIENT, Security.NONE);
         CompletableFuture<Tables> call = list("db");
         peer.accept(Wire.greeting());
         peer.answer(peer.receive(), TABLES);
@@ -196,7 +197,9 @@ class TransportTest {
     void aServerThatWasNeverReachedIsGivenUpWithWhatWentWrongAtEachAddress() {
         transport =
                 new Transport(
-                        List.of(deafAddress(), peer.address()), new Timeouts(SHORT, LONG, LONG));
+                        List.of(deafAddress(), peer.address()),
+                        new Timeouts(SHORT, LONG, LONG),
+                        Security.NONE);
 
         assertRefused(
                 () -> Futures.await(list("db")),
@@ -209,7 +212,7 @@ class TransportTest {
     @ParameterizedTest
     @CsvSource({"HTTP/1.1 400 Bad Request, speaks HTTP", "SSH-2.0-OpenSSH, does not speak"})
     void anotherProtocolIsRefusedAtOnce(String greeting, String words) throws IOException {
-        transport = new Transport(List.of(peer.address()), PATIENT);
+        transport = new Transport(List.of(peer.address()), PATIENT, Security.NONE);
         CompletableFuture<Tables> call = list("db");
         peer.accept(greeting.getBytes(UTF_8));
 
@@ -228,7 +231,7 @@ class TransportTest {
 
     /** Starts a first call, and lets its connection in. */
     private CompletableFuture<Tables> connect(Timeouts timeouts) throws IOException {
-        transport = new Transport(List.of(peer.address()), timeouts);
+        transport = new Transport(List.of(peer.address()), timeouts, Security.NONE);
         CompletableFuture<Tables> call = list("first");
         peer.accept(Wire.greeting());
         return call;

@@ -42,6 +42,9 @@ import java.util.stream.LongStream;
  * that made it, so that a repeat of that call is no clash.
  */
 public final class Catalog {
+    /** In an error, what comes before a name that the caller did not give. */
+    public static final String NEAREST_NAME = ", or did you mean ";
+
     public static final int MAX_DATABASES = 10_000;
     public static final int MAX_TABLES = 10_000;
 
@@ -433,7 +436,7 @@ public final class Catalog {
 
     private static String suggest(String typed, Collection<String> names) {
         return Spelling.nearest(typed, names)
-                .map(nearest -> "Create it, or did you mean " + nearest + "?")
+                .map(nearest -> "Create it" + NEAREST_NAME + nearest + "?")
                 .orElse("Create it first.");
     }
 

@@ -16,6 +16,9 @@ import io.flusslite.common.protocol.LeaseMessages.Snapshots;
 import io.flusslite.common.protocol.MaintenanceMessages;
 import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.ViewInfo;
+import io.flusslite.server.access.Facts;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.disk.Findings;
@@ -30,8 +33,12 @@ import io.flusslite.server.retention.PinRules;
 import io.flusslite.server.retention.StoredSnapshot;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -130,6 +137,59 @@ public final class LeaseDesk {
                 books.ledger().history(call.bucket()).snapshots().stream()
                         .map(StoredSnapshot::summary)
                         .toList());
+    }
+
+    /** What a rule of access needs to know of a view or of leases. */
+    public Facts.Answer owners(Facts.Question question) {
+        List<Facts.Holder> holders = new ArrayList<>();
+        question.leases()
+                .ifPresent(
+                        named -> {
+                            Predicate<LeaseMessages.LeaseId> isNamed =
+                                    id ->
+                                            id.name().equals(named.name())
+                                                    && named.run()
+                                                            .orElse(id.run())
+                                                            .equals(id.run());
+                            books.ledger().leases().stream()
+                                    .filter(lease -> isNamed.test(lease.id()))
+                                    .forEach(
+                                            lease ->
+                                                    holders.add(
+                                                            new Facts.Holder(
+                                                                    lease.id(),
+                                                                    lease.user(),
+                                                                    tables(lease))));
+                            // No user has the empty name, so such a lease is for an admin of the
+                            // server.
+                            books.ledger().unreadableLeases().stream()
+                                    .filter(isNamed)
+                                    .forEach(
+                                            id ->
+                                                    holders.add(
+                                                            new Facts.Holder(
+                                                                    id,
+                                                                    Optional.of(""),
+                                                                    List.of())));
+                        });
+        Optional<TablePath> view =
+                question.viewId().stream()
+                        .boxed()
+                        .flatMap(id -> catalog.views().find(id).stream())
+                        .map(ViewInfo::path)
+                        .findFirst();
+        return new Facts.Answer(view, holders);
+    }
+
+    private List<TablePath> tables(Lease lease) {
+        return Stream.concat(
+                        lease.holds().keySet().stream().map(BucketId::tableId),
+                        lease.newPartitions().stream()
+                                .map(SavepointMessages.NewPartitions::tableId))
+                .distinct()
+                .filter(catalog::contains)
+                .map(id -> catalog.table(id).path())
+                .toList();
     }
 
     List<Marks> marks() {

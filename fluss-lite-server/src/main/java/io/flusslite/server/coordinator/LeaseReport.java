@@ -118,6 +118,7 @@ public final class LeaseReport {
                                         new LeaseInfo(
                                                 id,
                                                 "(unreadable: drop it)",
+                                                Optional.empty(),
                                                 0,
                                                 0,
                                                 /* closed= */ false,
@@ -173,6 +174,7 @@ public final class LeaseReport {
         return new LeaseInfo(
                 lease.id(),
                 lease.owner(),
+                lease.user(),
                 lease.createdAtMillis(),
                 lease.expiresAtMillis(),
                 lease.closedAt().isPresent(),

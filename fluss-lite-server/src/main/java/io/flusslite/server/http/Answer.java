@@ -31,10 +31,15 @@ record Answer(int status, Map<String, String> headers, byte[] body) {
         int status =
                 switch (failure.code()) {
                     case INVALID_ARGUMENT, LIMIT_EXCEEDED -> 400;
+                    case UNAUTHENTICATED -> 401;
+                    case FORBIDDEN -> 403;
                     case TABLE_NOT_FOUND -> 404;
                     default -> failure.code().isRetriable() ? 503 : 500;
                 };
-        return json(status, Failure.of(failure));
+        Answer answer = json(status, Failure.of(failure));
+        return status == 401
+                ? answer.with("WWW-Authenticate", "Basic realm=\"fluss-lite\", charset=\"UTF-8\"")
+                : answer;
     }
 
     Answer with(String header, String value) {

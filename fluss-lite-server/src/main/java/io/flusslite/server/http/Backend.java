@@ -2,9 +2,12 @@ package io.flusslite.server.http;
 
 import io.flusslite.server.bucket.BucketContext;
 import io.flusslite.server.coordinator.Coordinator;
+import io.flusslite.server.rpc.Doorway;
 import io.flusslite.server.rpc.Routes;
+import io.flusslite.server.rpc.ServerTls;
 import io.flusslite.server.tablet.Tablet;
 import io.flusslite.server.tablet.Uplink;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 
 /**
@@ -19,4 +22,6 @@ public record Backend(
         Tablet tablet,
         BucketContext context,
         Routes calls,
+        Doorway doorway,
+        Optional<ServerTls> tls,
         Executor pool) {}

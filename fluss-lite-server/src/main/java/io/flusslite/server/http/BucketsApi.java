@@ -74,7 +74,7 @@ final class BucketsApi {
                                             all.keySet().stream(),
                                             id -> String.join(", ", partition(state, id)));
                             CompletableFuture<Map<BucketId, Page<Position>>> leases =
-                                    cluster.leases()
+                                    cluster.leases(call.caller())
                                             .thenApply(listing -> positions(listing, page.items()))
                                             .exceptionally(noCoordinator -> Map.of());
                             return contents(cluster, page.items())

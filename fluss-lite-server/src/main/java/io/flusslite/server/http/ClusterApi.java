@@ -40,8 +40,8 @@ final class ClusterApi {
 
     private ClusterApi() {}
 
-    static CompletableFuture<Overview> describe(ClusterCalls cluster) {
-        return cluster.status()
+    static CompletableFuture<Overview> describe(ClusterCalls cluster, Call call) {
+        return cluster.status(call.caller())
                 .thenApply(
                         status ->
                                 new Overview(

@@ -8,9 +8,13 @@ import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.Listing;
 import io.flusslite.common.time.Monotonic;
+import io.flusslite.server.access.Principal;
+import io.flusslite.server.access.Visible;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.metastore.ClusterState;
 import io.flusslite.server.replication.NodeState;
+import io.flusslite.server.response.Response;
+import io.flusslite.server.rpc.Doorway;
 import io.flusslite.server.tablet.Uplink;
 import java.time.Duration;
 import java.util.List;
@@ -30,6 +34,7 @@ final class ClusterCalls {
 
     private final Uplink uplink;
     private final ClusterState state;
+    private final Doorway doorway;
     private final Executor pool;
     private final SharedAnswer<Status> status;
     private final SharedAnswer<Listing> leases;
@@ -38,6 +43,7 @@ final class ClusterCalls {
         uplink = backend.uplink();
         state = uplink.mirror().state();
         pool = backend.pool();
+        doorway = backend.doorway();
         status =
                 new SharedAnswer<>(
                         () -> askCoordinator(Api.CLUSTER_STATUS, new Empty()),
@@ -56,17 +62,24 @@ final class ClusterCalls {
         return uplink.mirror().catchUp().thenApplyAsync(heard -> state, pool);
     }
 
-    CompletableFuture<Status> status() {
-        return onPool(status.get());
+    CompletableFuture<Status> status(Principal user) {
+        return onPool(status.get()).thenApply(all -> Visible.status(all, user));
     }
 
-    CompletableFuture<Listing> leases() {
-        return onPool(leases.get());
+    CompletableFuture<Listing> leases(Principal user) {
+        return onPool(leases.get()).thenApply(all -> Visible.leases(all, user));
     }
 
-    CompletableFuture<LeaseMessages.Dropped> drop(LeaseMessages.Drop lease) {
+    CompletableFuture<LeaseMessages.Dropped> drop(LeaseMessages.Drop lease, Principal user) {
         return onPool(
-                askCoordinator(Api.DROP_LEASE, lease)
+                doorway.pass(
+                                () -> user,
+                                Api.DROP_LEASE,
+                                lease,
+                                allowed ->
+                                        askCoordinator(Api.DROP_LEASE, allowed)
+                                                .thenApply(Response::of))
+                        .thenApply(Response::message)
                         .whenComplete((dropped, e) -> leases.forget()));
     }
 

@@ -80,6 +80,6 @@ final class Guard {
     }
 
     private static Optional<Answer> forbidden(String template, String argument) {
-        return Optional.of(Answer.error(403, ErrorCode.INVALID_ARGUMENT, template, argument));
+        return Optional.of(Answer.error(403, ErrorCode.FORBIDDEN, template, argument));
     }
 }

@@ -1,6 +1,7 @@
 package io.flusslite.server.http;
 
 import io.flusslite.common.error.ErrorCode;
+import io.flusslite.server.access.Principal;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
@@ -17,6 +18,8 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -67,7 +70,12 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
             closeAfterAnswer(context);
         }
         refusal.map(CompletableFuture::completedFuture)
-                .orElseGet(() -> route(request))
+                .orElseGet(
+                        () ->
+                                route(
+                                        request,
+                                        ((InetSocketAddress) context.channel().remoteAddress())
+                                                .getAddress()))
                 .thenAcceptAsync(answer -> send(context, answer), context.executor())
                 .exceptionally(
                         e -> {
@@ -78,7 +86,8 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (!(cause instanceof IOException)) { // That is only a client that has gone.
+        // Those are only a client that has gone, or that has given up on the handshake.
+        if (!(cause instanceof IOException || cause.getCause() instanceof IOException)) {
             LOG.warn(
                     "Closing the HTTP connection from {}.",
                     context.channel().remoteAddress(),
@@ -102,7 +111,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
                     Answer.error(
                             400,
                             ErrorCode.INVALID_ARGUMENT,
-                            "This port speaks plain HTTP, and what arrived is something else."));
+                            "This port speaks HTTP, and what arrived is something else."));
         }
         if (HttpUtil.getContentLength(request, 0L) > 0
                 || request.headers().contains("Transfer-Encoding")) {
@@ -115,7 +124,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         return Optional.empty();
     }
 
-    private CompletableFuture<Answer> route(HttpRequest request) {
+    private CompletableFuture<Answer> route(HttpRequest request, InetAddress from) {
         Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         request.headers()
                 .forEach(
@@ -137,7 +146,14 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
                             "The query has a broken escape. Write a percent sign as %s.",
                             "%25"));
         }
-        return router.answer(new Call(request.method().name(), uri.rawPath(), headers, query));
+        return router.answer(
+                new Call(
+                        request.method().name(),
+                        uri.rawPath(),
+                        headers,
+                        query,
+                        from,
+                        Principal.ANONYMOUS));
     }
 
     private void send(ChannelHandlerContext context, Answer wanted) {

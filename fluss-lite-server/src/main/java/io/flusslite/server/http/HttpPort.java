@@ -1,5 +1,8 @@
 package io.flusslite.server.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.flusslite.server.rpc.ServerTls;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -13,10 +16,14 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** The listening socket. One thread serves all connections, and waits for none of them. */
 public final class HttpPort implements Closeable {
+    private static final String NEEDS_TLS =
+            "HTTP/1.0 400 Bad Request\r\nContent-Type: text/plain\r\n\r\nThis port takes only TLS. Use https.\n";
+
     private final EventLoopGroup thread;
     private final Channel listener;
 
@@ -26,11 +33,16 @@ public final class HttpPort implements Closeable {
     }
 
     /** Serves at once, so that a probe can tell a server that is starting from a dead one. */
-    public static HttpPort bind(InetSocketAddress address, Site site) throws IOException {
-        return bind(address, site.router(), Clients.Limits.STANDARD);
+    public static HttpPort bind(InetSocketAddress address, Site site, Optional<ServerTls> tls)
+            throws IOException {
+        return bind(address, site.router(), Clients.Limits.STANDARD, tls);
     }
 
-    static HttpPort bind(InetSocketAddress address, Router router, Clients.Limits limits)
+    static HttpPort bind(
+            InetSocketAddress address,
+            Router router,
+            Clients.Limits limits,
+            Optional<ServerTls> tls)
             throws IOException {
         EventLoopGroup thread =
                 new MultiThreadIoEventLoopGroup(
@@ -40,6 +52,12 @@ public final class HttpPort implements Closeable {
                 new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
+                        tls.ifPresent(
+                                first ->
+                                        channel.pipeline()
+                                                .addLast(
+                                                        first.newHandler(
+                                                                NEEDS_TLS.getBytes(UTF_8))));
                         HttpConnection.install(channel.pipeline(), router, clients);
                     }
                 };

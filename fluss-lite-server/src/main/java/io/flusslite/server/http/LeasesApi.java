@@ -39,6 +39,7 @@ final class LeasesApi {
             String name,
             String run,
             String owner,
+            Optional<String> user,
             String state,
             long createdAtMillis,
             long expiresAtMillis,
@@ -52,7 +53,7 @@ final class LeasesApi {
 
     static CompletableFuture<Page<Entry>> list(ClusterCalls cluster, Call call) {
         Paging paging = Paging.of(call, MAX_LIMIT);
-        return cluster.leases()
+        return cluster.leases(call.caller())
                 .thenApply(
                         listing ->
                                 paging.cut(
@@ -65,7 +66,7 @@ final class LeasesApi {
     /** It takes one run, never all of a name: a job's successor must not go with it. */
     static CompletableFuture<Dropped> drop(ClusterCalls cluster, Call call) {
         LeaseId lease = new LeaseId(call.text("name"), call.text("run"));
-        return cluster.drop(new Drop(lease.name(), Optional.of(lease.run())))
+        return cluster.drop(new Drop(lease.name(), Optional.of(lease.run())), call.caller())
                 .thenApply(
                         dropped -> {
                             if (dropped.count() > 0) {
@@ -82,6 +83,7 @@ final class LeasesApi {
                 lease.id().name(),
                 lease.id().run(),
                 lease.owner(),
+                lease.user(),
                 lease.state(),
                 lease.createdAtMillis(),
                 lease.expiresAtMillis(),

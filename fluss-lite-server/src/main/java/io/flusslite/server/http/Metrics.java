@@ -119,6 +119,14 @@ final class Metrics {
         Nodes nodes = node.uplink().nodes();
         DiskSpace disk = node.context().disk();
         Tags none = Tags.empty();
+        node.tls()
+                .ifPresent(
+                        tls ->
+                                gauge(
+                                        "certificate.expiry.seconds",
+                                        "When this node's certificate expires, since 1970",
+                                        none,
+                                        tls.expiry().getEpochSecond()));
         gauge(
                 "coordinator",
                 "1 on the coordinator, which alone has the metrics of leases",

@@ -10,7 +10,20 @@ import java.util.function.Function;
  * @param path may have one part in braces, which becomes an argument of the call
  * @param handler is called on the port's thread, so it must not block
  */
-record Route(String method, String path, Function<Call, CompletableFuture<Answer>> handler) {
+record Route(
+        String method,
+        String path,
+        Admits admits,
+        Function<Call, CompletableFuture<Answer>> handler) {
+    /** Who may call a route while authentication is on. */
+    enum Admits {
+        ANYONE,
+        /** Its handler shows and does only what the user's rights allow. */
+        USERS,
+        /** It tells of every table, so it needs the right to read them all. */
+        READERS_OF_ALL
+    }
+
     /** The call with the path's argument, if it is for this path. */
     Optional<Call> match(Call call) {
         String[] wanted = path.split("/", -1);

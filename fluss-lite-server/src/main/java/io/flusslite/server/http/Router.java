@@ -2,17 +2,25 @@ package io.flusslite.server.http;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Permission;
+import io.flusslite.server.access.Principal;
 import io.flusslite.server.disk.Async;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one way from a request to its answer: past the guard, to a route. */
-record Router(Guard guard, List<Route> routes) {
+/**
+ * The one way from a request to its answer: past the guard, to a route.
+ *
+ * @param identify says who makes a call, which may be nobody
+ */
+record Router(
+        Guard guard, Function<Call, CompletableFuture<Principal>> identify, List<Route> routes) {
     private static final Logger LOG = LoggerFactory.getLogger(Router.class);
 
     /** Never throws or fails: an error is an answer. */
@@ -34,7 +42,7 @@ record Router(Guard guard, List<Route> routes) {
             if (matched.isPresent() && route.method().equals(method)) {
                 return guard.refusalToChange(call)
                         .map(CompletableFuture::completedFuture)
-                        .orElseGet(() -> route.handler().apply(matched.get()));
+                        .orElseGet(() -> admit(route, matched.get()).thenCompose(route.handler()));
             }
             matched.ifPresent(otherMethod -> allowed.add(route.method()));
         }
@@ -47,6 +55,25 @@ record Router(Guard guard, List<Route> routes) {
                                         "This path takes %s.",
                                         String.join(" or ", allowed))
                                 .with("Allow", String.join(", ", allowed)));
+    }
+
+    private CompletableFuture<Call> admit(Route route, Call call) {
+        if (route.admits() == Route.Admits.ANYONE) {
+            return CompletableFuture.completedFuture(call);
+        }
+        return identify.apply(call)
+                .thenApply(
+                        caller -> {
+                            if (caller.kind() == Principal.Kind.ANONYMOUS) {
+                                throw new FlussLiteException(
+                                        ErrorCode.UNAUTHENTICATED,
+                                        "This needs a user and a password, by Basic authentication.");
+                            }
+                            if (route.admits() == Route.Admits.READERS_OF_ALL) {
+                                caller.require(Permission.onServer(Permission.Right.READ));
+                            }
+                            return call.by(caller);
+                        });
     }
 
     static Answer notFound() {

@@ -2,6 +2,8 @@ package io.flusslite.server.http;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.UserMessages;
+import io.flusslite.server.access.Principal;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.disk.Async;
 import java.time.Duration;
@@ -13,6 +15,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +30,7 @@ public final class Site {
             Backend backend, ClusterCalls cluster, CompletableFuture<?> bucketsOpened) {}
 
     private final Guard guard;
+    private final boolean authenticates;
     private final Semaphore atWork = new Semaphore(MAX_AT_WORK);
     private volatile @Nullable Running running;
     private volatile boolean stopping;
@@ -34,7 +38,8 @@ public final class Site {
     /**
      * {@code hosts} are the names by which it may be reached, besides localhost and IP addresses.
      */
-    public Site(Collection<String> hosts) {
+    public Site(Collection<String> hosts, boolean authenticates) {
+        this.authenticates = authenticates;
         guard = new Guard(hosts);
     }
 
@@ -57,44 +62,82 @@ public final class Site {
      */
     List<Route> routes() {
         return List.of(
-                new Route("GET", "/", atOnce(call -> Assets.find("index.html"))),
-                new Route("GET", "/assets/{name}", atOnce(call -> Assets.find(call.text("name")))),
-                new Route("GET", "/health/live", atOnce(call -> Answer.text(200, "live"))),
-                new Route("GET", "/health/ready", atOnce(call -> readiness())),
+                new Route(
+                        "GET", "/", Route.Admits.USERS, atOnce(call -> Assets.find("index.html"))),
+                new Route(
+                        "GET",
+                        "/assets/{name}",
+                        Route.Admits.ANYONE,
+                        atOnce(call -> Assets.find(call.text("name")))),
+                new Route(
+                        "GET",
+                        "/health/live",
+                        Route.Admits.ANYONE,
+                        atOnce(call -> Answer.text(200, "live"))),
+                new Route("GET", "/health/ready", Route.Admits.ANYONE, atOnce(call -> readiness())),
                 new Route(
                         "GET",
                         "/metrics",
+                        Route.Admits.READERS_OF_ALL,
                         work(
                                 (node, call) ->
                                         Metrics.scrape(node.backend(), whyNotReady().isEmpty()))),
                 new Route(
                         "GET",
                         "/api/v1/cluster",
-                        json((cluster, call) -> ClusterApi.describe(cluster))),
+                        Route.Admits.USERS,
+                        json((cluster, call) -> ClusterApi.describe(cluster, call))),
                 new Route(
                         "GET",
                         "/api/v1/tables",
+                        Route.Admits.USERS,
                         json((cluster, call) -> TablesApi.list(cluster, call))),
                 new Route(
                         "GET",
                         "/api/v1/tables/{id}",
+                        Route.Admits.USERS,
                         json((cluster, call) -> TablesApi.describe(cluster, call))),
                 new Route(
                         "GET",
                         "/api/v1/tables/{id}/buckets",
+                        Route.Admits.USERS,
                         json((cluster, call) -> BucketsApi.list(cluster, call))),
                 new Route(
                         "GET",
                         "/api/v1/leases",
+                        Route.Admits.USERS,
                         json((cluster, call) -> LeasesApi.list(cluster, call))),
                 new Route(
                         "DELETE",
                         "/api/v1/leases",
+                        Route.Admits.USERS,
                         json((cluster, call) -> LeasesApi.drop(cluster, call))));
     }
 
     Router router() {
-        return new Router(guard, routes());
+        return new Router(guard, this::identify, routes());
+    }
+
+    private CompletableFuture<Principal> identify(Call call) {
+        Optional<UserMessages.Login> login = call.login();
+        if (!authenticates || login.isEmpty()) {
+            return CompletableFuture.completedFuture(
+                    authenticates ? Principal.ANONYMOUS : Principal.TRUSTED);
+        }
+        return requireRunning()
+                .backend()
+                .doorway()
+                .logIn(login.get(), call.from())
+                .thenApply(Supplier::get);
+    }
+
+    private Running requireRunning() {
+        Running node = running;
+        if (node == null || stopping) {
+            throw FlussLiteException.of(
+                    ErrorCode.UNAVAILABLE, "The server is %s.", stopping ? "stopping" : "starting");
+        }
+        return node;
     }
 
     private Answer readiness() {
@@ -134,13 +177,7 @@ public final class Site {
     private Function<Call, CompletableFuture<Answer>> work(
             BiFunction<Running, Call, CompletableFuture<Answer>> handler) {
         return call -> {
-            Running node = running;
-            if (node == null || stopping) {
-                throw FlussLiteException.of(
-                        ErrorCode.UNAVAILABLE,
-                        "The server is %s.",
-                        stopping ? "stopping" : "starting");
-            }
+            Running node = requireRunning();
             if (!atWork.tryAcquire()) {
                 throw FlussLiteException.of(
                         ErrorCode.BUSY,

@@ -67,6 +67,10 @@ final class TablesApi {
                             Page<TableInfo> page =
                                     paging.cut(
                                             state.tables().stream()
+                                                    .filter(
+                                                            table ->
+                                                                    call.caller()
+                                                                            .sees(table.path()))
                                                     .sorted(
                                                             Comparator.comparing(
                                                                     TableInfo::path, byName)),
@@ -96,13 +100,16 @@ final class TablesApi {
     /** The table that the path names. */
     static TableInfo table(ClusterState state, Call call) {
         long id = call.number("id", 0, Long.MAX_VALUE).orElseThrow();
-        return state.table(id)
-                .orElseThrow(
-                        () ->
-                                FlussLiteException.of(
-                                        ErrorCode.TABLE_NOT_FOUND,
-                                        "No table has the id %d. It may have been dropped.",
-                                        id));
+        TableInfo table =
+                state.table(id)
+                        .orElseThrow(
+                                () ->
+                                        FlussLiteException.of(
+                                                ErrorCode.TABLE_NOT_FOUND,
+                                                "No table has the id %d. It may have been dropped.",
+                                                id));
+        call.caller().requireSight(table.path());
+        return table;
     }
 
     private static CompletableFuture<Map<Long, Usage>> measure(

@@ -3,6 +3,7 @@ package io.flusslite.server.metastore;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.server.access.Accounts;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.replication.Assignment;
@@ -48,8 +49,13 @@ public final class ClusterState {
     private final NavigableMap<BucketId, BucketHistory> histories = new ConcurrentSkipListMap<>();
     private final NavigableMap<BucketId, ManifestPointers.Current> pointers =
             new ConcurrentSkipListMap<>();
+    private volatile Accounts accounts = Accounts.NONE;
     private volatile Nodes nodes = Nodes.NONE;
     private volatile Optional<Reign> reign = Optional.empty();
+
+    public Accounts accounts() {
+        return accounts;
+    }
 
     public Nodes nodes() {
         return nodes;
@@ -143,6 +149,7 @@ public final class ClusterState {
                 case Layout.NODES ->
                         registered.put(Integer.valueOf(znode.name()), NodeRecord.state(znode));
                 case Layout.COORDINATOR -> reign = Optional.of(znode.as(Reign.class));
+                case Layout.ACCOUNTS -> accounts = znode.as(Accounts.class);
                 case Layout.DROPPED -> drop(znode.as(Scope.class), drops);
                 case Layout.TABLES -> putEntry(znode, touched);
                 case Layout.ASSIGNMENTS ->

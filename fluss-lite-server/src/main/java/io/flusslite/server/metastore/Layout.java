@@ -23,6 +23,7 @@ import java.util.Optional;
  * /assignments/TABLE/PARTITION/BUCKET replicas, leader, epoch and in-sync set
  * /nodes/ID                           with the ephemeral child /nodes/ID/live
  * /election, /coordinator             the latch, and the epoch whose version fences its winner
+ * /accounts, /node-secret            the users, and what nodes log in with
  * /partition-id, /installation, /sweep
  * </pre>
  */
@@ -41,6 +42,8 @@ final class Layout {
     static final String PARTITION_ID = "/partition-id";
     static final String INSTALLATION = "/installation";
     static final String SWEEP = "/sweep";
+    static final String ACCOUNTS = "/accounts";
+    static final String NODE_SECRET = "/node-secret";
 
     /** How far below its top a bucket's znode lies. */
     static final int BUCKET_LEVELS = 3;
@@ -87,7 +90,7 @@ final class Layout {
         int levels = names.length - 2;
         boolean isRecord =
                 switch (top(path)) {
-                    case COORDINATOR -> true;
+                    case COORDINATOR, ACCOUNTS -> true;
                     case NODES, TABLES, DROPPED -> levels > 0;
                     case ASSIGNMENTS, HISTORIES, MANIFESTS -> levels == BUCKET_LEVELS;
                     default -> false;

@@ -15,8 +15,9 @@ import java.util.stream.Collectors;
 import org.apache.zookeeper.data.Stat;
 
 /**
- * All that ZooKeeper holds beyond its sessions, but for the installation's identity: what is
- * restored from it is a new installation, so it can never delete the old one's remote objects.
+ * All that ZooKeeper holds beyond its sessions, but for the installation's identity and secret:
+ * what is restored from it is a new installation, so it can never delete the old one's remote
+ * objects.
  *
  * @param znodes parents first
  */
@@ -33,7 +34,10 @@ public record MetadataCopy(List<Entry> znodes) {
         return new MetadataCopy(
                 source.readAll(source.descendants("")).stream()
                         .filter(znode -> znode.stat().getEphemeralOwner() == 0)
-                        .filter(znode -> !znode.path().equals(Layout.INSTALLATION))
+                        .filter(
+                                znode ->
+                                        !Set.of(Layout.INSTALLATION, Layout.NODE_SECRET)
+                                                .contains(znode.path()))
                         .map(znode -> new Entry(znode.path(), znode.data()))
                         .toList());
     }

@@ -216,6 +216,7 @@ public final class Mirror implements Closeable {
         paths.addAll(state.removablePaths());
         paths.addAll(znodes.below(Layout.NODES, 1));
         paths.add(Layout.COORDINATOR);
+        paths.add(Layout.ACCOUNTS);
         for (String top : List.of(Layout.ASSIGNMENTS, Layout.HISTORIES, Layout.MANIFESTS)) {
             paths.addAll(znodes.below(top, Layout.BUCKET_LEVELS));
         }

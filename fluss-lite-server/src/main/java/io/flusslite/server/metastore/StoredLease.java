@@ -14,6 +14,7 @@ import java.util.OptionalLong;
 /** A {@link Lease} as its znode holds it. Its id is the znode's name. */
 record StoredLease(
         String owner,
+        Optional<String> user,
         boolean pin,
         long createdAtMillis,
         long durationMillis,
@@ -31,6 +32,7 @@ record StoredLease(
                                 holds.add(new Hold(bucket, hold.logOffset(), hold.snapshotId())));
         return new StoredLease(
                 lease.owner(),
+                lease.user(),
                 lease.pin(),
                 lease.createdAtMillis(),
                 lease.durationMillis(),
@@ -50,6 +52,7 @@ record StoredLease(
         return new Lease(
                 id,
                 owner,
+                user,
                 pin,
                 createdAtMillis,
                 durationMillis,

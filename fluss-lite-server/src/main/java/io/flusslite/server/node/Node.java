@@ -75,6 +75,8 @@ public final class Node implements Closeable {
     private static Node start(
             Map<String, String> options, Function<URI, RemoteStore> remoteStores, Parts parts)
             throws IOException {
+        Threads threads = parts.add(new Threads());
+        ServerSecurity security = new ServerSecurity(options, threads);
         DataFolder folder = parts.add(DataFolder.open(ServerOptions.DATA_DIR.get(options)));
         Routes routes = new Routes();
         RpcServer rpc =
@@ -82,15 +84,15 @@ public final class Node implements Closeable {
                         Ports.bind(
                                 ServerOptions.BIND_LISTENERS.get(options),
                                 "--port",
-                                at -> RpcServer.bind(at, routes)));
-        Site site = new Site(ServerOptions.httpHosts(options));
+                                at -> RpcServer.bind(at, routes, security.tls())));
+        Site site = new Site(ServerOptions.httpHosts(options), security.authenticates());
         HttpPort http =
                 parts.add(
                         Ports.bind(
                                 ServerOptions.HTTP_LISTENER.get(options),
                                 "--http-port",
-                                at -> HttpPort.bind(at, site)));
-        Threads threads = parts.add(new Threads());
+                                at -> HttpPort.bind(at, site, security.tls())));
+
         URI remoteRoot =
                 ServerOptions.REMOTE_DATA_DIR.find(options).orElse(folder.defaultRemote().toUri());
         Enrolment enrolment =
@@ -105,7 +107,7 @@ public final class Node implements Closeable {
                         parts);
         parts.closeFirst(threads); // Its tasks end before ZooKeeper and the remote store do.
 
-        Services services = Services.create(options, folder, enrolment, routes, threads);
+        Services services = Services.create(options, folder, enrolment, routes, security, threads);
         parts.add(services.peers());
         parts.onClose(
                 () -> {
@@ -125,7 +127,7 @@ public final class Node implements Closeable {
 
         Routing.fill(routes, services, threads);
         services.start(options, threads);
-        rpc.serve();
+        rpc.serve(services.gate());
         site.onStarted(
                 new Backend(
                         services.uplink(),
@@ -133,6 +135,8 @@ public final class Node implements Closeable {
                         services.tablet(),
                         services.context(),
                         routes,
+                        services.gate(),
+                        security.tls(),
                         threads.inspectors));
         return new Node(parts, rpc.address(), http.address(), enrolment.membership().expulsion());
     }

@@ -1,12 +1,14 @@
 package io.flusslite.server.node;
 
 import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.Empty;
 import io.flusslite.server.coordinator.CatalogDesk;
 import io.flusslite.server.coordinator.ClusterDesk;
 import io.flusslite.server.coordinator.Coordinator;
 import io.flusslite.server.coordinator.LeaseDesk;
 import io.flusslite.server.coordinator.LeaseReport;
 import io.flusslite.server.disk.Blocking;
+import io.flusslite.server.gate.UserDesk;
 import io.flusslite.server.metastore.Connection;
 import io.flusslite.server.metastore.MetadataCopy;
 import io.flusslite.server.metastore.Mirror;
@@ -21,6 +23,7 @@ import io.flusslite.server.tablet.StagedWrites;
 import io.flusslite.server.tablet.UsageDesk;
 import io.flusslite.server.tablet.VerifyDesk;
 import io.flusslite.server.tiering.StagedRows;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 
 /** Which desk answers each call. */
@@ -39,6 +42,7 @@ final class Routing {
         fillCatalog(to);
         fillMaintenance(to, services, threads);
         fillUsage(routes, services, threads);
+        fillUsers(to, services.users());
         to.leases(Api.ACQUIRE_LEASE, LeaseDesk::acquire);
         to.leases(Api.RENEW_LEASE, LeaseDesk::renew);
         to.leases(Api.RELEASE_SNAPSHOTS, LeaseDesk::release);
@@ -155,6 +159,15 @@ final class Routing {
                 new UsageDesk(services.tablet(), threads.inspectors, threads.remoteReaders);
         routes.add(Api.MEASURE_TABLES, usage::measure);
         routes.add(Api.MAP_BUCKETS, usage::map);
+    }
+
+    private static void fillUsers(Routing to, UserDesk users) {
+        to.routes.add(Api.LOGIN, accepted -> CompletableFuture.completedFuture(new Empty()));
+        to.routes.add(Api.LIST_USERS, users::list);
+        to.routes.add(Api.SET_PASSWORD, users::setPassword);
+        to.routes.add(Api.DROP_USER, users::drop);
+        to.routes.add(Api.CHANGE_RIGHTS, users::changeRights);
+        to.leases(PeerApi.FIND_OWNERS, LeaseDesk::owners);
     }
 
     private static void fillCatalog(Routing to) {

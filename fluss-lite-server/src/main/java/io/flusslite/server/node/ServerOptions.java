@@ -315,7 +315,9 @@ public final class ServerOptions {
                                             LEASE_LOG_MAX_HOLD,
                                             LEASE_PIN_MAX_DURATION,
                                             KV_MEMORY_BUDGET),
-                                    RemoteStores.OPTIONS.stream())
+                                    Stream.concat(
+                                            RemoteStores.OPTIONS.stream(),
+                                            ServerSecurity.OPTIONS.stream()))
                             .toList(),
                     OptionSet.Foreign.all(
                             "kv.rocksdb.*",
@@ -334,8 +336,10 @@ public final class ServerOptions {
                             "remote.log.data-transfer-thread-num",
                             "remote.log-manager.thread-pool-size"),
                     List.of(
-                            OptionSet.Foreign.of("lease.pin.max-duration"),
-                            OptionSet.Foreign.of("security.*")));
+                            OptionSet.Foreign.of("security.protocol.map"),
+                            OptionSet.Foreign.of("security.sasl.*"),
+                            OptionSet.Foreign.of("authorizer.*"),
+                            OptionSet.Foreign.of("super.users")));
 
     private ServerOptions() {}
 

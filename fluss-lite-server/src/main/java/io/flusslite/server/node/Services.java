@@ -1,5 +1,6 @@
 package io.flusslite.server.node;
 
+import io.flusslite.client.transport.Security;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.segment.RemoteLogReader;
 import io.flusslite.server.bucket.BucketContext;
@@ -12,7 +13,11 @@ import io.flusslite.server.coordinator.Tablets;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.disk.DiskSpace;
+import io.flusslite.server.gate.Gate;
+import io.flusslite.server.gate.Logins;
+import io.flusslite.server.gate.UserDesk;
 import io.flusslite.server.kv.KvEngine;
+import io.flusslite.server.metastore.AccountStore;
 import io.flusslite.server.metastore.ClusterState;
 import io.flusslite.server.metastore.Mirror;
 import io.flusslite.server.metastore.Seat;
@@ -57,7 +62,9 @@ record Services(
         PeerDesk peerDesk,
         Coordinator coordinator,
         StagedRows staged,
-        OrphanSweep sweep) {
+        OrphanSweep sweep,
+        Gate gate,
+        UserDesk users) {
     private static final Logger LOG = LoggerFactory.getLogger(Services.class);
 
     /** A server that is restarted often must sweep too. */
@@ -70,13 +77,16 @@ record Services(
             DataFolder folder,
             Enrolment enrolment,
             Routes routes,
+            ServerSecurity security,
             Threads threads)
             throws IOException {
         InstantSource clock = InstantSource.system();
         Member self = enrolment.membership().self();
         Mirror mirror = enrolment.mirror();
         RemoteStore remote = enrolment.remote();
-        Peers peers = new Peers(self, mirror.state(), routes, threads.closer);
+        Security towardsNodes = security.towardsNodes(enrolment.zooKeeper());
+        Optional<Logins> logins = security.logins(towardsNodes, mirror, threads);
+        Peers peers = new Peers(self, mirror.state(), routes, towardsNodes, threads.closer);
         Uplink uplink =
                 new Uplink(
                         enrolment.membership(),
@@ -143,7 +153,12 @@ record Services(
                 new PeerDesk(self, tablet, upkeep, threads.readers),
                 coordinator,
                 staged,
-                sweep);
+                sweep,
+                new Gate(logins, mirror, peers),
+                new UserDesk(
+                        logins.map(on -> new AccountStore(enrolment.zooKeeper())),
+                        mirror,
+                        threads.hasher));
     }
 
     Peers peers() {

@@ -36,6 +36,8 @@ final class Threads implements Closeable {
     /** For operators' questions, so that those never take a thread from a client. */
     final ExecutorService inspectors = pool("inspector", 2);
 
+    final ExecutorService hasher = pool("hasher", 1);
+    final ExecutorService handshakes = pool("handshake", Math.max(1, CORES / 2));
     private final ExecutorService timer = pool("timer", 1);
 
     // Only these wait on the remote store, so that its being slow holds up nothing else.

@@ -4,6 +4,7 @@ import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.MaintenanceMessages;
 import io.flusslite.common.protocol.TierMessages;
+import io.flusslite.server.access.Facts;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.retention.SnapshotUpload;
 
@@ -39,6 +40,10 @@ public final class PeerApi {
     /** To the node that a client's call names. */
     public static final Api<MaintenanceMessages.Verify, MaintenanceMessages.Verified> VERIFY =
             new Api<>(110, MaintenanceMessages.Verify.class, MaintenanceMessages.Verified.class);
+
+    /** To the coordinator, before a user's call about a view or a lease. */
+    public static final Api<Facts.Question, Facts.Answer> FIND_OWNERS =
+            new Api<>(111, Facts.Question.class, Facts.Answer.class);
 
     private PeerApi() {}
 }

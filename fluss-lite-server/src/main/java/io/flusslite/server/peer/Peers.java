@@ -3,6 +3,7 @@ package io.flusslite.server.peer;
 import static java.util.Objects.requireNonNull;
 
 import io.flusslite.client.transport.NodeLink;
+import io.flusslite.client.transport.Security;
 import io.flusslite.client.transport.ServerAddress;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -55,12 +56,15 @@ public final class Peers implements Closeable {
     private final Member self;
     private final ClusterState state;
     private final Routes routes;
+    private final Security security;
     private final Executor closer;
     private final Map<Target, NodeLink> links = new HashMap<>();
     private boolean closed;
 
     /** {@code closer} waits for the threads of a link that has ended. */
-    public Peers(Member self, ClusterState state, Routes routes, Executor closer) {
+    public Peers(
+            Member self, ClusterState state, Routes routes, Security security, Executor closer) {
+        this.security = security;
         this.self = self;
         this.state = state;
         this.routes = routes;
@@ -128,7 +132,8 @@ public final class Peers implements Closeable {
                                                         .address())
                                         .get(0),
                                 CONNECT_TIMEOUT,
-                                Duration.ofMillis(target.lane().timeoutMillis)));
+                                Duration.ofMillis(target.lane().timeoutMillis),
+                                security));
     }
 
     private static FlussLiteException down(Member run) {

@@ -11,6 +11,7 @@ import java.util.OptionalLong;
 /**
  * One holder's claim on snapshots and log.
  *
+ * @param user who took it, if authentication was on
  * @param pin whether it is a savepoint's, which no call of a job changes
  * @param closedAt present once the holder has ended
  * @param holds in the order in which they were first acquired
@@ -19,6 +20,7 @@ import java.util.OptionalLong;
 public record Lease(
         LeaseId id,
         String owner,
+        Optional<String> user,
         boolean pin,
         long createdAtMillis,
         long durationMillis,
@@ -50,6 +52,7 @@ public record Lease(
         return new Lease(
                 id,
                 owner,
+                user,
                 pin,
                 createdAtMillis,
                 durationMillis,
@@ -63,6 +66,7 @@ public record Lease(
         return new Lease(
                 id,
                 owner,
+                user,
                 pin,
                 createdAtMillis,
                 durationMillis,
@@ -77,6 +81,7 @@ public record Lease(
         return new Lease(
                 id,
                 owner,
+                user,
                 pin,
                 createdAtMillis,
                 durationMillis,

@@ -191,6 +191,7 @@ public final class LeaseRules {
         return new Lease(
                 call.lease(),
                 owner,
+                call.user(),
                 /* pin= */ false,
                 nowMillis,
                 duration,

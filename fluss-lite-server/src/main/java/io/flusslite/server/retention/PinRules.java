@@ -83,6 +83,7 @@ public final class PinRules {
         return new Lease(
                         id,
                         "savepoint " + call.savepoint(),
+                        before.flatMap(Lease::user).or(call::user),
                         /* pin= */ true,
                         before.map(Lease::createdAtMillis).orElse(nowMillis),
                         call.durationMillis(),

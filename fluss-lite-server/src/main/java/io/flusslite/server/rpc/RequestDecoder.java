@@ -1,9 +1,14 @@
 package io.flusslite.server.rpc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.Failure;
 import io.flusslite.common.protocol.Wire;
+import io.flusslite.server.access.Principal;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
@@ -32,8 +37,8 @@ final class RequestDecoder extends ByteToMessageDecoder {
     /** A whole request, which holds its share of the budget until it is answered. */
     record Request(Wire frame, byte[] message, ByteBuffer payload) {}
 
-    /** A request that was passed over, because the budget had no room for it. */
-    record Refused(Wire frame) {}
+    /** A request that was passed over unread. */
+    record Refused(Wire frame, Failure reason) {}
 
     private enum Phase {
         GREETING,
@@ -42,6 +47,8 @@ final class RequestDecoder extends ByteToMessageDecoder {
     }
 
     private final RequestBudget budget;
+    private final Session session;
+    private @Nullable Failure refusal;
     private Phase phase = Phase.GREETING;
     private @Nullable Wire frame;
 
@@ -50,7 +57,8 @@ final class RequestDecoder extends ByteToMessageDecoder {
 
     private int received;
 
-    RequestDecoder(RequestBudget budget) {
+    RequestDecoder(RequestBudget budget, Session session) {
+        this.session = session;
         this.budget = budget;
     }
 
@@ -58,7 +66,7 @@ final class RequestDecoder extends ByteToMessageDecoder {
     public void channelActive(ChannelHandlerContext context) throws Exception {
         Runnable closeIfSilent =
                 () -> {
-                    if (phase == Phase.GREETING) {
+                    if (phase == Phase.GREETING || session.kind() == Principal.Kind.ANONYMOUS) {
                         context.close();
                     }
                 };
@@ -112,10 +120,8 @@ final class RequestDecoder extends ByteToMessageDecoder {
                 return;
             }
             received = 0;
-            body =
-                    budget.tryAdmit(frame)
-                            ? new byte[frame.messageBytes() + frame.payloadBytes()]
-                            : null;
+            refusal = admit(frame);
+            body = refusal == null ? new byte[frame.messageBytes() + frame.payloadBytes()] : null;
         }
         int missing = frame.messageBytes() + frame.payloadBytes() - received;
         int length = Math.min(missing, in.readableBytes());
@@ -128,7 +134,7 @@ final class RequestDecoder extends ByteToMessageDecoder {
         if (length == missing) {
             out.add(
                     body == null
-                            ? new Refused(frame)
+                            ? new Refused(frame, requireNonNull(refusal))
                             : new Request(
                                     frame,
                                     Arrays.copyOf(body, frame.messageBytes()),
@@ -140,6 +146,27 @@ final class RequestDecoder extends ByteToMessageDecoder {
             frame = null;
             body = null;
         }
+    }
+
+    /** Null if it has been given its share of the budget. */
+    private @Nullable Failure admit(Wire next) {
+        Principal.Kind caller = session.kind();
+        if (caller == Principal.Kind.ANONYMOUS
+                && (next.code() != Api.LOGIN.id()
+                        || next.messageBytes() + next.payloadBytes()
+                                > Session.MAX_STRANGER_BYTES)) {
+            return Failure.of(Principal.mustLogIn());
+        }
+        if (caller != Principal.Kind.TRUSTED
+                && next.code()
+                        >= Routes.FIRST_PEER_API) { // Before it takes from the nodes' budget.
+            return Failure.of(Principal.nodesOnly());
+        }
+        return budget.tryAdmit(next)
+                ? null
+                : new Failure(
+                        ErrorCode.BUSY,
+                        "The server has no memory for more requests. If this lasts, give it a larger heap.");
     }
 
     private void hangUp(ChannelHandlerContext context, String reason, ByteBuf lastWords) {

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,9 +29,11 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
 
     private final Routes routes;
     private final RequestBudget budget;
+    private final Session session;
     private int inFlight;
 
-    RequestHandler(Routes routes, RequestBudget budget) {
+    RequestHandler(Routes routes, RequestBudget budget, Session session) {
+        this.session = session;
         this.routes = routes;
         this.budget = budget;
     }
@@ -40,15 +43,11 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
         inFlight++;
         adjustReading(context);
         if (received instanceof RequestDecoder.Refused refused) {
-            Failure busy =
-                    new Failure(
-                            ErrorCode.BUSY,
-                            "The server has no memory for more requests. If this lasts, give it a"
-                                    + " larger heap.");
-            send(context, encode(refused.frame(), Wire.FAILED, Response.of(busy)));
+
+            send(context, encode(refused.frame(), Wire.FAILED, Response.of(refused.reason())));
         } else if (received instanceof RequestDecoder.Request request) {
             Wire frame = request.frame();
-            routes.call(frame.code(), request.message(), request.payload())
+            routes.call(Optional.of(session), frame.code(), request.message(), request.payload())
                     .thenApply(response -> encode(frame, Wire.OK, response))
                     .exceptionally(e -> encode(frame, Wire.FAILED, Response.of(describe(e))))
                     .thenAccept(
@@ -66,7 +65,8 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (!(cause instanceof IOException)) { // That is only a client that has gone.
+        // Those are only a client that has gone, or that has given up on the handshake.
+        if (!(cause instanceof IOException || cause.getCause() instanceof IOException)) {
             LOG.warn("Closing the connection from {}.", context.channel().remoteAddress(), cause);
         }
         context.close();

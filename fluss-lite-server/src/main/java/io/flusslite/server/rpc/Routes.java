@@ -8,6 +8,7 @@ import io.flusslite.server.response.Response;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -23,18 +24,23 @@ public final class Routes {
     }
 
     private record Route<Q, R>(Api<Q, R> api, Handler<Q, R> handler, CallStats stats) {
-        CompletableFuture<Response<R>> call(byte[] message, ByteBuffer payload) {
+        CompletableFuture<Response<R>> call(
+                Optional<Session> from, byte[] message, ByteBuffer payload) {
             long startNanos = System.nanoTime();
-            return handle(message, payload)
+            return handle(from, message, payload)
                     .whenComplete(
                             (response, e) ->
                                     stats.record(System.nanoTime() - startNanos, response, e));
         }
 
-        private CompletableFuture<Response<R>> handle(byte[] message, ByteBuffer payload) {
+        private CompletableFuture<Response<R>> handle(
+                Optional<Session> from, byte[] message, ByteBuffer payload) {
             try {
                 String what = "The request " + api.request().getSimpleName();
-                return handler.handle(Json.read(message, api.request(), what), payload);
+                Q request = Json.read(message, api.request(), what);
+                return from.isPresent()
+                        ? from.get().pass(api, request, allowed -> handler.handle(allowed, payload))
+                        : handler.handle(request, payload);
             } catch (RuntimeException e) {
                 return CompletableFuture.failedFuture(e);
             }
@@ -59,12 +65,13 @@ public final class Routes {
 
     /** Answers a call that this node makes to itself. Never throws. */
     public <Q, R> CompletableFuture<R> call(Api<Q, R> api, Q request) {
-        return call(api.id(), Json.write(request), ByteBuffer.allocate(0))
+        return call(Optional.empty(), api.id(), Json.write(request), ByteBuffer.allocate(0))
                 .thenApply(response -> api.response().cast(response.message()));
     }
 
-    /** Never throws: any failure is in the future. */
-    CompletableFuture<? extends Response<?>> call(int apiId, byte[] message, ByteBuffer payload) {
+    /** Never throws: any failure is in the future. Only the node itself calls with no session. */
+    CompletableFuture<? extends Response<?>> call(
+            Optional<Session> from, int apiId, byte[] message, ByteBuffer payload) {
         Route<?, ?> route = routes.get(apiId);
         if (route == null) {
             return CompletableFuture.failedFuture(
@@ -73,6 +80,6 @@ public final class Routes {
                             "This server does not know call %d. Upgrade it to the client's version.",
                             apiId));
         }
-        return route.call(message, payload);
+        return route.call(from, message, payload);
     }
 }

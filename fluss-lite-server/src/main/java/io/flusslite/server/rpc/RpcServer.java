@@ -1,5 +1,6 @@
 package io.flusslite.server.rpc;
 
+import io.flusslite.common.protocol.Wire;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
@@ -15,6 +16,8 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -27,14 +30,20 @@ public final class RpcServer implements Closeable {
 
     private final EventLoopGroup threads;
     private final Channel listener;
+    private final CompletableFuture<Doorway> doorway;
 
-    private RpcServer(EventLoopGroup threads, Channel listener) {
+    private RpcServer(
+            EventLoopGroup threads, Channel listener, CompletableFuture<Doorway> doorway) {
+        this.doorway = doorway;
         this.threads = threads;
         this.listener = listener;
     }
 
     /** Binds. The routes must be complete before {@link #serve}. */
-    public static RpcServer bind(InetSocketAddress address, Routes routes) throws IOException {
+    public static RpcServer bind(InetSocketAddress address, Routes routes, Optional<ServerTls> tls)
+            throws IOException {
+        CompletableFuture<Doorway> doorway =
+                new CompletableFuture<>(); // Set before any connection is accepted.
         EventLoopGroup threads =
                 new MultiThreadIoEventLoopGroup(
                         Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
@@ -45,9 +54,17 @@ public final class RpcServer implements Closeable {
                 new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
+                        Session session =
+                                new Session(
+                                        doorway.join(),
+                                        ((InetSocketAddress) channel.remoteAddress()).getAddress());
+                        tls.ifPresent(
+                                first ->
+                                        channel.pipeline()
+                                                .addLast(first.newHandler(Wire.needsTls())));
                         channel.pipeline()
-                                .addLast(new RequestDecoder(budget))
-                                .addLast(new RequestHandler(routes, budget));
+                                .addLast(new RequestDecoder(budget, session))
+                                .addLast(new RequestHandler(routes, budget, session));
                     }
                 };
         ChannelFuture bound =
@@ -69,10 +86,11 @@ public final class RpcServer implements Closeable {
             threads.shutdownGracefully(0, 1, TimeUnit.SECONDS);
             throw new IOException(bound.cause().getMessage(), bound.cause());
         }
-        return new RpcServer(threads, bound.channel());
+        return new RpcServer(threads, bound.channel(), doorway);
     }
 
-    public void serve() {
+    public void serve(Doorway guard) {
+        doorway.complete(guard);
         listener.config().setAutoRead(true);
     }
 

@@ -3,6 +3,7 @@ package io.flusslite.server.http;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.server.access.Principal;
 import io.flusslite.server.http.Http.Response;
 import io.flusslite.server.node.TestNode;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -22,12 +24,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 class HttpPortTest {
     private static final InetSocketAddress ANY_PORT =
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    private static final Site SITE = new Site(List.of("Lite.example:9123"));
+    private static final Site SITE = new Site(List.of("Lite.example:9123"), false);
     private static HttpPort port;
 
     @BeforeAll
     static void start() throws IOException {
-        port = HttpPort.bind(ANY_PORT, SITE);
+        port = HttpPort.bind(ANY_PORT, SITE, Optional.empty());
     }
 
     @AfterAll
@@ -94,7 +96,7 @@ class HttpPortTest {
             OPTIONS /api/v1/leases    | Accept: */*                   | 405 | GET or DELETE
             POST /                    | Content-Length: 9000000000    | 413 | No route takes a body
             POST /                    | Transfer-Encoding: chunked    | 413 | No route takes a body
-            GET /                     | Content-Length: some          | 400 | plain HTTP
+            GET /                     | Content-Length: some          | 400 | speaks HTTP
             """)
     void answers(String request, String header, int status, String words) {
         Response response = call(request, header);
@@ -122,8 +124,8 @@ class HttpPortTest {
 
     @Test
     void aStoppingServerIsLiveButNotReady() throws IOException {
-        Site site = new Site(List.of());
-        try (HttpPort own = HttpPort.bind(ANY_PORT, site)) {
+        Site site = new Site(List.of(), false);
+        try (HttpPort own = HttpPort.bind(ANY_PORT, site, Optional.empty())) {
             site.onStopping();
 
             assertThat(Http.call(own.address(), "GET /health/live").status()).isEqualTo(200);
@@ -139,7 +141,8 @@ class HttpPortTest {
                         HttpPort.bind(
                                 ANY_PORT,
                                 SITE.router(),
-                                new Clients.Limits(8, Duration.ofMillis(100), 1));
+                                new Clients.Limits(8, Duration.ofMillis(100), 1),
+                                Optional.empty());
                 Http silent = new Http(own.address());
                 Http halfway = new Http(own.address()).send("GET / HT")) {
             assertThat(silent.isClosed()).isTrue();
@@ -153,7 +156,8 @@ class HttpPortTest {
                         HttpPort.bind(
                                 ANY_PORT,
                                 SITE.router(),
-                                new Clients.Limits(2, Duration.ofHours(1), 1));
+                                new Clients.Limits(2, Duration.ofHours(1), 1),
+                                Optional.empty());
                 Http first = new Http(own.address());
                 Http second = new Http(own.address())) {
             second.request("GET /").receive();
@@ -171,15 +175,24 @@ class HttpPortTest {
         Router router =
                 new Router(
                         new Guard(List.of()),
+                        call -> completedFuture(Principal.TRUSTED),
                         List.of(
-                                new Route("GET", "/large", call -> completedFuture(large)),
+                                new Route(
+                                        "GET",
+                                        "/large",
+                                        Route.Admits.ANYONE,
+                                        call -> completedFuture(large)),
                                 new Route(
                                         "GET",
                                         "/small",
+                                        Route.Admits.ANYONE,
                                         call -> completedFuture(Answer.text(200, "ok")))));
         try (HttpPort own =
                 HttpPort.bind(
-                        ANY_PORT, router, new Clients.Limits(8, Duration.ofHours(1), 1 << 20))) {
+                        ANY_PORT,
+                        router,
+                        new Clients.Limits(8, Duration.ofHours(1), 1 << 20),
+                        Optional.empty())) {
             try (Http stalled = new Http(own.address())) {
                 assertThat(stalled.request("GET /large").receiveHead().status()).isEqualTo(200);
 

@@ -222,6 +222,7 @@ class CoordinatorStoreTest {
         return new Lease(
                 id,
                 "owner",
+                Optional.of("ada"),
                 true,
                 1,
                 2,

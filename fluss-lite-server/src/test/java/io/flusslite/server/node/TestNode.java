@@ -11,6 +11,7 @@ import io.flusslite.client.SnapshotReader;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
 import io.flusslite.client.transport.Reply;
+import io.flusslite.client.transport.Security;
 import io.flusslite.client.transport.ServerAddress;
 import io.flusslite.client.transport.Timeouts;
 import io.flusslite.client.transport.Transport;
@@ -149,7 +150,8 @@ public final class TestNode implements AutoCloseable {
 
     <Q, R> Reply<R> exchange(Api<Q, R> api, Q request, List<byte[]> payload) {
         Timeouts timeouts = new Timeouts(PATIENCE, PATIENCE, PATIENCE);
-        try (Transport transport = new Transport(ServerAddress.parseAll(address()), timeouts)) {
+        try (Transport transport =
+                new Transport(ServerAddress.parseAll(address()), timeouts, Security.NONE)) {
             return transport.exchange(api, request, payload).join();
         }
     }

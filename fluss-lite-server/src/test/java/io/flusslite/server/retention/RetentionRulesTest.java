@@ -36,6 +36,7 @@ class RetentionRulesTest {
                         new Lease(
                                 Books.id("run " + i),
                                 "owner",
+                                Optional.empty(),
                                 random.nextBoolean(),
                                 0,
                                 1,

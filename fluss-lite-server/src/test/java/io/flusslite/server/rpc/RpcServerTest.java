@@ -8,12 +8,14 @@ import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages.ListTables;
 import io.flusslite.common.protocol.CatalogMessages.Tables;
 import io.flusslite.common.protocol.Wire;
+import io.flusslite.server.gate.Gate;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -32,8 +34,12 @@ class RpcServerTest {
         routes.add(
                 Api.LIST_TABLES,
                 call -> CompletableFuture.completedFuture(new Tables(List.of(call.database()))));
-        server = RpcServer.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), routes);
-        server.serve();
+        server =
+                RpcServer.bind(
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                        routes,
+                        Optional.empty());
+        server.serve(new Gate(Optional.empty(), null, null));
     }
 
     @AfterAll

@@ -1,5 +1,7 @@
 package io.flusslite.testkit.junit;
 
+import java.util.Optional;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
@@ -50,8 +52,7 @@ class LeaseTest {
                 List.of(
                         new LeaseInfo(
                                 new LeaseId("p", "0"),
-                                "savepoint s",
-                                0,
+                                "savepoint s", Optional.empty(), 0,
                                 1,
                                 false,
                                 /* pin= */ true,
@@ -67,8 +68,7 @@ class LeaseTest {
         HeldBucket entry = new HeldBucket(new BucketId(1, 0, 0), snapshot, 0, 0);
         return new LeaseInfo(
                 new LeaseId(name, "run"),
-                "a job",
-                0,
+                "a job", Optional.empty(), 0,
                 1,
                 false,
                 /* pin= */ false,

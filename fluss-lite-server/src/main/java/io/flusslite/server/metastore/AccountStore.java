@@ -1,0 +1,56 @@
+package io.flusslite.server.metastore;
+
+import io.flusslite.server.access.Accounts;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.zookeeper.KeeperException;
+
+/** The users, and the secret by which nodes know each other. Every method blocks. */
+public final class AccountStore {
+    private static final int MAX_RACES = 8;
+    private static final int SECRET_BYTES = 32;
+
+    private record NodeSecret(String secret) {}
+
+    private final Connection connection;
+    private final Znodes znodes;
+
+    public AccountStore(Connection connection) {
+        this.connection = connection;
+        znodes = new Znodes(connection);
+    }
+
+    /** Whether any node has ever run here with authentication. */
+    public boolean wasUsed() {
+        return !znodes.readAll(List.of(Layout.NODE_SECRET, Layout.ACCOUNTS)).isEmpty();
+    }
+
+    /** The first node to ask makes it. Whoever can read ZooKeeper is a node already. */
+    public String nodeSecret() {
+        byte[] random = new byte[SECRET_BYTES];
+        new SecureRandom().nextBytes(random);
+        znodes.transact(
+                List.of(
+                        new Step.Create(
+                                Layout.NODE_SECRET,
+                                new NodeSecret(HexFormat.of().formatHex(random)))));
+        return znodes.find(Layout.NODE_SECRET).orElseThrow().as(NodeSecret.class).secret();
+    }
+
+    /** By compare-and-set, so the change may be asked for more than once. */
+    public void update(UnaryOperator<Accounts> change) {
+        for (int race = 0; race < MAX_RACES; race++) {
+            Optional<Znode> found = znodes.find(Layout.ACCOUNTS);
+            Accounts next =
+                    change.apply(
+                            found.map(znode -> znode.as(Accounts.class)).orElse(Accounts.NONE));
+            if (znodes.transact(List.of(Step.swap(Layout.ACCOUNTS, found, next))).isEmpty()) {
+                return;
+            }
+        }
+        throw connection.unavailable(new KeeperException.BadVersionException());
+    }
+}
