@@ -53,4 +53,9 @@ public final class ByteRanges {
         Map.Entry<Integer, ByteBuffer> part = requireNonNull(loaded.floorEntry(range.from()));
         return part.getValue().slice(range.from() - part.getKey(), range.length());
     }
+
+    /** How much it holds, with what lay between the ranges. */
+    public long bytes() {
+        return loaded.values().stream().mapToLong(ByteBuffer::capacity).sum();
+    }
 }

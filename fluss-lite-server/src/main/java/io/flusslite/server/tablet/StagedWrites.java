@@ -10,10 +10,7 @@ import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.tiering.StagedRows;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
@@ -47,7 +44,11 @@ public final class StagedWrites {
                 request.shares(payload).stream()
                         .map(TransactionMessages.StagedRun::decodeAll)
                         .toList();
-        long bytes = bytesToRead(runs.stream().flatMap(List::stream).toList());
+        long bytes =
+                runs.stream()
+                        .flatMap(List::stream)
+                        .mapToLong(TransactionMessages.StagedRun::bytes)
+                        .sum();
         if (bytes > Limits.MAX_FRAME_BYTES) {
             throw FlussLiteException.of(
                     ErrorCode.LIMIT_EXCEEDED,
@@ -70,19 +71,5 @@ public final class StagedWrites {
                                                         stagers));
         return shares.thenCompose(rows -> data.write(request.buckets(), rows))
                 .whenComplete((written, e) -> heldBytes.addAndGet(-bytes));
-    }
-
-    /** At most. What lies between two runs of a part may be read too. */
-    private static long bytesToRead(List<TransactionMessages.StagedRun> runs) {
-        Map<UUID, Integer> starts = new HashMap<>();
-        Map<UUID, Integer> ends = new HashMap<>();
-        for (TransactionMessages.StagedRun run : runs) {
-            starts.merge(run.part(), run.position(), Math::min);
-            ends.merge(run.part(), run.position() + run.bytes(), Math::max);
-        }
-        long spans =
-                ends.values().stream().mapToLong(end -> end).sum()
-                        - starts.values().stream().mapToLong(start -> start).sum();
-        return Math.max(spans, runs.stream().mapToLong(TransactionMessages.StagedRun::bytes).sum());
     }
 }

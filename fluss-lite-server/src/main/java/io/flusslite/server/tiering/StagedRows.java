@@ -21,15 +21,14 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 
 /**
@@ -87,24 +86,13 @@ public record StagedRows(RemoteStore store, Janitor janitor, Duration ttl, Insta
     public List<ByteBuffer> read(
             TransactionId transaction, List<List<TransactionMessages.StagedRun>> shares)
             throws IOException {
-        Map<UUID, List<Batch.Range>> wanted = new LinkedHashMap<>();
-        shares.stream()
-                .flatMap(List::stream)
-                .forEach(
-                        run ->
-                                wanted.computeIfAbsent(run.part(), part -> new ArrayList<>())
-                                        .add(range(run)));
-        Map<UUID, ByteRanges> parts = new HashMap<>();
-        for (Map.Entry<UUID, List<Batch.Range>> part : wanted.entrySet()) {
-            String key = folder(transaction) + "/" + part.getKey();
-            ByteRanges ranges =
-                    new ByteRanges((position, length) -> store.read(key, position, length));
-            try {
-                ranges.load(part.getValue());
-            } catch (NoSuchFileException | EOFException e) {
-                throw TransactionMessages.gone();
-            }
-            parts.put(part.getKey(), ranges);
+        Map<UUID, List<TransactionMessages.StagedRun>> byPart =
+                shares.stream()
+                        .flatMap(List::stream)
+                        .collect(Collectors.groupingBy(TransactionMessages.StagedRun::part));
+        Map<TransactionMessages.StagedRun, ByteBuffer> batches = new HashMap<>();
+        for (var part : byPart.entrySet()) {
+            load(folder(transaction) + "/" + part.getKey(), part.getValue(), batches);
         }
         return shares.stream()
                 .map(
@@ -113,13 +101,8 @@ public record StagedRows(RemoteStore store, Janitor janitor, Duration ttl, Insta
                                         runs.stream()
                                                 .map(
                                                         run ->
-                                                                verified(
-                                                                        run,
-                                                                        requireNonNull(
-                                                                                        parts.get(
-                                                                                                run
-                                                                                                        .part()))
-                                                                                .get(range(run))))
+                                                                requireNonNull(batches.get(run))
+                                                                        .duplicate())
                                                 .toList()))
                 .toList();
     }
@@ -145,6 +128,27 @@ public record StagedRows(RemoteStore store, Janitor janitor, Duration ttl, Insta
     private boolean isCommitted(TransactionId transaction) throws IOException {
         return store.list(note(transaction, transaction.number() - 1), 1).stream()
                 .anyMatch(next -> next.key().startsWith(writer(transaction) + NOTE));
+    }
+
+    /** Other leaders' runs may lie between these. They are let go, so that only the rows count. */
+    private void load(
+            String key,
+            List<TransactionMessages.StagedRun> runs,
+            Map<TransactionMessages.StagedRun, ByteBuffer> into)
+            throws IOException {
+        ByteRanges ranges = new ByteRanges((position, length) -> store.read(key, position, length));
+        try {
+            ranges.load(runs.stream().map(StagedRows::range).toList());
+        } catch (NoSuchFileException | EOFException e) {
+            throw TransactionMessages.gone();
+        }
+        boolean hasGaps =
+                ranges.bytes()
+                        > runs.stream().mapToLong(TransactionMessages.StagedRun::bytes).sum();
+        for (TransactionMessages.StagedRun run : runs) {
+            ByteBuffer bytes = verified(run, ranges.get(range(run)));
+            into.put(run, hasGaps ? ByteBuffer.allocate(run.bytes()).put(bytes).flip() : bytes);
+        }
     }
 
     private static Batch.Range range(TransactionMessages.StagedRun run) {

@@ -7,22 +7,28 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.Transaction;
 import io.flusslite.client.TransactionWriter;
+import io.flusslite.common.batch.Batch;
 import io.flusslite.common.column.BytesVector;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.LongVector;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.TierMessages;
+import io.flusslite.common.protocol.TransactionMessages;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.type.Limits;
 import io.flusslite.server.WordTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,6 +39,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -182,6 +189,53 @@ class TransactionsTest {
             assertThatThrownBy(() -> node.client().commit(transaction))
                     .hasMessageContaining("are gone");
             assertThat(node.bounds().endOffset()).isZero();
+        }
+    }
+
+    /** As for a leader that has few of a table's buckets, and was away for some parts. */
+    @Test
+    void whatLiesBetweenALeadersRunsDoesNotCountTowardsItsLimit() throws IOException {
+        try (TestNode node = new TestNode(folder)) {
+            var transaction =
+                    new TransactionMessages.TransactionId(node.create(WordTable.PLAIN).id(), 7, 1);
+            List<byte[]> references = new ArrayList<>();
+            int sequence = 1;
+            for (int i = 0; i < 2; i++) {
+                UUID part =
+                        node.exchange(
+                                        Api.STAGE,
+                                        new TransactionMessages.Stage(transaction),
+                                        List.of(new byte[1]))
+                                .message()
+                                .part();
+                Path file =
+                        staged().stream()
+                                .filter(found -> found.endsWith(part.toString()))
+                                .findAny()
+                                .orElseThrow();
+                try (FileChannel sparse = FileChannel.open(file, StandardOpenOption.WRITE)) {
+                    for (int position : List.of(0, 1_000, Limits.MAX_FRAME_BYTES / 2)) {
+                        Batch batch = WordTable.batch(7, sequence, sequence++ + "=oak");
+                        CRC32C checksum = new CRC32C();
+                        checksum.update(batch.bytes());
+                        sparse.write(batch.bytes(), position);
+                        references.add(
+                                new TransactionMessages.StagedRun(
+                                                part,
+                                                position,
+                                                batch.length(),
+                                                (int) checksum.getValue())
+                                        .encode());
+                    }
+                }
+            }
+            var share =
+                    new DataMessages.BucketBytes(
+                            node.bucket(), references.size() * references.get(0).length);
+            var write = new DataMessages.Write(List.of(share), Optional.of(transaction));
+            assertThat(node.exchange(Api.WRITE, write, references).message().failures()).isEmpty();
+            assertThat(node.scan(0, "id"))
+                    .containsExactly("+I[1]", "+I[2]", "+I[3]", "+I[4]", "+I[5]", "+I[6]");
         }
     }
 
