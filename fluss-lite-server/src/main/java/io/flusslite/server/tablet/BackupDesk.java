@@ -75,6 +75,13 @@ public final class BackupDesk {
         }
         Open backup = renew(call.id());
         return backup.plan()
+                .whenComplete(
+                        (plan, e) -> {
+                            if (e != null) { // Its caller has nothing to end, and the next must
+                                // not wait.
+                                end(backup);
+                            }
+                        })
                 .thenApply(
                         plan ->
                                 new MaintenanceMessages.BackupContents(
@@ -91,10 +98,16 @@ public final class BackupDesk {
 
     public synchronized CompletableFuture<Empty> end(MaintenanceMessages.BackupId call) {
         if (open != null && open.id().equals(call.id())) {
+            end(open);
+        }
+        return CompletableFuture.completedFuture(new Empty());
+    }
+
+    private synchronized void end(Open backup) {
+        if (backup.equals(open)) {
             open = null;
             janitor.release();
         }
-        return CompletableFuture.completedFuture(new Empty());
     }
 
     private BackupPlan plan() throws IOException {

@@ -20,12 +20,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
  * The files of a backup, which together are what a crash could have left.
  *
- * <p>While nothing is deleted, the metadata is read first and the logs' lengths last. So each log
+ * <p>While nothing is deleted, the staged rows are listed first, the metadata is read next, and the
+ * logs' lengths last. So the metadata has every partition that a noted commit made, and each log
  * reaches every snapshot, manifest and commit note, and begins before them. Stores are left out:
  * the snapshots and the log rebuild them.
  */
@@ -52,6 +54,8 @@ public record BackupPlan(List<Part> parts) {
     /** {@code metadata} is read while the coordinator changes nothing. */
     static BackupPlan take(Supplier<MetadataCopy> metadata, Tablet tablet, RemoteTier tier)
             throws IOException {
+        List<Part> staged = new ArrayList<>();
+        addListed(tier.store(), RemoteKeys.STAGED, RemoteKeys::isStaged, staged);
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             MetadataCopy before = metadata.get();
             byte[] encoded = before.encode();
@@ -63,6 +67,7 @@ public record BackupPlan(List<Part> parts) {
                             (position, length) ->
                                     Arrays.copyOfRange(
                                             encoded, (int) position, (int) position + length)));
+            staged.forEach(part -> add(parts, part));
             addRemote(before, tier, parts);
             addLogs(before, tablet, parts);
             // Otherwise a log may have a schema or an epoch that the metadata lacks.
@@ -91,10 +96,22 @@ public record BackupPlan(List<Part> parts) {
             }
         }
         RemoteStore store = tier.store();
-        List<RemoteStore.Listed> page = store.list("", PAGE_OBJECTS);
+        addListed(store, "", named::remove, parts);
+        if (!named.isEmpty()) {
+            throw FlussLiteException.of(
+                    ErrorCode.CORRUPT,
+                    "The remote object %s is missing, so a backup would not be whole. Run `fluss-lite verify`.",
+                    store.locate(named.iterator().next()));
+        }
+    }
+
+    private static void addListed(
+            RemoteStore store, String afterKey, Predicate<String> wanted, List<Part> parts)
+            throws IOException {
+        List<RemoteStore.Listed> page = store.list(afterKey, PAGE_OBJECTS);
         for (; !page.isEmpty(); page = store.list(page.get(page.size() - 1).key(), PAGE_OBJECTS)) {
             for (RemoteStore.Listed object : page) {
-                if (named.remove(object.key()) || RemoteKeys.isStaged(object.key())) {
+                if (wanted.test(object.key())) {
                     add(
                             parts,
                             new Part(
@@ -104,12 +121,6 @@ public record BackupPlan(List<Part> parts) {
                                             store.read(object.key(), position, length)));
                 }
             }
-        }
-        if (!named.isEmpty()) {
-            throw FlussLiteException.of(
-                    ErrorCode.CORRUPT,
-                    "The remote object %s is missing, so a backup would not be whole. Run `fluss-lite verify`.",
-                    store.locate(named.iterator().next()));
         }
     }
 

@@ -22,8 +22,11 @@ import java.util.regex.Pattern;
  * </pre>
  */
 public final class RemoteKeys {
+    /** The first level of staged rows' keys. */
+    public static final String STAGED = "staged";
+
     /** The first level of every key. */
-    public static final List<String> TOPS = List.of("log", "kv", "staged");
+    public static final List<String> TOPS = List.of("log", "kv", STAGED);
 
     private static final Pattern OF_A_BUCKET =
             Pattern.compile("(?:log|kv)/(\\d{1,18})/(\\d{1,18})/(\\d{1,9})/.+");
@@ -48,11 +51,11 @@ public final class RemoteKeys {
     }
 
     public static boolean isStaged(String key) {
-        return key.startsWith("staged/");
+        return key.startsWith(STAGED + "/");
     }
 
     static String staged(long tableId) {
-        return "staged/" + tableId;
+        return STAGED + "/" + tableId;
     }
 
     static String newManifest(BucketId bucket) {

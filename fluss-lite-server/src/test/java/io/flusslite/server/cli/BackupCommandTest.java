@@ -141,6 +141,38 @@ class BackupCommandTest {
     }
 
     @Test
+    void aBackupThatFailsToBeginDoesNotHoldUpTheNext() throws IOException {
+        try (TestNode node = new TestNode(folder.resolve("old"))) {
+            node.create(WordTable.KEYED);
+            node.write(0, 100, "oak");
+            node.snapshot();
+            Path object = node.files("remote", ".sst").get(0);
+            Path aside = Files.move(object, folder.resolve("aside"));
+            assertThat(backup(1, node, folder.resolve("backup.zip"))).contains("is missing");
+            Files.move(aside, object);
+            backup(0, node, folder.resolve("backup.zip"));
+        }
+    }
+
+    /** Otherwise it could have the note of a commit, but not the partition which that made. */
+    @Test
+    void aBackupHasTheBucketsOfWhatWasCommittedUntilItListedTheStagedRows() {
+        try (TestNode node = new TestNode(folder)) {
+            node.remote().stall();
+            node.remote().calls().clear();
+            var contents =
+                    CompletableFuture.supplyAsync(
+                            () -> node.client().maintenance().beginBackup(UUID.randomUUID()));
+            TestNode.eventually(() -> assertThat(node.remote().calls()).contains("list"));
+            node.create(WordTable.PLAIN);
+            node.write(0, 1, "oak");
+            node.remote().recover();
+            assertThat(contents.join().files())
+                    .anyMatch(file -> file.name().startsWith("buckets/" + node.bucket()));
+        }
+    }
+
+    @Test
     void aBackupThatIsNotWholeIsRefusedAndLeavesNothing() throws IOException {
         Path file = folder.resolve("backup.zip");
         try (TestNode node = new TestNode(folder.resolve("old"))) {
