@@ -28,8 +28,11 @@ final class CsvSniffer {
     /**
      * @param known how many of the header's names were expected
      * @param regular how many rows have as many fields as the header
+     * @param plain whether the first row is the header, and the next and most others fit it. One
+     *     bad row must not then hand the file to a delimiter that takes that header for a title.
      */
-    private record Guess(Dialect dialect, Row header, boolean titled, long known, long regular) {}
+    private record Guess(
+            Dialect dialect, Row header, boolean titled, long known, long regular, boolean plain) {}
 
     private final String head;
     private final Set<String> expected;
@@ -71,6 +74,7 @@ final class CsvSniffer {
                 Collections.max(
                         guesses,
                         Comparator.comparingLong(Guess::known)
+                                .thenComparing(Guess::plain)
                                 .thenComparingLong(Guess::regular)
                                 .thenComparingInt(guess -> guess.header().cells().size()));
         long line = best.header().line();
@@ -78,7 +82,8 @@ final class CsvSniffer {
             requireNames(best.header());
         }
         String note =
-                "Took line %s as the header, and passed over what is above it.".formatted(line);
+                "Took line %s as the header, and passed over what is above it. If that is wrong, name the --header-line."
+                        .formatted(line);
         return new CsvLayout(
                 best.dialect(), best.header(), best.titled() ? List.of(note) : List.of());
     }
@@ -115,7 +120,12 @@ final class CsvSniffer {
                         .skip(index)
                         .filter(row -> fields > 1 && row.cells().size() == fields)
                         .count();
-        return Optional.of(new Guess(dialect, header, index > 0, known(header), regular));
+        boolean plain =
+                index == 0
+                        && regular > 1
+                        && 2 * regular > rows.size()
+                        && rows.get(1).cells().size() == fields;
+        return Optional.of(new Guess(dialect, header, index > 0, known(header), regular, plain));
     }
 
     /** The first row that is no title, unless another has more of the expected names. */

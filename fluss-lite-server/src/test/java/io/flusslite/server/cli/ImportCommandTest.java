@@ -81,7 +81,7 @@ class ImportCommandTest {
                                 Imported 3 rows into shop.stock.
                                 """,
                                 """
-                                Took line 3 as the header, and passed over what is above it.
+                                Took line 3 as the header, and passed over what is above it. If that is wrong, name the --header-line.
                                 The key of an earlier row comes again in 1 row, first in line 6. The last row of each key is kept.
                                 Created the database shop.
                                 """));

@@ -172,10 +172,21 @@ class SavedFilesTest {
         Reading reading = Reading.of("Author,Ada\nNOTE,Order ID\nx,1\n", pair);
         assertThat(reading.rows()).containsExactly("[1, x]");
         assertThat(reading.notes())
-                .containsExactly("Took line 2 as the header, and passed over what is above it.");
+                .containsExactly(
+                        "Took line 2 as the header, and passed over what is above it. If that is wrong, name the --header-line.");
 
         Schema single = Schema.builder().column("tags", DataType.STRING).build();
         assertThat(Reading.of("tags\na;b\nc;d\n", single).rows()).containsExactly("[a;b]", "[c;d]");
+    }
+
+    @Test
+    void aBadRowDoesNotMakeTheHeaderATitle() throws IOException {
+        Reading reading = Reading.of("id,tags\n1,a;b;c\n2,d;e;f\n3,g,h;i;j\n4,k;l;m\n");
+        assertThat(reading.columns()).isEqualTo("id BIGINT, tags STRING");
+        assertThat(reading.badRows())
+                .singleElement()
+                .asString()
+                .startsWith("Line 4: The row has 3 fields");
     }
 
     @Test
