@@ -135,7 +135,7 @@ final class Routing {
                         services.context(),
                         threads.verifiers);
         to.routes.add(Api.VERIFY, verify::forward);
-        to.routes.add(PeerApi.VERIFY, verify::verify);
+        to.routes.add(PeerApi.VERIFY_HERE, verify::verify);
         to.leases(Api.VERIFY_LEASES, LeaseDesk::verify);
 
         Connection zooKeeper = services.enrolment().zooKeeper();

@@ -38,7 +38,7 @@ public final class PeerApi {
             new Api<>(106, TierMessages.TierLogs.class, Empty.class);
 
     /** To the node that a client's call names. */
-    public static final Api<MaintenanceMessages.Verify, MaintenanceMessages.Verified> VERIFY =
+    public static final Api<MaintenanceMessages.Verify, MaintenanceMessages.Verified> VERIFY_HERE =
             new Api<>(110, MaintenanceMessages.Verify.class, MaintenanceMessages.Verified.class);
 
     /** To the coordinator, before a user's call about a view or a lease. */

@@ -59,7 +59,7 @@ public final class VerifyDesk {
                         .running(call.node())
                         .orElseThrow(
                                 () -> FlussLiteException.invalid("Node %d is down.", call.node()));
-        return peers.call(node, PeerApi.VERIFY, call);
+        return peers.call(node, PeerApi.VERIFY_HERE, call);
     }
 
     public CompletableFuture<MaintenanceMessages.Verified> verify(MaintenanceMessages.Verify call) {

@@ -7,14 +7,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.flusslite.client.Admin;
 import io.flusslite.client.Lookuper;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Api;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.WordTable;
 import io.flusslite.server.node.TestCluster;
 import io.flusslite.server.node.TestNode;
+import io.flusslite.server.peer.PeerApi;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -136,5 +141,22 @@ class MonitoringTest {
 
     private String scrape() {
         return Http.call(http, "GET /metrics").body();
+    }
+
+    /** A call's name is a label's value, and two series with the same one fail the whole scrape. */
+    @Test
+    void noTwoCallsShareANameOrAnId() throws IllegalAccessException {
+        List<java.lang.reflect.Field> calls =
+                Stream.of(Api.class, PeerApi.class)
+                        .flatMap(holder -> Stream.of(holder.getFields()))
+                        .toList();
+        Set<Integer> ids = new HashSet<>();
+        for (java.lang.reflect.Field call : calls) {
+            ids.add(((Api<?, ?>) call.get(null)).id());
+        }
+        assertThat(calls)
+                .map(java.lang.reflect.Field::getName)
+                .doesNotHaveDuplicates()
+                .hasSameSizeAs(ids);
     }
 }
