@@ -1,14 +1,13 @@
 package io.flusslite.server;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.nio.file.Path;
-
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 
 /** An authority of a test's own, which writes PEM files into a folder. */
 public final class Certificates {
@@ -17,7 +16,11 @@ public final class Certificates {
 
     public Certificates(Path folder) throws Exception {
         this.folder = Files.createDirectories(folder);
-        authority = new CertificateBuilder().subject("CN=" + folder.getFileName()).setIsCertificateAuthority(true).buildSelfSigned();
+        authority =
+                new CertificateBuilder()
+                        .subject("CN=" + folder.getFileName())
+                        .setIsCertificateAuthority(true)
+                        .buildSelfSigned();
         Files.writeString(ca(), authority.getCertificatePEM());
     }
 
@@ -31,12 +34,17 @@ public final class Certificates {
     }
 
     public static CertificateBuilder forHost(String name) {
-        return new CertificateBuilder().subject("CN=" + name).addSanDnsName(name).addExtendedKeyUsageServerAuth();
+        return new CertificateBuilder()
+                .subject("CN=" + name)
+                .addSanDnsName(name)
+                .addExtendedKeyUsageServerAuth();
     }
 
     public static CertificateBuilder expired() {
         Instant now = Instant.now();
-        return forLoopback().notBefore(now.minus(Duration.ofDays(2))).notAfter(now.minus(Duration.ofDays(1)));
+        return forLoopback()
+                .notBefore(now.minus(Duration.ofDays(2)))
+                .notAfter(now.minus(Duration.ofDays(1)));
     }
 
     /** Writes it over the last one, and returns the server's options as {@code key=value}. */
@@ -46,8 +54,10 @@ public final class Certificates {
 
     public List<String> install(X509Bundle bundle) throws IOException {
         return List.of(
-                "security.tls.certificate=" + Files.writeString(folder.resolve("node.pem"), bundle.getCertificatePEM()),
-                "security.tls.key=" + Files.writeString(folder.resolve("node.key"), bundle.getPrivateKeyPEM()),
+                "security.tls.certificate="
+                        + Files.writeString(folder.resolve("node.pem"), bundle.getCertificatePEM()),
+                "security.tls.key="
+                        + Files.writeString(folder.resolve("node.key"), bundle.getPrivateKeyPEM()),
                 "security.tls.ca=" + ca());
     }
 }

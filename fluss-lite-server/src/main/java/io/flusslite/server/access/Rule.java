@@ -11,13 +11,13 @@ import java.util.function.Function;
  * @param question what the coordinator must tell first, if anything
  * @param check throws unless the call is allowed
  * @param signed the request as it is carried out for a user
- * @param shown what a user may see of the response; it may throw instead
+ * @param shown what a user may see of the response, if not all; it may throw instead
  */
 public record Rule<Q, R>(
         Function<Q, Optional<Facts.Question>> question,
         BiConsumer<Check, Q> check,
         BiFunction<Q, String, Q> signed,
-        Filter<Q, R> shown) {
+        Optional<Filter<Q, R>> shown) {
     /** Cuts a response down for a user. */
     public interface Filter<Q, R> {
         R apply(Q request, R response, Principal user);
@@ -25,10 +25,7 @@ public record Rule<Q, R>(
 
     static <Q, R> Rule<Q, R> of(BiConsumer<Check, Q> check) {
         return new Rule<>(
-                request -> Optional.empty(),
-                check,
-                (request, user) -> request,
-                (request, response, user) -> response);
+                request -> Optional.empty(), check, (request, user) -> request, Optional.empty());
     }
 
     /** Throws unless the call is allowed. */
@@ -48,6 +45,6 @@ public record Rule<Q, R>(
     }
 
     Rule<Q, R> showing(Filter<Q, R> filter) {
-        return new Rule<>(question, check, signed, filter);
+        return new Rule<>(question, check, signed, Optional.of(filter));
     }
 }

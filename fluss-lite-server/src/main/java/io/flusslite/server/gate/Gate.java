@@ -73,9 +73,16 @@ public final class Gate implements Doorway {
                             if (e != null) {
                                 throw Visible.failure(FlussLiteException.from(e), principal);
                             }
-                            return new Response<>(
-                                    rule.shown().apply(request, response.message(), caller.get()),
-                                    response.payload());
+                            return rule.shown()
+                                    .map(
+                                            filter ->
+                                                    new Response<>(
+                                                            filter.apply(
+                                                                    request,
+                                                                    response.message(),
+                                                                    caller.get()),
+                                                            response.payload()))
+                                    .orElse(response);
                         });
     }
 

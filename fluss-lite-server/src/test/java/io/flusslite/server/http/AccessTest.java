@@ -1,45 +1,45 @@
 package io.flusslite.server.http;
 
-import org.junit.jupiter.api.AfterAll;
-import io.flusslite.common.protocol.Api;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeAll;
-import io.flusslite.common.table.BucketId;
-import io.flusslite.common.protocol.CatalogMessages;
-import java.util.Comparator;
-import io.flusslite.common.protocol.DataMessages;
-import io.flusslite.common.error.ErrorCode;
-import java.nio.file.Files;
-import io.flusslite.client.FlussLiteClient;
-import io.flusslite.common.error.FlussLiteException;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.flusslite.server.peer.PeerApi;
-import io.flusslite.common.protocol.Permission;
-import java.util.stream.Stream;
-import io.flusslite.common.table.TablePath;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.flusslite.server.node.TestNode;
-import java.io.UncheckedIOException;
-import io.flusslite.common.protocol.UserMessages;
-import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.util.stream.Collectors.joining;
-
-import org.junit.jupiter.api.TestInstance;
 import static io.flusslite.common.error.ErrorCode.FORBIDDEN;
 import static io.flusslite.common.error.ErrorCode.UNAUTHENTICATED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.Api;
+import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.protocol.Permission;
+import io.flusslite.common.protocol.UserMessages;
+import io.flusslite.common.table.BucketId;
+import io.flusslite.common.table.TablePath;
+import io.flusslite.server.node.TestNode;
+import io.flusslite.server.peer.PeerApi;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every call and every HTTP route, as each kind of caller, on a whole server. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -81,15 +81,25 @@ class AccessTest {
     }
 
     static Stream<Arguments> rules() {
-        return RULES.lines().map(line -> line.split(" \\| ", 2))
-                .flatMap(row -> Stream.of(row[1].split(", ")).map(name -> Arguments.of(name, List.of(row[0].split(" ")))));
+        return RULES.lines()
+                .map(line -> line.split(" \\| ", 2))
+                .flatMap(
+                        row ->
+                                Stream.of(row[1].split(", "))
+                                        .map(
+                                                name ->
+                                                        Arguments.of(
+                                                                name, List.of(row[0].split(" ")))));
     }
 
     @Test
     void everyCallAndRouteHasARule() {
-        Stream<String> routes = new Site(List.of(), true).routes().stream().map(route -> route.method() + " " + route.path());
+        Stream<String> routes =
+                new Site(List.of(), true)
+                        .routes().stream().map(route -> route.method() + " " + route.path());
         assertThat(Stream.concat(rules().map(rule -> rule.get()[0]), Stream.of("LOGIN")))
-                .containsExactlyInAnyOrderElementsOf(Stream.concat(calls().keySet().stream(), routes).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.concat(calls().keySet().stream(), routes).toList());
     }
 
     /** The refused go first, since a call that is let in may take away what it names. */
@@ -97,12 +107,22 @@ class AccessTest {
     @MethodSource("rules")
     void itLetsInThoseOfItsRuleAndNoOther(String name, List<String> allowed) {
         Requests requests = newRequests();
-        for (String user : Callers.ALL.stream().sorted(Comparator.comparing(allowed::contains)).toList()) {
-            Optional<ErrorCode> outcome = name.contains("/") ? overHttp(user, name, requests) : call(user, calls().get(name), requests);
+        for (String user :
+                Callers.ALL.stream().sorted(Comparator.comparing(allowed::contains)).toList()) {
+            Optional<ErrorCode> outcome =
+                    name.contains("/")
+                            ? overHttp(user, name, requests)
+                            : call(user, calls().get(name), requests);
             if (allowed.contains(user)) {
-                outcome.ifPresent(code -> assertThat(code).as(user).isNotIn(UNAUTHENTICATED, FORBIDDEN, ErrorCode.INTERNAL));
+                outcome.ifPresent(
+                        code ->
+                                assertThat(code)
+                                        .as(user)
+                                        .isNotIn(UNAUTHENTICATED, FORBIDDEN, ErrorCode.INTERNAL));
             } else {
-                assertThat(outcome).as(user).contains(user.equals("anonymous") ? UNAUTHENTICATED : FORBIDDEN);
+                assertThat(outcome)
+                        .as(user)
+                        .contains(user.equals("anonymous") ? UNAUTHENTICATED : FORBIDDEN);
             }
         }
     }
@@ -117,19 +137,29 @@ class AccessTest {
             assertThat(callers.http("outsider", request).body()).doesNotContain(name, "shop");
         }
         FlussLiteClient outsider = callers.as("outsider");
-        assertThat(outsider.admin().databases()).map(CatalogMessages.Database::name).containsExactly("fluss");
+        assertThat(outsider.admin().databases())
+                .map(CatalogMessages.Database::name)
+                .containsExactly("fluss");
         assertThat(outsider.admin().tables("shop")).isEmpty();
         assertThat(outsider.admin().views("shop")).isEmpty();
         assertThat(outsider.leases().list().join().leases()).isEmpty();
-        assertThat(outsider.users().list()).map(UserMessages.User::name).containsExactly("outsider");
-        assertThat(callers.as("owner").users().list()).map(UserMessages.User::name).contains("reader").doesNotContain("outsider", "admin");
+        assertThat(outsider.users().list())
+                .map(UserMessages.User::name)
+                .containsExactly("outsider");
+        assertThat(callers.as("owner").users().list())
+                .map(UserMessages.User::name)
+                .contains("reader")
+                .doesNotContain("outsider", "admin");
         assertThat(callers.as("reader").admin().tables("shop")).contains(name);
 
         TablePath mistyped = new TablePath("shop", name + "x");
-        assertThatThrownBy(() -> callers.admin.admin().table(mistyped)).hasMessageContaining("did you mean");
-        assertThatThrownBy(() -> outsider.admin().table(mistyped)).hasMessageEndingWith("Create it.");
+        assertThatThrownBy(() -> callers.admin.admin().table(mistyped))
+                .hasMessageContaining("did you mean");
+        assertThatThrownBy(() -> outsider.admin().table(mistyped))
+                .hasMessageEndingWith("Create it.");
         assertThatThrownBy(() -> outsider.admin().table(secret.table.path()))
-                .hasMessageContainingAll("user outsider", "read on table shop." + name, "user grant");
+                .hasMessageContainingAll(
+                        "user outsider", "read on table shop." + name, "user grant");
     }
 
     @Test
@@ -139,27 +169,43 @@ class AccessTest {
         Permission all = Permission.onTable(Permission.Right.ADMIN, own.table.path());
         callers.add("tenant", all);
         FlussLiteClient tenant = callers.as("tenant");
-        List<BucketId> both = Stream.of(own, other).map(each -> each.table.buckets(0).get(0)).toList();
+        List<BucketId> both =
+                Stream.of(own, other).map(each -> each.table.buckets(0).get(0)).toList();
 
         assertThat(tenant.admin().offsets(both.subList(0, 1))).hasSize(1);
         assertForbidden(() -> tenant.admin().offsets(both));
         assertForbidden(() -> tenant.admin().renameTable(own.table, "taken"));
-        assertForbidden(() -> tenant.users().grant("tenant", Permission.onDatabase(Permission.Right.READ, "shop")));
+        assertForbidden(
+                () ->
+                        tenant.users()
+                                .grant(
+                                        "tenant",
+                                        Permission.onDatabase(Permission.Right.READ, "shop")));
         assertForbidden(() -> tenant.users().setPassword("reader", "a password of my own"));
-        var foreignRows = new DataMessages.Write(
-                List.of(new DataMessages.BucketBytes(both.get(0), 0)), Optional.of(other.of(Api.STAGE).transaction()));
-        assertThatThrownBy(() -> tenant.call(Api.WRITE, foreignRows).join()).hasMessageContaining("only to the table that they were staged for");
+        var foreignRows =
+                new DataMessages.Write(
+                        List.of(new DataMessages.BucketBytes(both.get(0), 0)),
+                        Optional.of(other.of(Api.STAGE).transaction()));
+        assertThatThrownBy(() -> tenant.call(Api.WRITE, foreignRows).join())
+                .hasMessageContaining("only to the table that they were staged for");
 
-        assertThatThrownBy(() -> callers.admin.users().revoke("tenant", all.with(Permission.Right.READ))).hasMessageContaining("would keep read");
+        assertThatThrownBy(
+                        () ->
+                                callers.admin
+                                        .users()
+                                        .revoke("tenant", all.with(Permission.Right.READ)))
+                .hasMessageContaining("would keep read");
         callers.admin.users().revoke("tenant", all);
         assertForbidden(() -> tenant.admin().offsets(both.subList(0, 1)));
 
         tenant.users().setPassword("tenant", "another password");
-        assertThatThrownBy(() -> tenant.admin().databases()).hasMessageContaining("has a new password");
+        assertThatThrownBy(() -> tenant.admin().databases())
+                .hasMessageContaining("has a new password");
         try (FlussLiteClient anew = callers.connect("tenant", "another password")) {
             anew.admin().databases();
             callers.admin.users().drop("tenant");
-            assertThatThrownBy(() -> anew.admin().databases()).hasMessageContaining("has been dropped");
+            assertThatThrownBy(() -> anew.admin().databases())
+                    .hasMessageContaining("has been dropped");
         }
     }
 
@@ -167,7 +213,14 @@ class AccessTest {
     void aLeaseIsItsTakersWhateverTheCallClaims() {
         Requests requests = newRequests();
         callers.add("rival", Permission.onServer(Permission.Right.READ));
-        for (Api<?, ?> api : List.of(Api.ACQUIRE_LEASE, Api.RENEW_LEASE, Api.RELEASE_SNAPSHOTS, Api.CLOSE_LEASE, Api.LET_GO_OF_LEASE, Api.DROP_LEASE)) {
+        for (Api<?, ?> api :
+                List.of(
+                        Api.ACQUIRE_LEASE,
+                        Api.RENEW_LEASE,
+                        Api.RELEASE_SNAPSHOTS,
+                        Api.CLOSE_LEASE,
+                        Api.LET_GO_OF_LEASE,
+                        Api.DROP_LEASE)) {
             assertThat(call("rival", api, requests)).contains(FORBIDDEN);
         }
         callers.as("rival").call(Api.PIN, requests.of(Api.PIN).by("reader")).join();
@@ -183,9 +236,14 @@ class AccessTest {
     @ValueSource(strings = {"admin", "reader", "nobody", "$node"})
     void aWrongPasswordFailsWithoutARetryInTheSameWordsForAll(String user) {
         try (FlussLiteClient client = callers.connect(user, "not the password")) {
-            assertThatThrownBy(() -> client.admin().databases()).hasMessageEndingWith("wrong user name or password.");
+            assertThatThrownBy(() -> client.admin().databases())
+                    .hasMessageEndingWith("wrong user name or password.");
         }
-        Http.Response page = Http.call(callers.node.httpAddress(), "GET /", Callers.basic(user, "not the password"));
+        Http.Response page =
+                Http.call(
+                        callers.node.httpAddress(),
+                        "GET /",
+                        Callers.basic(user, "not the password"));
         assertThat(page.status()).isEqualTo(401);
         assertThat(page.headers().get("WWW-Authenticate")).startsWith("Basic");
     }
@@ -194,17 +252,38 @@ class AccessTest {
     void guessesAreSlowedForOneUserAndNoPasswordIsStored(@TempDir Path own) throws IOException {
         try (TestNode node = new TestNode(own.resolve("data"), Callers.settings(own))) {
             node.client().users().create("ada", Callers.password("ada"));
-            TestNode.eventually(() -> assertThat(
-                            IntStream.range(0, 40).mapToObj(guess -> Http.call(node.httpAddress(), "GET /", Callers.basic("admin", "guess " + guess)).body()))
-                    .anyMatch(body -> body.contains("Too many wrong passwords")));
-            assertThat(Http.call(node.httpAddress(), "GET /", Callers.basic("ada", Callers.password("ada"))).status()).isEqualTo(200);
+            TestNode.eventually(
+                    () ->
+                            assertThat(
+                                            IntStream.range(0, 40)
+                                                    .mapToObj(
+                                                            guess ->
+                                                                    Http.call(
+                                                                                    node
+                                                                                            .httpAddress(),
+                                                                                    "GET /",
+                                                                                    Callers.basic(
+                                                                                            "admin",
+                                                                                            "guess "
+                                                                                                    + guess))
+                                                                            .body()))
+                                    .anyMatch(body -> body.contains("Too many wrong passwords")));
+            assertThat(
+                            Http.call(
+                                            node.httpAddress(),
+                                            "GET /",
+                                            Callers.basic("ada", Callers.password("ada")))
+                                    .status())
+                    .isEqualTo(200);
             assertThat(node.files("", "").stream().map(AccessTest::text).collect(joining()))
                     .contains("PBKDF2WithHmacSHA512")
                     .doesNotContain(Callers.password("ada"), Callers.password("admin"));
         }
-        assertThatThrownBy(() -> new TestNode(own.resolve("data"))).hasMessageContaining("have been protected by authentication");
+        assertThatThrownBy(() -> new TestNode(own.resolve("data")))
+                .hasMessageContaining("have been protected by authentication");
         try (TestNode open = new TestNode(own.resolve("data"), "security.allow-anonymous=true")) {
-            assertThatThrownBy(() -> open.client().users().list()).hasMessageContaining("authentication is off");
+            assertThatThrownBy(() -> open.client().users().list())
+                    .hasMessageContaining("authentication is off");
         }
     }
 
@@ -213,19 +292,37 @@ class AccessTest {
     }
 
     private <Q> Optional<ErrorCode> call(String user, Api<Q, ?> api, Requests requests) {
-        return callers.as(user).call(api, requests.of(api))
-                .handle((response, e) -> Optional.ofNullable(e).map(failure -> FlussLiteException.from(failure).code()))
+        return callers.as(user)
+                .call(api, requests.of(api))
+                .handle(
+                        (response, e) ->
+                                Optional.ofNullable(e)
+                                        .map(failure -> FlussLiteException.from(failure).code()))
                 .join();
     }
 
     private Optional<ErrorCode> overHttp(String user, String route, Requests requests) {
-        String request = route.replace("{name}", "main.js").replace("{id}", Long.toString(requests.table.id()));
-        int status = callers.http(user, route.startsWith("DELETE") ? request + "?run=run&name=" + requests.lease.name() : request).status();
-        return status == 200 ? Optional.empty() : Optional.of(Map.of(401, UNAUTHENTICATED, 403, FORBIDDEN).getOrDefault(status, ErrorCode.INTERNAL));
+        String request =
+                route.replace("{name}", "main.js")
+                        .replace("{id}", Long.toString(requests.table.id()));
+        int status =
+                callers.http(
+                                user,
+                                route.startsWith("DELETE")
+                                        ? request + "?run=run&name=" + requests.lease.name()
+                                        : request)
+                        .status();
+        return status == 200
+                ? Optional.empty()
+                : Optional.of(
+                        Map.of(401, UNAUTHENTICATED, 403, FORBIDDEN)
+                                .getOrDefault(status, ErrorCode.INTERNAL));
     }
 
     private static void assertForbidden(Runnable call) {
-        assertThatThrownBy(call::run).isInstanceOfSatisfying(FlussLiteException.class, e -> assertThat(e.code()).isEqualTo(FORBIDDEN));
+        assertThatThrownBy(call::run)
+                .isInstanceOfSatisfying(
+                        FlussLiteException.class, e -> assertThat(e.code()).isEqualTo(FORBIDDEN));
     }
 
     private static Map<String, Api<?, ?>> calls() {
@@ -233,7 +330,9 @@ class AccessTest {
         for (Class<?> holder : List.of(Api.class, PeerApi.class)) {
             for (java.lang.reflect.Field field : holder.getFields()) {
                 try {
-                    calls.put((holder == PeerApi.class ? "peer " : "") + field.getName(), (Api<?, ?>) field.get(null));
+                    calls.put(
+                            (holder == PeerApi.class ? "peer " : "") + field.getName(),
+                            (Api<?, ?>) field.get(null));
                 } catch (IllegalAccessException e) {
                     throw new LinkageError(field.getName(), e);
                 }

@@ -1,22 +1,26 @@
 package io.flusslite.server.http;
 
-import java.util.Base64;
-import io.flusslite.common.protocol.CatalogMessages;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.flusslite.client.FlussLiteClient;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
+import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.Permission;
 import io.flusslite.server.node.TestNode;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** A server with authentication, and a client for each kind of caller. */
 final class Callers implements AutoCloseable {
-    /** Each has the right of its name on the database "shop". The outsider is an admin elsewhere. */
-    static final List<String> ALL = List.of("anonymous", "outsider", "reader", "writer", "owner", "admin");
+    /**
+     * Each has the right of its name on the database "shop". The outsider is an admin elsewhere.
+     */
+    static final List<String> ALL =
+            List.of("anonymous", "outsider", "reader", "writer", "owner", "admin");
 
     final TestNode node;
     final FlussLiteClient admin;
@@ -36,7 +40,8 @@ final class Callers implements AutoCloseable {
 
     static String[] settings(Path folder) throws IOException {
         return new String[] {
-            "security.admin.password-file=" + Files.writeString(folder.resolve("password"), password("admin") + "\r\n"),
+            "security.admin.password-file="
+                    + Files.writeString(folder.resolve("password"), password("admin") + "\r\n"),
             "client.security.protocol=SASL",
             "client.security.sasl.username=admin",
             "client.security.sasl.password=" + password("admin")
@@ -53,17 +58,29 @@ final class Callers implements AutoCloseable {
     }
 
     FlussLiteClient as(String user) {
-        return clients.computeIfAbsent(user, name -> name.equals("anonymous") ? FlussLiteClient.connect(node.address()) : connect(name, password(name)));
+        return clients.computeIfAbsent(
+                user,
+                name ->
+                        name.equals("anonymous")
+                                ? FlussLiteClient.connect(node.address())
+                                : connect(name, password(name)));
     }
 
     FlussLiteClient connect(String user, String password) {
-        return FlussLiteClient.connect(Map.of(
-                "bootstrap.servers", node.address(),
-                "client.connect-timeout", "60s",
-                "client.security.protocol", "SASL",
-                "client.security.sasl.mechanism", "PLAIN",
-                "client.security.sasl.username", user,
-                "client.security.sasl.password", password));
+        return FlussLiteClient.connect(
+                Map.of(
+                        "bootstrap.servers",
+                        node.address(),
+                        "client.connect-timeout",
+                        "60s",
+                        "client.security.protocol",
+                        "SASL",
+                        "client.security.sasl.mechanism",
+                        "PLAIN",
+                        "client.security.sasl.username",
+                        user,
+                        "client.security.sasl.password",
+                        password));
     }
 
     Http.Response http(String user, String request) {
@@ -74,7 +91,8 @@ final class Callers implements AutoCloseable {
     }
 
     static String basic(String user, String password) {
-        return "Authorization: Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+        return "Authorization: Basic "
+                + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
     }
 
     @Override

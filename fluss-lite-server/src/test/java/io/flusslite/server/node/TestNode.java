@@ -61,13 +61,17 @@ public final class TestNode implements AutoCloseable {
 
     private final Path folder;
     private final Map<String, String> options = new HashMap<>();
-    private final Map<String, String> clientOptions = new HashMap<>(Map.of("client.connect-timeout", "60s"));
-private final Faults remote = new Faults();
+    private final Map<String, String> clientOptions =
+            new HashMap<>(Map.of("client.connect-timeout", "60s"));
+    private final Faults remote = new Faults();
     private Node node;
     private FlussLiteClient client;
     private TableInfo table;
 
-    /** Options are {@code key=value}, the client's too. Snapshots are taken only when a test asks for one. */
+    /**
+     * Options are {@code key=value}, the client's too. Snapshots are taken only when a test asks
+     * for one.
+     */
     public TestNode(Path folder, String... settings) {
         this.folder = folder;
         options.put("data.dir", folder.toString());
@@ -76,7 +80,11 @@ private final Faults remote = new Faults();
         options.put("kv.snapshot.num-retained", "1");
         options.put("log.retention.check-interval", "50ms");
         options.put("kv.snapshot.lease.expiration-check-interval", "50ms");
-        parse(settings).forEach((key, value) -> (key.startsWith("client.") ? clientOptions : options).put(key, value));
+        parse(settings)
+                .forEach(
+                        (key, value) ->
+                                (key.startsWith("client.") ? clientOptions : options)
+                                        .put(key, value));
         start();
     }
 
@@ -90,7 +98,7 @@ private final Faults remote = new Faults();
     public void start() {
         node = Node.start(options, root -> remote.around(RemoteStores.open(root, options)));
         clientOptions.put("bootstrap.servers", address());
-client = FlussLiteClient.connect(clientOptions);
+        client = FlussLiteClient.connect(clientOptions);
     }
 
     @Override
