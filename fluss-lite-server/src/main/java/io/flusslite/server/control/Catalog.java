@@ -30,6 +30,7 @@ import java.time.ZoneId;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -74,12 +75,14 @@ public final class Catalog {
 
     public DatabaseEntry planAlter(Database changed) {
         requireDatabase(changed.name());
+        requireNoLogin(changed.properties());
         return new DatabaseEntry(changed, requireNonNull(databases.get(changed.name())).token());
     }
 
     /** A view that is new, or that has a new name or definition. */
     public ViewInfo planView(ViewInfo view) {
         requireDatabase(view.path().database());
+        requireNoLogin(view.definition().options());
         if (tablesByPath.containsKey(view.path())) {
             throw nameTaken("Table", view.path());
         }
@@ -103,6 +106,7 @@ public final class Catalog {
                     "Database %s already exists.",
                     call.database().name());
         }
+        requireNoLogin(call.database().properties());
         requireRoom(existing == null ? databases.size() : 0, MAX_DATABASES, "databases");
         return new DatabaseEntry(call.database(), call.token());
     }
@@ -142,6 +146,7 @@ public final class Catalog {
         }
         requireRoom(tables.size(), MAX_TABLES, "tables");
         Map<String, String> options = call.definition().options();
+        requireNoLogin(options);
         TableOptions.ALL.validate(options);
         int buckets = TableOptions.BUCKET_NUM.find(options).orElse(defaultBucketCount);
         requireFittingPartitions(call.definition(), buckets);
@@ -162,6 +167,7 @@ public final class Catalog {
         Map<String, String> options = new HashMap<>(before);
         call.reset().forEach(options::remove);
         options.putAll(call.set());
+        requireNoLogin(options);
         TableOptions.ALL.validate(options);
         if (!Aggregate.optionsAmong(options).equals(Aggregate.optionsAmong(before))) {
             throw FlussLiteException.invalid(
@@ -414,6 +420,17 @@ public final class Catalog {
                     "%s has no partitions: it was not created with PARTITIONED BY.", info.path());
         }
         return info;
+    }
+
+    /** Also under a prefix or in another case, where it would do nothing but be shown. */
+    private static void requireNoLogin(Map<String, String> stored) {
+        for (String key : stored.keySet()) {
+            if (key.toLowerCase(Locale.ROOT).contains("client.security.")) {
+                throw FlussLiteException.invalid(
+                        "Option '%s' cannot be stored on the server, where other users would see it. Set it on the catalog or the client.",
+                        key);
+            }
+        }
     }
 
     private static FlussLiteException nameTaken(String by, TablePath path) {

@@ -3,6 +3,7 @@ package io.flusslite.server.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.CatalogMessages.CreateDatabase;
 import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
 import io.flusslite.common.protocol.CatalogMessages.CreateTable;
@@ -13,6 +14,8 @@ import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
+import io.flusslite.common.table.ViewDefinition;
+import io.flusslite.common.table.ViewInfo;
 import io.flusslite.server.WordTable;
 import java.util.List;
 import java.util.Map;
@@ -107,5 +110,54 @@ class CatalogTest {
                         ids::incrementAndGet);
         catalog.add(entry);
         return entry.partition();
+    }
+
+    @Test
+    void storesNoSecurityOptionWithATableADatabaseOrAView() {
+        long table = create(BY_ID, 1).id();
+        TablePath other = new TablePath("db", "other");
+        for (String key :
+                List.of(
+                        "client.security.sasl.password",
+                        "client.security.protocol",
+                        "properties.Client.Security.x")) {
+            Map<String, String> options = Map.of(key, "hunter22");
+            List<Runnable> attempts =
+                    List.of(
+                            () ->
+                                    catalog.planTable(
+                                            new CatalogMessages.CreateTable(
+                                                    other, BY_ID.withOptions(options), 2),
+                                            1,
+                                            ids::incrementAndGet,
+                                            0),
+                            () ->
+                                    catalog.planAlter(
+                                            new CatalogMessages.AlterOptions(
+                                                    table, options, List.of())),
+                            () ->
+                                    catalog.planDatabase(
+                                            new CreateDatabase(
+                                                    new Database("new", Optional.empty(), options),
+                                                    3)),
+                            () -> catalog.planAlter(new Database("db", Optional.empty(), options)),
+                            () ->
+                                    catalog.planView(
+                                            new ViewInfo(
+                                                    4,
+                                                    other,
+                                                    new ViewDefinition(
+                                                            List.of(),
+                                                            "q",
+                                                            "q",
+                                                            Optional.empty(),
+                                                            options))));
+            assertThat(attempts)
+                    .allSatisfy(
+                            attempt ->
+                                    assertThatThrownBy(attempt::run)
+                                            .hasMessageContaining("'" + key + "' cannot be stored")
+                                            .hasMessageNotContaining("hunter22"));
+        }
     }
 }
