@@ -27,6 +27,8 @@ public final class SecurityOptions {
         SASL_SSL
     }
 
+    public static final String PREFIX = "client.security.";
+
     private enum Mechanism {
         PLAIN
     }

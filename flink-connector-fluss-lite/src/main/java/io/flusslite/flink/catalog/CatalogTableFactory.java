@@ -14,8 +14,9 @@ import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.factories.FactoryUtil.DefaultDynamicTableContext;
 
 /**
- * Gives a catalog's client options to the sources and sinks of its tables. They are thus in no
- * table's options, which SHOW CREATE TABLE prints, LIKE copies and a compiled plan stores.
+ * Gives a catalog's client options to the sources and sinks of its tables. But for {@link
+ * CatalogSecurity#wayIn}, they are thus in no table's options, which SHOW CREATE TABLE prints, LIKE
+ * copies and a compiled plan stores.
  */
 final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
     private final FlussLiteTableFactory tables = new FlussLiteTableFactory();
@@ -79,8 +80,11 @@ final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTab
     }
 
     private Context withClientOptions(Context context) {
+        Map<String, String> own =
+                ConnectorOptions.enriched(context.getCatalogTable().getOptions(), context);
+        CatalogSecurity.requireKept(clientOptions, own);
         Map<String, String> options = new TreeMap<>(clientOptions);
-        options.putAll(context.getCatalogTable().getOptions());
+        options.putAll(own);
         return new DefaultDynamicTableContext(
                 context.getObjectIdentifier(),
                 context.getCatalogTable().copy(options),

@@ -169,9 +169,9 @@ final class CatalogTables {
     /** The result says where its server is, so that a compiled plan runs without the catalog. */
     static CatalogTable toFlink(TableDefinition table, Map<String, String> catalogOptions) {
         Extras extras = extras(table);
-        Map<String, String> options = new TreeMap<>(catalogOptions);
-        options.keySet().retainAll(Set.of(ClientOptions.BOOTSTRAP_SERVERS.key()));
-        options.putAll(table.options());
+        Map<String, String> options = new TreeMap<>(table.options());
+        // Over any address that another client has stored, which would be sent the password.
+        options.putAll(CatalogSecurity.wayIn(catalogOptions));
         options.put(ConnectorOptions.CONNECTOR.key(), ConnectorOptions.IDENTIFIER);
         CatalogTable.Builder builder = CatalogTable.newBuilder();
         extras.distribution()
@@ -235,6 +235,8 @@ final class CatalogTables {
                 && !servers.equals(catalogOptions.get(ClientOptions.BOOTSTRAP_SERVERS.key()))) {
             LOG.warn("{} is created on its catalog's server, not on the one in its options.", path);
         }
+        // The server refuses any other security option.
+        CatalogSecurity.wayIn(catalogOptions).forEach(options::remove);
         Stream.of(ConnectorOptions.CONNECTOR, ConnectorOptions.DATABASE, ConnectorOptions.TABLE)
                 .forEach(option -> options.remove(option.key()));
         return options;

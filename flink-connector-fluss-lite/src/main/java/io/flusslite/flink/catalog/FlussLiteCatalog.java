@@ -66,8 +66,11 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
                     && !defaultDatabase.equals(CatalogMessages.DEFAULT_DATABASE)) {
                 throw FlussLiteException.of(
                         ErrorCode.DATABASE_NOT_FOUND,
-                        "There is no database '%s'. Set 'default-database' to one of %s.",
+                        "There is no database '%s'%s. Set 'default-database' to one of %s.",
                         defaultDatabase,
+                        CatalogSecurity.logsIn(clientOptions)
+                                ? " in which the user has a right"
+                                : "",
                         databases);
             }
         } catch (FlussLiteException e) {
@@ -199,11 +202,19 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
 
     @Override
     public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-        return find(stored(path))
-                .map(View.of(path.getObjectName())::definition)
-                .<CatalogBaseTable>map(table -> CatalogTables.toFlink(table, clientOptions))
-                .or(() -> findView(path).map(view -> CatalogViews.toFlink(view.definition())))
-                .orElseThrow(() -> new TableNotExistException(name, path));
+        try {
+            return find(stored(path))
+                    .map(View.of(path.getObjectName())::definition)
+                    .<CatalogBaseTable>map(table -> CatalogTables.toFlink(table, clientOptions))
+                    .or(() -> findView(path).map(view -> CatalogViews.toFlink(view.definition())))
+                    .orElseThrow(() -> new TableNotExistException(name, path));
+        } catch (FlussLiteException e) {
+            // Flink first tries the "shop" of shop.orders as a table of the current database.
+            if (e.code() == ErrorCode.FORBIDDEN && databaseExists(path.getObjectName())) {
+                throw new TableNotExistException(name, path, e);
+            }
+            throw e;
+        }
     }
 
     @Override

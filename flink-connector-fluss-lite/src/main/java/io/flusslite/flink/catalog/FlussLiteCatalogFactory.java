@@ -46,6 +46,7 @@ public final class FlussLiteCatalogFactory implements CatalogFactory {
     @Override
     public Catalog createCatalog(Context context) {
         Map<String, String> options = new TreeMap<>(context.getOptions());
+        ConnectorOptions.requireNoPassword(options);
         ALL.validate(options);
         String defaultDatabase = DEFAULT_DATABASE.get(options);
         options.remove(DEFAULT_DATABASE.key());

@@ -13,6 +13,8 @@ public final class JobFailures {
                     ErrorCode.OFFSET_OUT_OF_RANGE,
                     ErrorCode.STAGED_ROWS_LOST,
                     ErrorCode.INVALID_ARGUMENT,
+                    ErrorCode.UNAUTHENTICATED,
+                    ErrorCode.FORBIDDEN,
                     ErrorCode.UNSUPPORTED,
                     ErrorCode.INCOMPATIBLE);
 

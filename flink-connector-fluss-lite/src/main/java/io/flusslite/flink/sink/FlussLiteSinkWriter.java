@@ -123,6 +123,7 @@ class FlussLiteSinkWriter<T, W extends RowWriter> implements SinkWriter<T> {
         // Any other failure may be cured while the job restarts, by adding a partition for example.
         return failure.code() == ErrorCode.TABLE_NOT_FOUND
                         || failure.code() == ErrorCode.PARTITION_EXPIRED
+                        || failure.code().deniesAccess()
                 ? JobFailures.forGood(failure)
                 : failure;
     }

@@ -97,6 +97,12 @@ record SourceConfig(byte[] tableJson, Output output, Map<String, String> options
         return FlussLiteClient.connect(changed);
     }
 
+    /** Without the options, which may hold a password. */
+    @Override
+    public String toString() {
+        return "SourceConfig[" + table().path() + "]";
+    }
+
     private OptionalLong millis(Option<Function<ZoneId, Instant>> time) {
         return OptionalLong.of(time.get(options).apply(zone).toEpochMilli());
     }

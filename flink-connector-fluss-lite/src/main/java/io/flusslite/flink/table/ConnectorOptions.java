@@ -1,6 +1,7 @@
 package io.flusslite.flink.table;
 
 import io.flusslite.client.ClientOptions;
+import io.flusslite.client.SecurityOptions;
 import io.flusslite.common.config.Option;
 import io.flusslite.common.config.OptionSet;
 import io.flusslite.common.config.Parsers;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.TableDistribution;
+import org.apache.flink.table.factories.DynamicTableFactory;
 
 /** Every option that a table can carry in SQL, and which part of the connector reads it. */
 public final class ConnectorOptions {
@@ -50,8 +52,40 @@ public final class ConnectorOptions {
     /** A table's options, with its DISTRIBUTED clause as the two options that say the same. */
     public static Map<String, String> of(CatalogTable table) {
         Map<String, String> options = new TreeMap<>(table.getOptions());
+        requireNoPassword(options);
         table.getDistribution().ifPresent(distribution -> add(distribution, options));
         ALL.validate(options);
+        return options;
+    }
+
+    /**
+     * Flink prints a table's options in SHOW CREATE TABLE and compiled plans, its hints in EXPLAIN,
+     * and a catalog's options in SHOW CREATE CATALOG and DESCRIBE CATALOG EXTENDED. It hides none,
+     * and asks no connector.
+     */
+    public static void requireNoPassword(Map<String, String> options) {
+        if (options.containsKey(SecurityOptions.PASSWORD.key())) {
+            throw FlussLiteException.invalid(
+                    "Option '%s' cannot be used in SQL, since Flink would print it in SHOW CREATE and in plans. Put the password in a file, and name that in '%s' of the catalog, or of a table that has no catalog.",
+                    SecurityOptions.PASSWORD.key(), SecurityOptions.PASSWORD_FILE.key());
+        }
+    }
+
+    /** A compiled plan runs where its catalog now is, and logs in as that does. */
+    public static Map<String, String> enriched(
+            Map<String, String> planned, DynamicTableFactory.Context context) {
+        Map<String, String> options = new TreeMap<>(planned);
+        if (!context.getEnrichmentOptions().isEmpty()) {
+            options.keySet().removeIf(key -> key.startsWith(SecurityOptions.PREFIX));
+        }
+        context.getEnrichmentOptions()
+                .forEach(
+                        (key, value) -> {
+                            if (ClientOptions.ALL.prefixes().stream().anyMatch(key::startsWith)) {
+                                options.put(key, value);
+                            }
+                        });
+        requireNoPassword(options);
         return options;
     }
 

@@ -1,6 +1,5 @@
 package io.flusslite.flink.table;
 
-import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.flink.source.reader.View;
@@ -47,15 +46,8 @@ public final class FlussLiteTableFactory
     }
 
     private static DeclaredTable resolve(Context context) {
-        Map<String, String> options = ConnectorOptions.of(context.getCatalogTable());
-        // A compiled plan runs where its catalog now is, and with the catalog's client options.
-        context.getEnrichmentOptions()
-                .forEach(
-                        (key, value) -> {
-                            if (ClientOptions.ALL.prefixes().stream().anyMatch(key::startsWith)) {
-                                options.put(key, value);
-                            }
-                        });
+        Map<String, String> options =
+                ConnectorOptions.enriched(ConnectorOptions.of(context.getCatalogTable()), context);
         ObjectIdentifier name = context.getObjectIdentifier();
         String table = ConnectorOptions.TABLE.find(options).orElseGet(name::getObjectName);
         TablePath path =

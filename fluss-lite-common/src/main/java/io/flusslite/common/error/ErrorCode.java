@@ -58,6 +58,11 @@ public enum ErrorCode {
     @JsonEnumDefaultValue
     INTERNAL;
 
+    /** Whether the login, a certificate or a missing right is at fault. */
+    public boolean deniesAccess() {
+        return this == UNAUTHENTICATED || this == FORBIDDEN;
+    }
+
     /** Whether the same call may succeed later with nothing changed by the caller. */
     public boolean isRetriable() {
         return switch (this) {

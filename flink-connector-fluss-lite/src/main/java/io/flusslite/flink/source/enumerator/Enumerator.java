@@ -155,6 +155,13 @@ public final class Enumerator {
 
     /** Lets the call come up again, unless that is hopeless and a read depends on it. */
     public void onFailure(Call<?, ?> call, FlussLiteException failure, long nowMillis) {
+        if (failure.code() == ErrorCode.FORBIDDEN && lease.abandonPredecessor(call)) {
+            LOG.info(
+                    "The restored state's lease on {} is another user's, so it is left to expire.",
+                    scan.table().path());
+            pacing.onAnswer();
+            return;
+        }
         long failingMillis = pacing.onFailure(nowMillis);
         boolean readersWait = awaitsChoices() || unassignedCount() > 0 || !discovery.isCurrent();
         boolean mayPass = failure.code().isRetriable() || failure.code() == ErrorCode.STORAGE;
@@ -162,7 +169,7 @@ public final class Enumerator {
                 call.api().equals(Api.ACQUIRE_LEASE)
                         || call.api().equals(Api.LIST_PARTITIONS)
                         || call.api().equals(Api.LIST_OFFSETS);
-        if (plansReads && !mayPass) {
+        if ((plansReads && !mayPass) || failure.code().deniesAccess()) {
             throw cannotRead(failure);
         }
         if (readersWait && failingMillis >= scan.patienceMillis()) {

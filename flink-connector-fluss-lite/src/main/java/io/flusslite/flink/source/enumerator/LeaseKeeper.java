@@ -206,6 +206,24 @@ final class LeaseKeeper {
                                         done -> predecessors.remove(run)));
     }
 
+    /** Stops keeping the predecessor that a call was about. False if it was about none. */
+    boolean abandonPredecessor(Call<?, ?> call) {
+        LeaseMessages.LeaseId lease;
+        if (call.request() instanceof LeaseMessages.LetGo letGo) {
+            lease = letGo.lease();
+        } else if (call.request() instanceof LeaseMessages.Renew renew) {
+            lease = renew.lease();
+        } else {
+            return false;
+        }
+        if (lease.equals(terms.id())) {
+            return false;
+        }
+        toRenew.remove(lease);
+        predecessors.removeIf(run -> run.lease().equals(lease));
+        return true;
+    }
+
     /** Removes this run, if it was ever acquired. */
     Optional<Call<?, ?>> drop() {
         if (!mayExist) {

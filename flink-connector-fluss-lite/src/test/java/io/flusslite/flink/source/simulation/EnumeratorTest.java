@@ -33,8 +33,12 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the enumerator does that no promise of the simulation covers, one history at a time. */
 class EnumeratorTest {
@@ -46,6 +50,7 @@ class EnumeratorTest {
     private Enumerator enumerator;
     private LeaseId lease;
     private int runs;
+    private Predicate<Object> isForbidden = request -> false;
 
     @BeforeEach
     void writeAndSnapshot() {
@@ -136,6 +141,45 @@ class EnumeratorTest {
         restoreAndCheckpoint(state, splits);
         assertThat(server.leaseIds()).doesNotContain(first);
         assertThat(enumerator.snapshot(3, server.nowMillis).runs()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {LeaseMessages.Renew.class, LeaseMessages.LetGo.class})
+    void anotherUsersPredecessorIsAskedForOnceAndLeftToExpire(Class<?> firstRefused) {
+        EnumeratorState state = readAndCheckpoint();
+        List<Split> splits = assigned.get(0);
+        LeaseId first = lease;
+        enumerator.close(server.nowMillis).forEach(call -> server.answer(call.request()));
+        List<Object> refused = new ArrayList<>();
+        isForbidden =
+                request ->
+                        firstRefused.isInstance(request)
+                                && request.toString().contains(first.run())
+                                && refused.add(request);
+
+        restoreAndCheckpoint(state, splits);
+        for (int i = 0; i < 6; i++) {
+            server.nowMillis += SimServer.LEASE_MILLIS / 3;
+            settle();
+            server.expireLeases();
+            assertThat(server.leaseIds()).contains(lease);
+        }
+
+        assertThat(refused).hasSize(1);
+        assertThat(server.leaseIds()).containsExactly(lease);
+        assertThat(checkpoint(3).runs()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            value = ErrorCode.class,
+            names = {"FORBIDDEN", "UNAUTHENTICATED"})
+    void aJobThatMayNoLongerRenewItsOwnLeaseFails(ErrorCode code) {
+        scan = scan(StartupMode.FULL, OptionalLong.empty());
+        readAndCheckpoint();
+
+        assertThatThrownBy(() -> failNextCall(code))
+                .hasMessageStartingWith("Cannot read db.t: Refused.");
     }
 
     @Test
@@ -390,7 +434,14 @@ class EnumeratorTest {
     }
 
     private <R> void answer(Effect.Call<?, R> call) {
-        enumerator.onAnswer(call, call.api().response().cast(server.answer(call.request())));
+        if (isForbidden.test(call.request())) {
+            enumerator.onFailure(
+                    call,
+                    new FlussLiteException(ErrorCode.FORBIDDEN, "Not yours."),
+                    server.nowMillis);
+        } else {
+            enumerator.onAnswer(call, call.api().response().cast(server.answer(call.request())));
+        }
     }
 
     private List<Effect> decide() {
