@@ -1,5 +1,6 @@
 package io.flusslite.testkit;
 
+import io.flusslite.client.SecurityOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -7,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -181,6 +183,24 @@ public final class ServerProcess implements Deployment {
         } finally {
             Folders.delete(scratch);
         }
+    }
+
+    /** The client's side of this server's security options. */
+    Map<String, String> clientSecurity() {
+        Map<String, String> client = new TreeMap<>();
+        String certificate = options.get("security.tls.certificate");
+        if (certificate != null) {
+            client.put(SecurityOptions.PROTOCOL.key(), "SSL");
+            client.put(
+                    SecurityOptions.CA.key(), options.getOrDefault("security.tls.ca", certificate));
+        }
+        String passwordFile = options.get("security.admin.password-file");
+        if (passwordFile != null) {
+            client.put(SecurityOptions.PROTOCOL.key(), certificate == null ? "SASL" : "SASL_SSL");
+            client.put(SecurityOptions.USERNAME.key(), "admin");
+            client.put(SecurityOptions.PASSWORD_FILE.key(), passwordFile);
+        }
+        return client;
     }
 
     private Addresses launch(int port, int httpPort) {

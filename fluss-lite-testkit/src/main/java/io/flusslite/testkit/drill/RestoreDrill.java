@@ -97,7 +97,7 @@ public final class RestoreDrill {
         List<Disturbance> chosen = choose();
         List<PlannedJob> jobs =
                 Stream.concat(Stream.of(job), changed.stream()).map(RestoreDrill::plan).toList();
-        try (FlussLiteClient client = FlussLiteClient.connect(servers.bootstrapServers());
+        try (FlussLiteClient client = FlussLiteClient.connect(servers.clientOptions());
                 Stage stage =
                         Stage.of(
                                 servers,

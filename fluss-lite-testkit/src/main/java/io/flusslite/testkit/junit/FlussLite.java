@@ -5,6 +5,7 @@ import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.testkit.Await;
@@ -25,6 +26,7 @@ import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
@@ -64,6 +66,7 @@ public final class FlussLite implements BeforeEachCallback, AfterEachCallback {
         private final Map<String, String> options = new TreeMap<>();
         private final Map<String, String> flinkOptions = new TreeMap<>();
         private OptionalInt clusterNodes = OptionalInt.empty();
+        private boolean secured;
         private Duration patience = Await.USUAL.limit();
         private Path logFolder = ServerLogs.defaultFolder();
 
@@ -78,6 +81,12 @@ public final class FlussLite implements BeforeEachCallback, AfterEachCallback {
                         "A cluster cannot have %d nodes. Give 1 or more.", nodes);
             }
             clusterNodes = OptionalInt.of(nodes);
+            return this;
+        }
+
+        /** With TLS and authentication. The extension connects as the admin. */
+        public Builder secured() {
+            secured = true;
             return this;
         }
 
@@ -116,7 +125,7 @@ public final class FlussLite implements BeforeEachCallback, AfterEachCallback {
         public FlussLite build() {
             return new FlussLite(
                     new Settings(
-                            new Servers.Plan(clusterNodes, Map.copyOf(options)),
+                            new Servers.Plan(clusterNodes, secured, Map.copyOf(options)),
                             Map.copyOf(flinkOptions),
                             patience,
                             logFolder));
@@ -180,6 +189,16 @@ public final class FlussLite implements BeforeEachCallback, AfterEachCallback {
     /** The value for {@code bootstrap.servers}. It stays the same through restarts. */
     public String bootstrapServers() {
         return deployment().bootstrapServers();
+    }
+
+    /** The options of a source, a sink or a client that has every right. */
+    public Map<String, String> clientOptions() {
+        return deployment().clientOptions();
+    }
+
+    /** Adds a user for this test, and returns the options of a client that logs in as them. */
+    public Map<String, String> addUser(String name, Permission... rights) {
+        return session().servers().addUser(client(), name, rights);
     }
 
     /** A client that is closed after the test. */
@@ -291,7 +310,16 @@ public final class FlussLite implements BeforeEachCallback, AfterEachCallback {
 
     /** Flink SQL with the catalog in use. It needs the table bridge and the planner. */
     public Sql sql() {
-        return new Sql(this);
+        return sql(this::clientOptions);
+    }
+
+    /** Likewise with other client options for the catalog, such as those of {@link #addUser}. */
+    public Sql sql(Map<String, String> clientOptions) {
+        return sql(() -> clientOptions);
+    }
+
+    private Sql sql(Supplier<Map<String, String>> clientOptions) {
+        return new Sql(this, clientOptions);
     }
 
     /** Submits the job that was built on an environment. */

@@ -9,8 +9,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** The servers and Flink clusters of one run of JUnit, which closes this when the run ends. */
 @SuppressWarnings("deprecation") // JUnit 5 lacks what JUnit 6 would have in their place.
 final class Pools implements AutoCloseable, ExtensionContext.Store.CloseableResource {
-    final Pool<Servers.Plan, Servers> servers =
-            new Pool<>(Servers::start, running -> running.deployment().close());
+    final Pool<Servers.Plan, Servers> servers = new Pool<>(Servers::start, Servers::close);
     final Pool<Map<String, String>, LocalFlink> flinks =
             new Pool<>(LocalFlink::start, LocalFlink::close);
 

@@ -2,19 +2,31 @@ package io.flusslite.testkit.junit;
 
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.client.SecurityOptions;
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.ClusterMessages;
 import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.protocol.Permission;
+import io.flusslite.common.protocol.UserMessages;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.testkit.Await;
 import io.flusslite.testkit.Deployment;
+import io.flusslite.testkit.Folders;
 import io.flusslite.testkit.LocalCluster;
+import io.flusslite.testkit.SelfSigned;
 import io.flusslite.testkit.ServerProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.UUID;
 
 /** A server or a cluster that serves one test after another. */
 final class Servers {
@@ -23,17 +35,29 @@ final class Servers {
      *
      * @param clusterNodes absent for a single server
      */
-    record Plan(OptionalInt clusterNodes, Map<String, String> options) {}
+    record Plan(OptionalInt clusterNodes, boolean secured, Map<String, String> options) {}
 
     private final Plan plan;
     private final Deployment deployment;
 
-    private Servers(Plan plan, Deployment deployment) {
+    /** For a certificate and passwords. */
+    private final Path secrets = Folders.createTemporary("fluss-lite-secrets-");
+
+    private Servers(Plan plan) {
         this.plan = plan;
-        this.deployment = deployment;
+        try {
+            deployment = deploy();
+        } catch (RuntimeException e) {
+            Folders.delete(secrets);
+            throw e;
+        }
     }
 
     static Servers start(Plan plan) {
+        return new Servers(plan);
+    }
+
+    private Deployment deploy() {
         Map<String, String> options = new LinkedHashMap<>();
         // So that only a lease keeps an older snapshot, and a job that has none is found out.
         options.put("kv.snapshot.num-retained", "1");
@@ -43,15 +67,19 @@ final class Servers {
                 .ifPresent(
                         nodes ->
                                 options.put("default.replication.factor", "" + Math.min(nodes, 3)));
+        if (plan.secured()) {
+            options.putAll(SelfSigned.valid(secrets).serverOptions());
+            options.put("security.admin.password-file", store(UUID.randomUUID().toString()));
+        }
         options.putAll(plan.options());
         if (plan.clusterNodes().isEmpty()) {
             ServerProcess.Builder server = ServerProcess.builder();
             options.forEach(server::option);
-            return new Servers(plan, server.start());
+            return server.start();
         }
         LocalCluster.Builder cluster = LocalCluster.builder().nodes(plan.clusterNodes().getAsInt());
         options.forEach(cluster::option);
-        return new Servers(plan, cluster.start());
+        return cluster.start();
     }
 
     Deployment deployment() {
@@ -59,12 +87,32 @@ final class Servers {
     }
 
     FlussLiteClient connect() {
-        return FlussLiteClient.connect(
-                Map.of(
-                        "bootstrap.servers",
-                        deployment.bootstrapServers(),
-                        "client.connect-timeout",
-                        Await.USUAL.limit().toMillis() + "ms"));
+        Map<String, String> options = new TreeMap<>(deployment.clientOptions());
+        options.put("client.connect-timeout", Await.USUAL.limit().toMillis() + "ms");
+        return FlussLiteClient.connect(options);
+    }
+
+    /** Returns the options of a client that logs in as the new user. */
+    Map<String, String> addUser(FlussLiteClient admin, String name, Permission... rights) {
+        if (!hasUsers()) {
+            throw FlussLiteException.invalid(
+                    "The server has no authentication, so it has no users. Call secured() on the builder.");
+        }
+        String password = UUID.randomUUID().toString();
+        admin.users().create(name, password);
+        admin.users().grant(name, rights);
+        Map<String, String> options = new TreeMap<>(deployment.clientOptions());
+        options.put(SecurityOptions.USERNAME.key(), name);
+        options.put(SecurityOptions.PASSWORD_FILE.key(), store(password));
+        return Collections.unmodifiableMap(options);
+    }
+
+    void close() {
+        try {
+            deployment.close();
+        } finally {
+            Folders.delete(secrets);
+        }
     }
 
     /** Brings back every process that is paused or has ended. */
@@ -83,7 +131,8 @@ final class Servers {
     }
 
     /**
-     * Drops every table, database and lease. False if it cannot be as new, as its nodes changed.
+     * Drops every table, database, lease and user. False if it cannot be as new, as its nodes
+     * changed.
      */
     boolean empty() {
         // Not the test's client, which the test may have closed.
@@ -113,6 +162,12 @@ final class Servers {
             }
             // Last, so that a source that is still closing has nothing left to lease.
             dropLeases(client, client.leases().list().join().leases());
+            if (hasUsers()) {
+                client.users().list().stream()
+                        .map(UserMessages.User::name)
+                        .filter(name -> !name.equals("admin"))
+                        .forEach(client.users()::drop);
+            }
             return true;
         }
     }
@@ -122,6 +177,19 @@ final class Servers {
             client.leases()
                     .drop(new LeaseMessages.Drop(lease.id().name(), Optional.of(lease.id().run())))
                     .join();
+        }
+    }
+
+    private boolean hasUsers() {
+        return deployment.clientOptions().containsKey(SecurityOptions.USERNAME.key());
+    }
+
+    private String store(String password) {
+        try {
+            return Files.writeString(Files.createTempFile(secrets, "password-", ""), password)
+                    .toString();
+        } catch (IOException e) {
+            throw FlussLiteException.from(e);
         }
     }
 }

@@ -2,6 +2,8 @@ package io.flusslite.testkit.junit;
 
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.testkit.flink.RunningJob;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
@@ -9,6 +11,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.catalog.CatalogDescriptor;
 
 /**
  * Flink SQL on a test's server. It is a class of its own so that {@link FlussLite} loads without
@@ -22,9 +25,11 @@ public final class Sql {
             "org.apache.flink.table.api.bridge.java.StreamTableEnvironment";
 
     private final FlussLite lite;
+    private final Supplier<Map<String, String>> clientOptions;
 
-    Sql(FlussLite lite) {
+    Sql(FlussLite lite, Supplier<Map<String, String>> clientOptions) {
         this.lite = lite;
+        this.clientOptions = clientOptions;
         try {
             Class.forName(BRIDGE, /* initialize= */ false, Sql.class.getClassLoader());
         } catch (ClassNotFoundException e) {
@@ -64,9 +69,9 @@ public final class Sql {
             settings.inBatchMode();
         }
         StreamTableEnvironment sql = StreamTableEnvironment.create(env, settings.build());
-        sql.executeSql(
-                "CREATE CATALOG %s WITH ('type' = 'fluss-lite', 'bootstrap.servers' = '%s')"
-                        .formatted(CATALOG, lite.bootstrapServers()));
+        Configuration catalog = Configuration.fromMap(clientOptions.get());
+        catalog.setString("type", "fluss-lite");
+        sql.createCatalog(CATALOG, CatalogDescriptor.of(CATALOG, catalog));
         sql.useCatalog(CATALOG);
         return sql;
     }

@@ -1,7 +1,5 @@
 package io.flusslite.testkit.junit;
 
-import java.util.Optional;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
@@ -11,6 +9,7 @@ import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
@@ -52,7 +51,9 @@ class LeaseTest {
                 List.of(
                         new LeaseInfo(
                                 new LeaseId("p", "0"),
-                                "savepoint s", Optional.empty(), 0,
+                                "savepoint s",
+                                Optional.empty(),
+                                0,
                                 1,
                                 false,
                                 /* pin= */ true,
@@ -68,7 +69,9 @@ class LeaseTest {
         HeldBucket entry = new HeldBucket(new BucketId(1, 0, 0), snapshot, 0, 0);
         return new LeaseInfo(
                 new LeaseId(name, "run"),
-                "a job", Optional.empty(), 0,
+                "a job",
+                Optional.empty(),
+                0,
                 1,
                 false,
                 /* pin= */ false,
