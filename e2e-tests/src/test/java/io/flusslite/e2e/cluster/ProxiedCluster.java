@@ -1,12 +1,11 @@
 package io.flusslite.e2e.cluster;
 
-import io.flusslite.client.transport.Security;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.NodeLink;
+import io.flusslite.client.transport.Security;
 import io.flusslite.client.transport.ServerAddress;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.ClusterMessages.FindLeaders;
@@ -159,7 +158,9 @@ public final class ProxiedCluster implements AutoCloseable {
             directLinks.add(
                     new NodeLink(
                             ServerAddress.parseAll(bound).get(0),
-                            Testbed.PATIENCE, Testbed.PATIENCE, Security.NONE));
+                            Testbed.PATIENCE,
+                            Testbed.PATIENCE,
+                            Security.NONE));
         }
         client = connect(bootstrapServers());
         Testbed.eventually().until(() -> client.cluster().status().nodes().size() == NODES.size());
