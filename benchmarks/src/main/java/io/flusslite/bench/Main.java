@@ -1,5 +1,9 @@
 package io.flusslite.bench;
 
+import io.flusslite.bench.contender.Credentials;
+import java.util.Optional;
+import io.flusslite.bench.workload.OverTls;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flusslite.bench.contender.Fluss;
 import io.flusslite.bench.contender.FlussLite;
@@ -61,7 +65,7 @@ public final class Main implements Callable<Integer> {
                     new Upsert(),
                     new Disk(),
                     new Scan(),
-                    new ScanOneColumn(),
+                    new OverTls(new Append()), new OverTls(new Scan()), new ScanOneColumn(),
                     new Lookup(),
                     new LookupLatency(),
                     new SqlLog(),
@@ -193,7 +197,7 @@ public final class Main implements Callable<Integer> {
         return new Race(
                 new FlussLite(
                         "fluss-lite", launcher, servers("os"), Map.of("log.durability", "os")),
-                new FlussLite("fluss-lite, fsync", launcher, servers("fsync"), Map.of()),
+                new FlussLite("fluss-lite, fsync", launcher, servers("fsync"), Map.of()), new FlussLite("fluss-lite, TLS", launcher, servers("tls"), Map.of("log.durability", "os"), Optional.of(new Credentials(SCRATCH.resolve("credentials")))),
                 new Fluss(
                         CHECKOUT.resolve("benchmarks/target/fluss-servers"),
                         servers("fluss"),

@@ -43,15 +43,14 @@ final class FlussLiteTable implements Table<Row> {
     private final Path storage;
 
     FlussLiteTable(
-            Servers servers,
-            String name,
+            Servers servers, Map<String, String> clientOptions, String name,
             Layout layout,
             Kind kind,
             int bucketCount,
             Map<String, String> tableOptions) {
         bootstrapServers = servers.address();
         storage = servers.storage();
-        client = FlussLiteClient.connect(bootstrapServers);
+        client = FlussLiteClient.connect(clientOptions);
         Map<String, String> options = new TreeMap<>(tableOptions);
         options.put("bucket.num", Integer.toString(bucketCount));
         TableDefinition definition = TableDefinition.of(schema(layout, kind), options);

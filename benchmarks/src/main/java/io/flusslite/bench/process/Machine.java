@@ -94,7 +94,15 @@ public final class Machine {
         watch.start();
     }
 
-    static boolean isListening(int port) {
+    /** Writes a certificate for the loopback address, and its key. */
+public static void selfSign(Path certificate, Path key) {
+String request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=fluss-lite -addext subjectAltName=IP:" + LOOPBACK;
+List<String> command = new ArrayList<>(List.of(request.split(" ")));
+command.addAll(List.of("-out", certificate.toString(), "-keyout", key.toString()));
+output(command);
+}
+
+static boolean isListening(int port) {
         try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), port)) {
             return probe.isConnected();
         } catch (IOException e) {

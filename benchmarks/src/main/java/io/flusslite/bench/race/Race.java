@@ -1,5 +1,7 @@
 package io.flusslite.bench.race;
 
+import java.util.stream.Stream;
+
 import io.flusslite.bench.contender.Contender;
 import io.flusslite.bench.contender.FlussLite;
 import io.flusslite.bench.data.DataSet;
@@ -32,7 +34,8 @@ public final class Race implements AutoCloseable {
 
     private final Contender<?> ours;
     private final FlussLite oursDurable;
-    private final Contender<?> theirs;
+    private final Contender<?> oursSecured;
+private final Contender<?> theirs;
     private final List<Contender<?>> everyone;
     private final int rounds;
     private final Consumer<String> progress;
@@ -41,31 +44,28 @@ public final class Race implements AutoCloseable {
      * A race whose ratio compares {@code ours} with {@code theirs}.
      *
      * @param oursDurable shown beside them where a workload waits for writes, and alone in a drill
+     * @param oursSecured like {@code ours}, with TLS and a login
      */
     public Race(
             Contender<?> ours,
-            FlussLite oursDurable,
-            Contender<?> theirs,
+            FlussLite oursDurable, Contender<?> oursSecured, Contender<?> theirs,
             int rounds,
             Consumer<String> progress) {
         this.ours = ours;
         this.oursDurable = oursDurable;
         this.theirs = theirs;
-        this.everyone = List.of(ours, oursDurable, theirs);
+        this.oursSecured = oursSecured; this.everyone = List.of(ours, oursDurable, oursSecured, theirs);
         this.rounds = rounds;
         this.progress = progress;
     }
 
     /** One result for each of the workload's {@link Workload#resultNames}. */
     public List<Result> run(Workload workload, List<DataSet> dataSets) {
-        List<Contender<?>> rivals =
-                workload.baseline().isPresent() ? List.of(ours) : List.of(ours, theirs);
-        List<Contender<?>> field = workload.waitsForWrites() ? everyone : rivals;
-        if (!field.contains(oursDurable)) {
-            oursDurable.servers().stop();
-        }
+        List<Contender<?>> field = field(workload);
+Stream.of(oursDurable, oursSecured).filter(contender -> !field.contains(contender)).forEach(contender -> contender.servers().stop());
         progress.accept(workload.name() + ": starting servers");
         field.forEach(contender -> contender.serve(workload.aim()));
+workload.baseline().ifPresent(other -> ours.serve(other.aim()));
         List<List<Heat>> byData =
                 dataSets.stream().map(data -> heats(workload, data, field)).toList();
         List<Result> results = new ArrayList<>();
@@ -119,7 +119,14 @@ public final class Race implements AutoCloseable {
         everyone.forEach(contender -> contender.servers().stop());
     }
 
-    private List<List<Duration>> turns(Drill drill, int size, String title) {
+    private List<Contender<?>> field(Workload workload) {
+if (workload.baseline().isPresent()) {
+return List.of(workload.isSecured() ? oursSecured : ours);
+}
+return workload.waitsForWrites() ? List.of(ours, oursDurable, theirs) : List.of(ours, theirs);
+}
+
+private List<List<Duration>> turns(Drill drill, int size, String title) {
         close();
         progress.accept(title + ": starting servers");
         oursDurable.serve(drill.aim());
