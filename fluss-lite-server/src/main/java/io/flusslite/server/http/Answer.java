@@ -47,4 +47,10 @@ record Answer(int status, Map<String, String> headers, byte[] body) {
         more.put(header, value);
         return new Answer(status, more, body);
     }
+
+    Answer without(String header) {
+        Map<String, String> rest = new TreeMap<>(headers);
+        rest.remove(header);
+        return new Answer(status, rest, body);
+    }
 }

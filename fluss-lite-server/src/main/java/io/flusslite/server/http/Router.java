@@ -27,7 +27,16 @@ record Router(
     CompletableFuture<Answer> answer(Call call) {
         return CompletableFuture.completedFuture(call)
                 .thenCompose(this::dispatch)
-                .exceptionally(Router::explain);
+                .exceptionally(Router::explain)
+                .thenApply(answer -> withoutSecondChallenge(call, answer));
+    }
+
+    /** A browser would hold the console's call for a dialog, and the page could not say why. */
+    private static Answer withoutSecondChallenge(Call call, Answer answer) {
+        return call.login().isPresent()
+                        && call.header(Guard.INTENT_HEADER).equals(Optional.of("console"))
+                ? answer.without("WWW-Authenticate")
+                : answer;
     }
 
     private CompletableFuture<Answer> dispatch(Call call) {

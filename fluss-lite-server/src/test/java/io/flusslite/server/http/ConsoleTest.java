@@ -4,13 +4,18 @@ import static io.flusslite.server.node.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.Lookuper;
 import io.flusslite.common.manifest.RemoteSegment;
 import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.server.WordTable;
 import io.flusslite.server.node.Node;
+import io.flusslite.server.node.TestNode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +49,7 @@ class ConsoleTest {
             aLeaseIsDroppedByKeyboardAndOnlyAfterAYes();
             assertThat(browser.log()).isEmpty();
             aLostServerAndADroppedTableAreShown(hostile);
+            aUserIsToldOfAMissingRightAndOfTheLoginsEnd();
         }
     }
 
@@ -193,6 +199,54 @@ class ConsoleTest {
         open(scene.coordinator, "");
         awaitTexts(".tile:first-child b", "Degraded");
         browser.screenshot("degraded");
+    }
+
+    private void aUserIsToldOfAMissingRightAndOfTheLoginsEnd() throws IOException {
+        Path password = Files.writeString(folder.resolve("password"), "admin-password");
+        try (TestNode node =
+                new TestNode(
+                        folder.resolve("secured"),
+                        "security.admin.password-file=" + password,
+                        "client.security.protocol=SASL",
+                        "client.security.sasl.username=admin",
+                        "client.security.sasl.password-file=" + password)) {
+            FlussLiteClient admin = node.client();
+            TableInfo table = node.create(WordTable.KEYED);
+            node.acquire("report", LeaseMessages.Want.log(node.bucket(), 0));
+            Permission read = Permission.onTable(Permission.Right.READ, table.path());
+            admin.users().create("ada", "ada-password");
+            admin.users().grant("ada", read);
+            String console = "http://ada:ada-password@127.0.0.1:" + node.httpAddress().getPort();
+
+            browser.open(console + "/#/leases");
+            awaitTexts("[data-title=User]", "admin");
+            browser.click("[data-lease]");
+            browser.click("#confirm-yes");
+            awaitStart(
+                    "#confirm-error",
+                    "The lease was not dropped. The lease report/run is another user's.");
+            browser.click("#confirm-no");
+
+            admin.users().revoke("ada", read);
+            browser.open(console + "/#/tables/" + table.id());
+            awaitTexts("#sections .problem strong", "You may not see this");
+            awaitStart(
+                    "#sections .problem .note",
+                    "The user ada lacks the right to read on table fluss.words.");
+
+            admin.users().drop("ada");
+            awaitStart("#lost:not([hidden])", "Your login has ended. Reload the page");
+            browser.screenshot("logged-out");
+        }
+    }
+
+    private void awaitStart(String selector, String start) {
+        eventually(
+                () ->
+                        assertThat(browser.texts(selector))
+                                .singleElement()
+                                .asString()
+                                .startsWith(start));
     }
 
     /** Checks where shapes are on the screen: a bar's left edge, and a marker's middle. */

@@ -1,6 +1,6 @@
 // The list of leases, and the question before one is dropped.
 
-import { call } from './api.js';
+import { call, Forbidden, LoggedOut } from './api.js';
 import { byId, html } from './dom.js';
 import { bytes, exact, plural } from './format.js';
 import { badge, card, empty, grid, name, note, paged, tableLink, time } from './parts.js';
@@ -36,6 +36,7 @@ export function leaseList(page) {
   return grid([
     { title: 'Lease', cell: (lease) => [name(lease.name), note(name(lease.run))] },
     { title: 'Job', cell: (lease) => name(lease.owner) },
+    ...(page.items.some((lease) => lease.user) ? [{ title: 'User', cell: (lease) => name(lease.user ?? '–') }] : []),
     { title: 'State', cell: (lease) => badge(TONES[lease.state], lease.state) },
     { title: 'Table', cell: tables },
     { title: 'Only it holds', numeric: true, cell: (l) => [bytes(l.held_bytes), note(plural(l.snapshots, 'snapshot'))] },
@@ -61,7 +62,8 @@ export function askToDrop(lease, onDropped) {
       dialog.close();
       onDropped(id(), count > 0 ? ' is dropped.' : ' was gone already.');
     } catch (failure) {
-      error.textContent = `The lease may still be there. ${failure.message}`;
+      const refused = failure instanceof Forbidden || failure instanceof LoggedOut;
+      error.textContent = `${refused ? 'The lease was not dropped.' : 'The lease may still be there.'} ${failure.message}`;
     } finally {
       yes.disabled = false;
     }

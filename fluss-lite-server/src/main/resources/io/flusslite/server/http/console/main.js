@@ -1,7 +1,7 @@
 // Shows the page that the address names, and keeps it fresh. A page is a title and some sections.
 // Each section has its own call, so one that fails or is slow does not take the others with it.
 
-import { call, Unreachable } from './api.js';
+import { call, Forbidden, LoggedOut, Unreachable } from './api.js';
 import { overviewPage } from './cluster.js';
 import { byId, html, update } from './dom.js';
 import { askToDrop, leasesPage } from './leases.js';
@@ -15,7 +15,8 @@ const TYPING_MILLIS = 200;
 let view;
 let timer;
 let paused = false;
-let lost = false;
+/** The failure, while the server does not answer or does not know the user. */
+let lost;
 let heardAt;
 
 function readPlace() {
@@ -53,12 +54,13 @@ function navigate() {
 /** The next round waits for this one, and longer if this one was slow. */
 async function refresh() {
   clearTimeout(timer);
+  if (lost instanceof LoggedOut) return; // Each further try would count as a wrong password.
   const mine = (view = { ...view }); // Answers to an earlier round are now out of date.
   const began = performance.now();
   await Promise.all(mine.page.sections.map(async (section, index) => {
     const outcome = await call(section.path, section.query).then((data) => ({ data }), (error) => ({ error }));
     if (view !== mine) return;
-    lost = outcome.error instanceof Unreachable;
+    lost = outcome.error instanceof Unreachable || outcome.error instanceof LoggedOut ? outcome.error : undefined;
     if (!lost) {
       mine.states[index] = outcome;
       heardAt = new Date();
@@ -86,15 +88,17 @@ function content(section, { data, error }, earlier) {
   if (data) return section.render(data);
   if (!error) return !lost && note('Loading…');
   const isRepeat = earlier.some((state) => state.error?.message === error.message);
-  return !isRepeat && html('div', { class: 'card problem', role: 'alert' }, empty('This cannot be shown', error.message));
+  const title = error instanceof Forbidden ? 'You may not see this' : 'This cannot be shown';
+  return !isRepeat && html('div', { class: 'card problem', role: 'alert' }, empty(title, error.message));
 }
 
 function showLink() {
-  document.body.classList.toggle('lost', lost);
+  document.body.classList.toggle('lost', Boolean(lost));
   byId('lost').hidden = !lost;
   const age = heardAt ? ` What you see is from ${heardAt.toLocaleTimeString()}.` : '';
-  setText(byId('lost'), lost ? `The server does not answer.${age}${paused ? '' : ' Trying again…'}` : '');
-  setText(byId('pause'), paused ? 'Paused' : lost ? 'No answer' : 'Live');
+  const loggedOut = lost instanceof LoggedOut;
+  setText(byId('lost'), lost ? `${lost.message}${age}${paused || loggedOut ? '' : ' Trying again…'}` : '');
+  setText(byId('pause'), loggedOut ? 'Logged out' : paused ? 'Paused' : lost ? 'No answer' : 'Live');
   byId('pause').setAttribute('aria-pressed', paused);
 }
 
