@@ -35,7 +35,7 @@ class SavepointCommandIT extends SavepointFixture {
                         "lease drop pin-");
         assertThat(pinned.err()).isEmpty();
         assertThat(run(0, "lease", "list").out())
-                .containsPattern("pin-\\w+ +\\w+ +pin .* savepoint " + Pattern.quote(path));
+                .containsPattern("pin-\\w+ +\\w+ +- +pin .* savepoint " + Pattern.quote(path));
 
         admin().dropTable(table.path());
         assertThat(run(3, "savepoint", "check", path, "--json").out())

@@ -21,9 +21,6 @@ public final class FlussLiteException extends RuntimeException {
             Pattern.compile(
                     "No space left|Disk quota exceeded|Read-only file system|Permission denied");
 
-    private static final Pattern CLIENT_ADVICE =
-            Pattern.compile(" \\(Tried for \\d+ ms[^)]*\\)|, or raise 'client\\.retry-timeout'");
-
     private final ErrorCode code;
 
     public FlussLiteException(ErrorCode code, String message) {
@@ -94,10 +91,7 @@ public final class FlussLiteException extends RuntimeException {
 
     /** The message, for one who has flags and none of the client's options. */
     public String inCommandLineTerms() {
-        return CLIENT_ADVICE
-                .matcher(String.valueOf(getMessage()))
-                .replaceAll("")
-                .replace("'bootstrap.servers'", "--bootstrap");
+        return CommandLineTerms.of(String.valueOf(getMessage()));
     }
 
     public ErrorCode code() {

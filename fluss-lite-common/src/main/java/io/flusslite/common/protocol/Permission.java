@@ -55,13 +55,16 @@ public record Permission(Right right, Optional<String> database, Optional<String
         return new Permission(another, database, table);
     }
 
+    /** What it is on, as in {@code table shop.orders}. */
+    public String scope() {
+        return table.map(name -> "table " + new TablePath(database.orElseThrow(), name))
+                .or(() -> database.map(name -> "database " + name))
+                .orElse("the server");
+    }
+
     /** As in {@code read on table shop.orders}. */
     @Override
     public String toString() {
-        String on =
-                table.map(name -> "table " + new TablePath(database.orElseThrow(), name))
-                        .or(() -> database.map(name -> "database " + name))
-                        .orElse("the server");
-        return right.name().toLowerCase(Locale.ROOT) + " on " + on;
+        return right.name().toLowerCase(Locale.ROOT) + " on " + scope();
     }
 }

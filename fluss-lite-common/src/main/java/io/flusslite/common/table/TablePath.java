@@ -3,6 +3,7 @@ package io.flusslite.common.table;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.type.Limits;
 import java.io.Serializable;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -29,6 +30,13 @@ public record TablePath(String database, String table) implements Serializable {
                     text);
         }
         return new TablePath(unquote(parts.group(1)), unquote(parts.group(2)));
+    }
+
+    /**
+     * Reads a database's name, quoted as for {@link #parse}. Empty if the text is more than that.
+     */
+    public static Optional<String> parseDatabase(String text) {
+        return Optional.of(text).filter(name -> name.matches(PART)).map(TablePath::unquote);
     }
 
     private static String unquote(String name) {

@@ -16,11 +16,11 @@ import picocli.CommandLine.Command;
             "echo 'source ~/.fluss-lite-completion' >> ~/.bashrc    # or ~/.zshrc"
         })
 final class CompletionCommand implements Runnable {
-    @CommandLine.ParentCommand private @Nullable Main main;
+    @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
 
     @Override
     public void run() {
-        Streams streams = requireNonNull(main).streams();
+        Streams streams = Main.streams(requireNonNull(spec));
         CommandLine all = Main.commandLine(streams);
         ShellCommands.addTo(all);
         Output.write(streams, AutoComplete.bash(all.getCommandName(), all));

@@ -15,6 +15,7 @@ final class LeaseTable {
             List.of(
                     "ID",
                     "RUN",
+                    "USER",
                     "STATE",
                     "EXPIRES",
                     "TABLE",
@@ -43,6 +44,7 @@ final class LeaseTable {
         List<String> cells = new ArrayList<>();
         cells.add(lease.id().name());
         cells.add(lease.id().run());
+        cells.add(lease.user().orElse("-"));
         cells.add(lease.state());
         cells.add(
                 Instant.ofEpochMilli(lease.expiresAtMillis())

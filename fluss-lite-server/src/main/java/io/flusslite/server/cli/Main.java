@@ -32,6 +32,7 @@ public final class Main {
                     ExportCommand.class,
                     ClusterCommand.class,
                     LeaseCommand.class,
+                    UserCommand.class,
                     ManifestCommand.class,
                     SweepCommand.class,
                     VerifyCommand.class,
@@ -87,8 +88,9 @@ public final class Main {
         return commandLine(streams, COMMANDS);
     }
 
-    Streams streams() {
-        return streams;
+    /** Those of the run that a command is part of. */
+    static Streams streams(CommandLine.Model.CommandSpec command) {
+        return ((Main) command.root().userObject()).streams;
     }
 
     private static CommandLine commandLine(Streams streams, List<Class<?>> commands) {

@@ -97,7 +97,7 @@ final class Output {
     }
 
     Streams streams() {
-        return ((Main) requireNonNull(spec).root().userObject()).streams();
+        return Main.streams(requireNonNull(spec));
     }
 
     /** What to throw when a write to {@link Streams#out} has failed. */

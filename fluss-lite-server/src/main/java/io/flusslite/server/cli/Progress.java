@@ -1,7 +1,6 @@
 package io.flusslite.server.cli;
 
 import java.io.PrintStream;
-import java.util.Set;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -45,8 +44,7 @@ final class Progress implements AutoCloseable {
 
     /** Shows only notes, even on a terminal. */
     static Progress hidden(Streams streams) {
-        return ofRows(
-                new Streams(streams.in(), streams.out(), streams.err(), Set.of()), "", UNKNOWN);
+        return ofRows(streams.withoutTerminals(), "", UNKNOWN);
     }
 
     static Progress ofBuckets(Streams streams, String task, long total) {

@@ -2,12 +2,14 @@ package io.flusslite.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.flusslite.client.PasswordPrompt;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,7 +20,13 @@ import java.util.stream.Stream;
  * @param out unbuffered. Unlike {@code System.out}, it throws when a write fails.
  * @param terminals the streams that a person types into or looks at
  */
-record Streams(InputStream in, OutputStream out, PrintStream err, Set<Name> terminals) {
+record Streams(
+        InputStream in,
+        OutputStream out,
+        PrintStream err,
+        Set<Name> terminals,
+        Map<String, String> environment,
+        PasswordPrompt prompt) {
     enum Name {
         IN,
         OUT,
@@ -34,7 +42,13 @@ record Streams(InputStream in, OutputStream out, PrintStream err, Set<Name> term
                 new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
                 Stream.of(Name.values())
                         .filter(name -> named.contains(name.name()))
-                        .collect(Collectors.toSet()));
+                        .collect(Collectors.toSet()),
+                System.getenv(),
+                PasswordPrompt::onTerminal);
+    }
+
+    Streams withoutTerminals() {
+        return new Streams(in, out, err, Set.of(), environment, prompt);
     }
 
     boolean isTerminal(Name stream) {

@@ -8,6 +8,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -37,6 +39,12 @@ final class Commands {
 
     static Streams streams(
             InputStream in, OutputStream out, OutputStream err, Streams.Name... terminals) {
-        return new Streams(in, out, new PrintStream(err, true, UTF_8), Set.of(terminals));
+        return new Streams(
+                in,
+                out,
+                new PrintStream(err, true, UTF_8),
+                Set.of(terminals),
+                Map.of(),
+                question -> Optional.empty());
     }
 }

@@ -83,6 +83,11 @@ class HelpTest {
             export a.b --json --spreadsheet-safe | for CSV only
             get a.b                           | KEY
             tail a.b -n -1                    | -n must be from 0 to 100000
+                    table list --password=secret      | There is no option '--password'. Did you mean '--password-file'?
+                    user grant ada read               | or --server
+                    user grant ada read shop --server | or --server
+                    user grant ada read shop.*        | no wildcards
+                    user revoke ada read,drop shop    | There is no right 'drop'.
             """)
     void aWrongUsageIsExplainedInTwoLines(String line, String explanation) {
         assertThat(Commands.run(2, List.of(line.split(" ")), List.of()))

@@ -33,11 +33,11 @@ class LeaseCommandTest {
                             heading ->
                                     assertThat(heading)
                                             .matches(
-                                                    "ID +RUN +STATE +EXPIRES +TABLE +SNAPSHOTS +LAG +ONLY IT HOLDS +JOB"),
+                                                    "ID +RUN +USER +STATE +EXPIRES +TABLE +SNAPSHOTS +LAG +ONLY IT HOLDS +JOB"),
                             line ->
                                     assertThat(line)
                                             .matches(
-                                                    "leak +run +open +\\S+Z +fluss.words +1 +6 +[\\d.]+ KiB +a \\?\\[2J job"));
+                                                    "leak +run +- +open +\\S+Z +fluss.words +1 +6 +[\\d.]+ KiB +a \\?\\[2J job"));
             assertThat(
                             Json.read(
                                     run(node, 0, "list", "--json").getBytes(UTF_8),
