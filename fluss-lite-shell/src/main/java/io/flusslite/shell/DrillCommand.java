@@ -1,5 +1,7 @@
 package io.flusslite.shell;
 
+import io.flusslite.shell.script.Passwords;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flusslite.common.error.FlussLiteException;
@@ -129,7 +131,7 @@ final class DrillCommand implements Callable<Integer> {
                                 .start();
                 LocalFlink flink = LocalFlink.start()) {
             messages.println("Logs are in " + workspace.logs());
-            return outcome.await(() -> drill(script, changed, server, flink));
+            return outcome.await(() -> drill(script, changed, server, flink, workspace.passwords()));
         }
     }
 
@@ -137,8 +139,8 @@ final class DrillCommand implements Callable<Integer> {
             DrillScript script,
             Optional<DrillScript> changed,
             ServerProcess server,
-            LocalFlink flink) {
-        try (DrillSession session = new DrillSession(flink, server.bootstrapServers())) {
+            LocalFlink flink, Passwords passwords) {
+        try (DrillSession session = new DrillSession(flink, server.bootstrapServers(), passwords)) {
             session.prepare(script, script.preparation(), messages);
             RestoreDrill drill = RestoreDrill.on(server, flink, session.job(script));
             if (changed.isEmpty() || changed.get().preparation().isEmpty()) {
@@ -146,7 +148,7 @@ final class DrillCommand implements Callable<Integer> {
                 return report(drill);
             }
             // Its settings and temporary views may differ from the old job's.
-            try (DrillSession own = new DrillSession(flink, server.bootstrapServers())) {
+            try (DrillSession own = new DrillSession(flink, server.bootstrapServers(), passwords)) {
                 own.prepare(changed.get(), changed.get().preparationAfter(script), messages);
                 return report(drill.upgradeTo(own.job(changed.get())));
             }

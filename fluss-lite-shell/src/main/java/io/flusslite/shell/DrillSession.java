@@ -1,5 +1,8 @@
 package io.flusslite.shell;
 
+import io.flusslite.client.ClientOptions;
+import io.flusslite.shell.script.Passwords;
+
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.shell.script.DrillScript;
@@ -28,18 +31,18 @@ final class DrillSession implements AutoCloseable {
     private final SqlSession session;
     private final String bootstrapServers;
 
-    DrillSession(LocalFlink flink, String bootstrapServers) {
+    DrillSession(LocalFlink flink, String bootstrapServers, Passwords passwords) {
         Map<String, String> options = new HashMap<>(flink.jobOptions(DrillSession::requireEnding));
         options.put("table.dml-sync", "true");
 
-        this.session = new SqlSession(options);
+        this.session = new SqlSession(options, passwords);
         this.bootstrapServers = bootstrapServers;
-        session.useServer(bootstrapServers);
+        session.useServer(Map.of(ClientOptions.BOOTSTRAP_SERVERS.key(), bootstrapServers));
     }
 
     void prepare(DrillScript script, List<Statement> statements, PrintWriter messages) {
         for (Statement statement : statements) {
-            String text = statement.sql().replaceAll("\\s+", " ");
+            String text = Passwords.hideInSql(statement.sql()).replaceAll("\\s+", " ");
             messages.println(
                     text.length() > SHOWN_CHARS ? text.substring(0, SHOWN_CHARS) + "..." : text);
             try {

@@ -131,6 +131,8 @@ final class SavepointCommand {
         @Option(names = "--json", description = "Print JSON, with every bucket.")
         boolean json;
 
+@Mixin Login login = new Login();
+
         int run(BiFunction<Savepoints, Savepoint, SavepointReport> action) {
             Savepoint savepoint;
             try {
@@ -140,14 +142,7 @@ final class SavepointCommand {
                 return fail(e, e.code() == ErrorCode.CORRUPT ? CANNOT : COULD_NOT_TELL);
             }
             try (FlussLiteClient client =
-                    FlussLiteClient.connect(
-                            Map.of(
-                                    ClientOptions.BOOTSTRAP_SERVERS.key(),
-                                    bootstrap,
-                                    ClientOptions.REQUEST_TIMEOUT.key(),
-                                    TIMEOUT,
-                                    ClientOptions.RETRY_TIMEOUT.key(),
-                                    TIMEOUT))) {
+                    connect()) {
                 SavepointReport report = action.apply(new Savepoints(client), savepoint);
                 if (json) {
                     printJson(report);
@@ -160,7 +155,14 @@ final class SavepointCommand {
             }
         }
 
-        private int fail(FlussLiteException failure, int status) {
+        private FlussLiteClient connect() {
+Map<String, String> options = login.options(bootstrap);
+options.put(ClientOptions.REQUEST_TIMEOUT.key(), TIMEOUT);
+options.put(ClientOptions.RETRY_TIMEOUT.key(), TIMEOUT);
+return FlussLiteClient.connect(options);
+}
+
+private int fail(FlussLiteException failure, int status) {
             String message = failure.inCommandLineTerms();
             say(message);
             if (json) {

@@ -1,5 +1,7 @@
 package io.flusslite.shell;
 
+import io.flusslite.shell.script.Passwords;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flusslite.common.error.ErrorCode;
@@ -69,8 +71,8 @@ final class ScriptRun {
                 if (outcome.isKnown() || QUIT.matcher(statement.sql()).matches()) {
                     break;
                 }
-                messages.println(("\n" + statement.comments()).stripTrailing());
-                messages.println(statement.sql());
+                messages.println(("\n" + Passwords.hideInSql(statement.comments())).stripTrailing());
+                messages.println(Passwords.hideInSql(statement.sql()));
                 try {
                     execute(statement, results)
                             .ifPresent(job -> background.put(job, watch(statement, job)));

@@ -1,5 +1,13 @@
 package io.flusslite.shell;
 
+import io.flusslite.client.ClientOptions;
+import picocli.CommandLine.Model.CommandSpec;
+import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.shell.script.Passwords;
+import static java.util.Objects.requireNonNull;
+import picocli.CommandLine;
+import org.jline.reader.MaskingCallback;
+
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.shell.script.Script;
 import io.flusslite.testkit.ServerProcess;
@@ -24,7 +32,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "sql",
         description = "Run Flink SQL on a local Flink, with a server's tables as the catalog.",
-        footer = {"  fluss-lite sql", "  fluss-lite sql --bootstrap 127.0.0.1:9123 -f job.sql"})
+        footer = {"  fluss-lite sql", "  fluss-lite sql --bootstrap 127.0.0.1:9123 -f job.sql", "  fluss-lite sql --bootstrap db1:9123 --ca ca.pem --user ada"})
 final class SqlCommand implements Callable<Integer> {
 
     private final PrintWriter messages;
@@ -38,6 +46,10 @@ final class SqlCommand implements Callable<Integer> {
     @Nullable Path file;
 
     @ArgGroup ServerChoice server = new ServerChoice();
+
+@CommandLine.Mixin Login login = new Login();
+
+@CommandLine.Spec CommandLine.Model.@Nullable CommandSpec spec;
 
     static final class ServerChoice {
         @Option(
@@ -62,12 +74,18 @@ final class SqlCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Optional<Script> script = readScript();
+        if (server.bootstrap == null && login.isGiven()) {
+throw new CommandLine.ParameterException(requireNonNull(spec).commandLine(),
+"--user, --password-file, --tls and --ca need --bootstrap. The shell's own server has no login.");
+}
+Optional<Script> script = readScript();
+// Before the signals are taken over, so that Ctrl-C ends the question for a password.
+Optional<Map<String, String>> yours = Optional.ofNullable(server.bootstrap).map(login::options);
         outcome.listenToSignals();
         try (Workspace workspace = Workspace.open()) {
             messages.println("Logs are in " + workspace.logs());
             try {
-                return connectAndRun(script, workspace);
+                return connectAndRun(script, workspace, yours);
             } catch (Exception e) {
                 LoggerFactory.getLogger(SqlCommand.class).error("The session failed", e);
                 throw e;
@@ -88,12 +106,9 @@ final class SqlCommand implements Callable<Integer> {
         return Optional.of(Script.read("standard input", System.in));
     }
 
-    private int connectAndRun(Optional<Script> script, Workspace workspace) throws Exception {
+    private int connectAndRun(Optional<Script> script, Workspace workspace, Optional<Map<String, String>> yours) throws Exception {
         Path lastingSavepoints = workspace.state().resolve("savepoints");
-        if (server.bootstrap != null) {
-            requireReachable(server.bootstrap);
-            return run(script, workspace, server.bootstrap, lastingSavepoints);
-        }
+        if (yours.isPresent()) { requireReachable(yours.get()); return run(script, workspace, yours.get(), lastingSavepoints); }
         Path dataDir =
                 server.dataDir != null ? server.dataDir : workspace.scratch().resolve("data");
         try (ServerProcess process =
@@ -101,30 +116,32 @@ final class SqlCommand implements Callable<Integer> {
                         .dataDir(dataDir)
                         .logFile(workspace.logs().resolve("server.log"))
                         .start()) {
-            String address = process.bootstrapServers();
+            String address = process.bootstrapServers(); Map<String, String> own = Map.of(ClientOptions.BOOTSTRAP_SERVERS.key(), address);
             if (server.dataDir != null) {
                 messages.printf(
                         "Started a server on %s, with its tables in %s%n",
                         address, process.dataDir());
-                return run(script, workspace, address, lastingSavepoints);
+                return run(script, workspace, own, lastingSavepoints);
             }
             messages.printf(
                     "Started a server on %s. Its tables are temporary: --data-dir keeps them.%n",
                     address);
-            return run(script, workspace, address, workspace.scratch().resolve("savepoints"));
+            return run(script, workspace, own, workspace.scratch().resolve("savepoints"));
         }
     }
 
     /** The client would wait far longer, to ride out a restart. */
-    private static void requireReachable(String bootstrap) {
-        try (FlussLiteClient client =
-                FlussLiteClient.connect(
-                        Map.of("bootstrap.servers", bootstrap, "client.request-timeout", "3s"))) {
-            client.admin().databases();
-        }
-    }
+    private static void requireReachable(Map<String, String> connection) {
+Map<String, String> options = new HashMap<>(connection);
+options.put(ClientOptions.REQUEST_TIMEOUT.key(), "3s");
+try (FlussLiteClient client = FlussLiteClient.connect(options)) {
+client.admin().databases();
+} catch (FlussLiteException e) {
+throw new FlussLiteException(e.code(), e.inCommandLineTerms(), e);
+}
+}
 
-    private int run(Optional<Script> script, Workspace workspace, String address, Path savepoints)
+    private int run(Optional<Script> script, Workspace workspace, Map<String, String> connection, Path savepoints)
             throws Exception {
         try (LocalFlink flink = LocalFlink.start()) {
             Map<String, String> options = new HashMap<>(flink.restTarget());
@@ -138,8 +155,8 @@ final class SqlCommand implements Callable<Integer> {
             options.put("restart-strategy.type", "none");
             options.put("sql-client.execution.result-mode", "tableau");
             options.put("table.dml-sync", Boolean.toString(script.isPresent()));
-            try (SqlSession session = new SqlSession(options)) {
-                session.useServer(address);
+            try (SqlSession session = new SqlSession(options, workspace.passwords())) {
+                session.useServer(connection);
                 int status =
                         outcome.await(
                                 () -> {
@@ -172,7 +189,12 @@ final class SqlCommand implements Callable<Integer> {
     private static void converse(SqlSession session, Path history) throws IOException {
         Terminal terminal =
                 TerminalBuilder.builder().signalHandler(Terminal.SignalHandler.SIG_IGN).build();
-        try (CliClient client = new CliClient(() -> terminal, session, history)) {
+        MaskingCallback withoutPasswords = new MaskingCallback() {
+@Override public String display(String line) { return Passwords.coverInSql(line); }
+
+@Override public String history(String line) { return Passwords.hideInSql(line); }
+};
+try (CliClient client = new CliClient(() -> terminal, session, history, withoutPasswords)) {
             client.executeInInteractiveMode();
         }
     }

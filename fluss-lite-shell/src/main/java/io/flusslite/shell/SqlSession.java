@@ -1,5 +1,11 @@
 package io.flusslite.shell;
 
+import java.util.stream.Collectors;
+import io.flusslite.shell.script.Passwords;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import org.apache.flink.table.utils.print.RowDataToStringConverter;
+
 import io.flusslite.testkit.flink.Failures;
 import java.net.URI;
 import java.util.Iterator;
@@ -37,10 +43,10 @@ final class SqlSession implements Executor {
 
     private final SingleSessionManager manager;
     private final SqlGatewayService gateway;
-    private final SessionHandle session;
+    private final SessionHandle session; private final Passwords passwords;
 
     /** A session whose options start as given, and return to that on RESET. */
-    SqlSession(Map<String, String> options) {
+    SqlSession(Map<String, String> options, Passwords passwords) { this.passwords = passwords;
         manager = new SingleSessionManager(new DefaultContext(options, List.of()));
         gateway = new SqlGatewayServiceImpl(manager);
         session =
@@ -51,11 +57,11 @@ final class SqlSession implements Executor {
                                 .build());
     }
 
-    /** Makes a server's catalog the current one. */
-    void useServer(String bootstrapServers) {
-        configureSession(
-                "CREATE CATALOG %s WITH ('type' = 'fluss-lite', 'bootstrap.servers' = '%s')"
-                        .formatted(CATALOG, bootstrapServers.replace("'", "''")));
+    /** Makes a server's catalog the current one, given the options of a client for it. */
+void useServer(Map<String, String> connection) {
+configureSession(new TreeMap<>(connection).entrySet().stream()
+.map(option -> ", '%s' = '%s'".formatted(option.getKey(), option.getValue().replace("'", "''")))
+.collect(Collectors.joining("", "CREATE CATALOG " + CATALOG + " WITH ('type' = 'fluss-lite'", ")")));
         configureSession("USE CATALOG " + CATALOG);
     }
 
@@ -76,8 +82,7 @@ final class SqlSession implements Executor {
 
     @Override
     public StatementResult executeStatement(String statement) {
-        OperationHandle operation =
-                gateway.executeStatement(session, statement, 0, new Configuration());
+        passwords.remember(statement); OperationHandle operation = gateway.executeStatement(session, statement, 0, new Configuration());
         try {
             ResultSet first = fetch(operation, 0);
             while (first.getResultType() == ResultSet.ResultType.NOT_READY) {
@@ -90,7 +95,7 @@ final class SqlSession implements Executor {
                     first.isQueryResult(),
                     first.getResultKind(),
                     first.getJobID(),
-                    ((ResultSetImpl) first).getConverter());
+                    converter(first));
         } catch (RuntimeException e) {
             gateway.closeOperation(session, operation);
             throw e;
@@ -113,7 +118,13 @@ final class SqlSession implements Executor {
         manager.stop();
     }
 
-    private ResultSet fetch(OperationHandle operation, long token) {
+    /** Flink shows options as they are, as for SHOW CREATE CATALOG. A query's rows are left alone. */
+private RowDataToStringConverter converter(ResultSet result) {
+RowDataToStringConverter plain = ((ResultSetImpl) result).getConverter();
+return result.isQueryResult() ? plain : row -> Stream.of(plain.convert(row)).map(passwords::hide).toArray(String[]::new);
+}
+
+private ResultSet fetch(OperationHandle operation, long token) {
         try {
             return gateway.fetchResults(session, operation, token, PAGE_ROWS);
         } catch (RuntimeException e) {
@@ -121,10 +132,12 @@ final class SqlSession implements Executor {
             // an unfinished statement keeps its cause, by which the client knows to read on.
             SqlExecutionException failure =
                     new SqlExecutionException(
-                            Failures.describe(e),
+                            passwords.hide(Failures.describe(e)),
                             ExceptionUtils.findThrowable(e, SqlParserEOFException.class)
                                     .orElse(null));
-            failure.addSuppressed(e);
+            String trace = ExceptionUtils.stringifyException(e);
+// In verbose mode the client would show it. The gateway has logged it anyway.
+if (passwords.hide(trace).equals(trace)) { failure.addSuppressed(e); }
             throw failure;
         }
     }

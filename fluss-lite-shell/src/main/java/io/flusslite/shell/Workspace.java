@@ -1,5 +1,8 @@
 package io.flusslite.shell;
 
+import org.jspecify.annotations.Nullable;
+import io.flusslite.shell.script.Passwords;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flusslite.common.error.FlussLiteException;
@@ -20,8 +23,9 @@ import java.time.format.DateTimeFormatter;
  * @param state the user's own, which lasts
  * @param logs this session's, which last for a week
  * @param scratch goes when the session ends
+ * @param passwords those that are kept out of the log
  */
-record Workspace(Path state, Path logs, Path scratch) implements AutoCloseable {
+record Workspace(Path state, Path logs, Path scratch, Passwords passwords) implements AutoCloseable {
     private static final Duration KEEP_LOGS = Duration.ofDays(7);
     private static final String FLINK_LOG = "flink.log";
 
@@ -43,11 +47,15 @@ record Workspace(Path state, Path logs, Path scratch) implements AutoCloseable {
                     "Cannot create the folder for logs, %s (%s). Point XDG_STATE_HOME at a folder that you can write to.",
                     logs, e);
         }
-        System.setErr(new PrintStream(Files.newOutputStream(logs.resolve(FLINK_LOG)), true, UTF_8));
+        Passwords passwords = new Passwords();
+System.setErr(new PrintStream(Files.newOutputStream(logs.resolve(FLINK_LOG)), true, UTF_8) {
+// Each println of a log line or a stack trace comes here whole.
+@Override public void print(@Nullable String text) { super.print(passwords.hide(String.valueOf(text))); }
+});
         deleteOldLogs(state.resolve("logs"));
         Path scratch = Files.createTempDirectory("fluss-lite-sql-").toAbsolutePath();
         System.setProperty("java.io.tmpdir", scratch.toString());
-        return new Workspace(state, logs, scratch);
+        return new Workspace(state, logs, scratch, passwords);
     }
 
     private static void deleteOldLogs(Path logs) throws IOException {
