@@ -1,11 +1,10 @@
 package io.flusslite.shell;
 
-import io.flusslite.shell.script.Passwords;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.shell.script.DrillScript;
+import io.flusslite.shell.script.Passwords;
 import io.flusslite.shell.script.Script;
 import io.flusslite.testkit.ServerProcess;
 import io.flusslite.testkit.drill.Disturbance;
@@ -131,7 +130,8 @@ final class DrillCommand implements Callable<Integer> {
                                 .start();
                 LocalFlink flink = LocalFlink.start()) {
             messages.println("Logs are in " + workspace.logs());
-            return outcome.await(() -> drill(script, changed, server, flink, workspace.passwords()));
+            return outcome.await(
+                    () -> drill(script, changed, server, flink, workspace.passwords()));
         }
     }
 
@@ -139,7 +139,8 @@ final class DrillCommand implements Callable<Integer> {
             DrillScript script,
             Optional<DrillScript> changed,
             ServerProcess server,
-            LocalFlink flink, Passwords passwords) {
+            LocalFlink flink,
+            Passwords passwords) {
         try (DrillSession session = new DrillSession(flink, server.bootstrapServers(), passwords)) {
             session.prepare(script, script.preparation(), messages);
             RestoreDrill drill = RestoreDrill.on(server, flink, session.job(script));

@@ -1,11 +1,10 @@
 package io.flusslite.shell;
 
 import io.flusslite.client.ClientOptions;
-import io.flusslite.shell.script.Passwords;
-
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.shell.script.DrillScript;
+import io.flusslite.shell.script.Passwords;
 import io.flusslite.shell.script.Statement;
 import io.flusslite.testkit.Await;
 import io.flusslite.testkit.drill.DrillJob;

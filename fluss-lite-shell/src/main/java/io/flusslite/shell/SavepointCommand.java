@@ -131,7 +131,7 @@ final class SavepointCommand {
         @Option(names = "--json", description = "Print JSON, with every bucket.")
         boolean json;
 
-@Mixin Login login = new Login();
+        @Mixin Login login = new Login();
 
         int run(BiFunction<Savepoints, Savepoint, SavepointReport> action) {
             Savepoint savepoint;
@@ -141,8 +141,7 @@ final class SavepointCommand {
             } catch (FlussLiteException e) {
                 return fail(e, e.code() == ErrorCode.CORRUPT ? CANNOT : COULD_NOT_TELL);
             }
-            try (FlussLiteClient client =
-                    connect()) {
+            try (FlussLiteClient client = connect()) {
                 SavepointReport report = action.apply(new Savepoints(client), savepoint);
                 if (json) {
                     printJson(report);
@@ -156,13 +155,13 @@ final class SavepointCommand {
         }
 
         private FlussLiteClient connect() {
-Map<String, String> options = login.options(bootstrap);
-options.put(ClientOptions.REQUEST_TIMEOUT.key(), TIMEOUT);
-options.put(ClientOptions.RETRY_TIMEOUT.key(), TIMEOUT);
-return FlussLiteClient.connect(options);
-}
+            Map<String, String> options = login.options(bootstrap);
+            options.put(ClientOptions.REQUEST_TIMEOUT.key(), TIMEOUT);
+            options.put(ClientOptions.RETRY_TIMEOUT.key(), TIMEOUT);
+            return FlussLiteClient.connect(options);
+        }
 
-private int fail(FlussLiteException failure, int status) {
+        private int fail(FlussLiteException failure, int status) {
             String message = failure.inCommandLineTerms();
             say(message);
             if (json) {

@@ -1,11 +1,10 @@
 package io.flusslite.shell;
 
-import io.flusslite.shell.script.Passwords;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.shell.script.Passwords;
 import io.flusslite.shell.script.Script;
 import io.flusslite.shell.script.Statement;
 import io.flusslite.testkit.flink.Failures;
@@ -71,7 +70,8 @@ final class ScriptRun {
                 if (outcome.isKnown() || QUIT.matcher(statement.sql()).matches()) {
                     break;
                 }
-                messages.println(("\n" + Passwords.hideInSql(statement.comments())).stripTrailing());
+                messages.println(
+                        ("\n" + Passwords.hideInSql(statement.comments())).stripTrailing());
                 messages.println(Passwords.hideInSql(statement.sql()));
                 try {
                     execute(statement, results)

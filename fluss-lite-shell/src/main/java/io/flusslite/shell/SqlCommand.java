@@ -1,14 +1,11 @@
 package io.flusslite.shell;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flusslite.client.ClientOptions;
-import picocli.CommandLine.Model.CommandSpec;
+import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.shell.script.Passwords;
-import static java.util.Objects.requireNonNull;
-import picocli.CommandLine;
-import org.jline.reader.MaskingCallback;
-
-import io.flusslite.client.FlussLiteClient;
 import io.flusslite.shell.script.Script;
 import io.flusslite.testkit.ServerProcess;
 import io.flusslite.testkit.flink.LocalFlink;
@@ -20,10 +17,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.flink.table.client.cli.CliClient;
+import org.jline.reader.MaskingCallback;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -32,7 +31,11 @@ import picocli.CommandLine.Option;
 @Command(
         name = "sql",
         description = "Run Flink SQL on a local Flink, with a server's tables as the catalog.",
-        footer = {"  fluss-lite sql", "  fluss-lite sql --bootstrap 127.0.0.1:9123 -f job.sql", "  fluss-lite sql --bootstrap db1:9123 --ca ca.pem --user ada"})
+        footer = {
+            "  fluss-lite sql",
+            "  fluss-lite sql --bootstrap 127.0.0.1:9123 -f job.sql",
+            "  fluss-lite sql --bootstrap db1:9123 --ca ca.pem --user ada"
+        })
 final class SqlCommand implements Callable<Integer> {
 
     private final PrintWriter messages;
@@ -47,9 +50,9 @@ final class SqlCommand implements Callable<Integer> {
 
     @ArgGroup ServerChoice server = new ServerChoice();
 
-@CommandLine.Mixin Login login = new Login();
+    @CommandLine.Mixin Login login = new Login();
 
-@CommandLine.Spec CommandLine.Model.@Nullable CommandSpec spec;
+    @CommandLine.Spec CommandLine.Model.@Nullable CommandSpec spec;
 
     static final class ServerChoice {
         @Option(
@@ -75,12 +78,14 @@ final class SqlCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         if (server.bootstrap == null && login.isGiven()) {
-throw new CommandLine.ParameterException(requireNonNull(spec).commandLine(),
-"--user, --password-file, --tls and --ca need --bootstrap. The shell's own server has no login.");
-}
-Optional<Script> script = readScript();
-// Before the signals are taken over, so that Ctrl-C ends the question for a password.
-Optional<Map<String, String>> yours = Optional.ofNullable(server.bootstrap).map(login::options);
+            throw new CommandLine.ParameterException(
+                    requireNonNull(spec).commandLine(),
+                    "--user, --password-file, --tls and --ca need --bootstrap. The shell's own server has no login.");
+        }
+        Optional<Script> script = readScript();
+        // Before the signals are taken over, so that Ctrl-C ends the question for a password.
+        Optional<Map<String, String>> yours =
+                Optional.ofNullable(server.bootstrap).map(login::options);
         outcome.listenToSignals();
         try (Workspace workspace = Workspace.open()) {
             messages.println("Logs are in " + workspace.logs());
@@ -106,9 +111,14 @@ Optional<Map<String, String>> yours = Optional.ofNullable(server.bootstrap).map(
         return Optional.of(Script.read("standard input", System.in));
     }
 
-    private int connectAndRun(Optional<Script> script, Workspace workspace, Optional<Map<String, String>> yours) throws Exception {
+    private int connectAndRun(
+            Optional<Script> script, Workspace workspace, Optional<Map<String, String>> yours)
+            throws Exception {
         Path lastingSavepoints = workspace.state().resolve("savepoints");
-        if (yours.isPresent()) { requireReachable(yours.get()); return run(script, workspace, yours.get(), lastingSavepoints); }
+        if (yours.isPresent()) {
+            requireReachable(yours.get());
+            return run(script, workspace, yours.get(), lastingSavepoints);
+        }
         Path dataDir =
                 server.dataDir != null ? server.dataDir : workspace.scratch().resolve("data");
         try (ServerProcess process =
@@ -116,7 +126,8 @@ Optional<Map<String, String>> yours = Optional.ofNullable(server.bootstrap).map(
                         .dataDir(dataDir)
                         .logFile(workspace.logs().resolve("server.log"))
                         .start()) {
-            String address = process.bootstrapServers(); Map<String, String> own = Map.of(ClientOptions.BOOTSTRAP_SERVERS.key(), address);
+            String address = process.bootstrapServers();
+            Map<String, String> own = Map.of(ClientOptions.BOOTSTRAP_SERVERS.key(), address);
             if (server.dataDir != null) {
                 messages.printf(
                         "Started a server on %s, with its tables in %s%n",
@@ -132,16 +143,20 @@ Optional<Map<String, String>> yours = Optional.ofNullable(server.bootstrap).map(
 
     /** The client would wait far longer, to ride out a restart. */
     private static void requireReachable(Map<String, String> connection) {
-Map<String, String> options = new HashMap<>(connection);
-options.put(ClientOptions.REQUEST_TIMEOUT.key(), "3s");
-try (FlussLiteClient client = FlussLiteClient.connect(options)) {
-client.admin().databases();
-} catch (FlussLiteException e) {
-throw new FlussLiteException(e.code(), e.inCommandLineTerms(), e);
-}
-}
+        Map<String, String> options = new HashMap<>(connection);
+        options.put(ClientOptions.REQUEST_TIMEOUT.key(), "3s");
+        try (FlussLiteClient client = FlussLiteClient.connect(options)) {
+            client.admin().databases();
+        } catch (FlussLiteException e) {
+            throw new FlussLiteException(e.code(), e.inCommandLineTerms(), e);
+        }
+    }
 
-    private int run(Optional<Script> script, Workspace workspace, Map<String, String> connection, Path savepoints)
+    private int run(
+            Optional<Script> script,
+            Workspace workspace,
+            Map<String, String> connection,
+            Path savepoints)
             throws Exception {
         try (LocalFlink flink = LocalFlink.start()) {
             Map<String, String> options = new HashMap<>(flink.restTarget());
@@ -189,12 +204,19 @@ throw new FlussLiteException(e.code(), e.inCommandLineTerms(), e);
     private static void converse(SqlSession session, Path history) throws IOException {
         Terminal terminal =
                 TerminalBuilder.builder().signalHandler(Terminal.SignalHandler.SIG_IGN).build();
-        MaskingCallback withoutPasswords = new MaskingCallback() {
-@Override public String display(String line) { return Passwords.coverInSql(line); }
+        MaskingCallback withoutPasswords =
+                new MaskingCallback() {
+                    @Override
+                    public String display(String line) {
+                        return Passwords.coverInSql(line);
+                    }
 
-@Override public String history(String line) { return Passwords.hideInSql(line); }
-};
-try (CliClient client = new CliClient(() -> terminal, session, history, withoutPasswords)) {
+                    @Override
+                    public String history(String line) {
+                        return Passwords.hideInSql(line);
+                    }
+                };
+        try (CliClient client = new CliClient(() -> terminal, session, history, withoutPasswords)) {
             client.executeInInteractiveMode();
         }
     }

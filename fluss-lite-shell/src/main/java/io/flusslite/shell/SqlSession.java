@@ -1,17 +1,15 @@
 package io.flusslite.shell;
 
-import java.util.stream.Collectors;
 import io.flusslite.shell.script.Passwords;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import org.apache.flink.table.utils.print.RowDataToStringConverter;
-
 import io.flusslite.testkit.flink.Failures;
 import java.net.URI;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.SqlParserEOFException;
 import org.apache.flink.table.client.gateway.Executor;
@@ -28,6 +26,7 @@ import org.apache.flink.table.gateway.api.session.SessionHandle;
 import org.apache.flink.table.gateway.rest.util.SqlGatewayRestAPIVersion;
 import org.apache.flink.table.gateway.service.SqlGatewayServiceImpl;
 import org.apache.flink.table.gateway.service.context.DefaultContext;
+import org.apache.flink.table.utils.print.RowDataToStringConverter;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +42,12 @@ final class SqlSession implements Executor {
 
     private final SingleSessionManager manager;
     private final SqlGatewayService gateway;
-    private final SessionHandle session; private final Passwords passwords;
+    private final SessionHandle session;
+    private final Passwords passwords;
 
     /** A session whose options start as given, and return to that on RESET. */
-    SqlSession(Map<String, String> options, Passwords passwords) { this.passwords = passwords;
+    SqlSession(Map<String, String> options, Passwords passwords) {
+        this.passwords = passwords;
         manager = new SingleSessionManager(new DefaultContext(options, List.of()));
         gateway = new SqlGatewayServiceImpl(manager);
         session =
@@ -58,10 +59,24 @@ final class SqlSession implements Executor {
     }
 
     /** Makes a server's catalog the current one, given the options of a client for it. */
-void useServer(Map<String, String> connection) {
-configureSession(new TreeMap<>(connection).entrySet().stream()
-.map(option -> ", '%s' = '%s'".formatted(option.getKey(), option.getValue().replace("'", "''")))
-.collect(Collectors.joining("", "CREATE CATALOG " + CATALOG + " WITH ('type' = 'fluss-lite'", ")")));
+    void useServer(Map<String, String> connection) {
+        configureSession(
+                new TreeMap<>(connection)
+                        .entrySet().stream()
+                                .map(
+                                        option ->
+                                                ", '%s' = '%s'"
+                                                        .formatted(
+                                                                option.getKey(),
+                                                                option.getValue()
+                                                                        .replace("'", "''")))
+                                .collect(
+                                        Collectors.joining(
+                                                "",
+                                                "CREATE CATALOG "
+                                                        + CATALOG
+                                                        + " WITH ('type' = 'fluss-lite'",
+                                                ")")));
         configureSession("USE CATALOG " + CATALOG);
     }
 
@@ -82,7 +97,9 @@ configureSession(new TreeMap<>(connection).entrySet().stream()
 
     @Override
     public StatementResult executeStatement(String statement) {
-        passwords.remember(statement); OperationHandle operation = gateway.executeStatement(session, statement, 0, new Configuration());
+        passwords.remember(statement);
+        OperationHandle operation =
+                gateway.executeStatement(session, statement, 0, new Configuration());
         try {
             ResultSet first = fetch(operation, 0);
             while (first.getResultType() == ResultSet.ResultType.NOT_READY) {
@@ -118,13 +135,17 @@ configureSession(new TreeMap<>(connection).entrySet().stream()
         manager.stop();
     }
 
-    /** Flink shows options as they are, as for SHOW CREATE CATALOG. A query's rows are left alone. */
-private RowDataToStringConverter converter(ResultSet result) {
-RowDataToStringConverter plain = ((ResultSetImpl) result).getConverter();
-return result.isQueryResult() ? plain : row -> Stream.of(plain.convert(row)).map(passwords::hide).toArray(String[]::new);
-}
+    /**
+     * Flink shows options as they are, as for SHOW CREATE CATALOG. A query's rows are left alone.
+     */
+    private RowDataToStringConverter converter(ResultSet result) {
+        RowDataToStringConverter plain = ((ResultSetImpl) result).getConverter();
+        return result.isQueryResult()
+                ? plain
+                : row -> Stream.of(plain.convert(row)).map(passwords::hide).toArray(String[]::new);
+    }
 
-private ResultSet fetch(OperationHandle operation, long token) {
+    private ResultSet fetch(OperationHandle operation, long token) {
         try {
             return gateway.fetchResults(session, operation, token, PAGE_ROWS);
         } catch (RuntimeException e) {
@@ -136,8 +157,10 @@ private ResultSet fetch(OperationHandle operation, long token) {
                             ExceptionUtils.findThrowable(e, SqlParserEOFException.class)
                                     .orElse(null));
             String trace = ExceptionUtils.stringifyException(e);
-// In verbose mode the client would show it. The gateway has logged it anyway.
-if (passwords.hide(trace).equals(trace)) { failure.addSuppressed(e); }
+            // In verbose mode the client would show it. The gateway has logged it anyway.
+            if (passwords.hide(trace).equals(trace)) {
+                failure.addSuppressed(e);
+            }
             throw failure;
         }
     }

@@ -1,11 +1,9 @@
 package io.flusslite.shell;
 
-import org.jspecify.annotations.Nullable;
-import io.flusslite.shell.script.Passwords;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.shell.script.Passwords;
 import io.flusslite.testkit.Folders;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -16,6 +14,7 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a session keeps its files.
@@ -25,7 +24,8 @@ import java.time.format.DateTimeFormatter;
  * @param scratch goes when the session ends
  * @param passwords those that are kept out of the log
  */
-record Workspace(Path state, Path logs, Path scratch, Passwords passwords) implements AutoCloseable {
+record Workspace(Path state, Path logs, Path scratch, Passwords passwords)
+        implements AutoCloseable {
     private static final Duration KEEP_LOGS = Duration.ofDays(7);
     private static final String FLINK_LOG = "flink.log";
 
@@ -48,10 +48,14 @@ record Workspace(Path state, Path logs, Path scratch, Passwords passwords) imple
                     logs, e);
         }
         Passwords passwords = new Passwords();
-System.setErr(new PrintStream(Files.newOutputStream(logs.resolve(FLINK_LOG)), true, UTF_8) {
-// Each println of a log line or a stack trace comes here whole.
-@Override public void print(@Nullable String text) { super.print(passwords.hide(String.valueOf(text))); }
-});
+        System.setErr(
+                new PrintStream(Files.newOutputStream(logs.resolve(FLINK_LOG)), true, UTF_8) {
+                    // Each println of a log line or a stack trace comes here whole.
+                    @Override
+                    public void print(@Nullable String text) {
+                        super.print(passwords.hide(String.valueOf(text)));
+                    }
+                });
         deleteOldLogs(state.resolve("logs"));
         Path scratch = Files.createTempDirectory("fluss-lite-sql-").toAbsolutePath();
         System.setProperty("java.io.tmpdir", scratch.toString());

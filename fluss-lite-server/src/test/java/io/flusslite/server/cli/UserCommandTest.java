@@ -51,6 +51,7 @@ class UserCommandTest {
     void aUserGainsAndLosesRights() {
         assertThat(as("admin", 0, "user add ada --new-password-file @first"))
                 .startsWith("Added ada.");
+        assertThat(as("ada", 0, "user list")).containsPattern("ada +- +-");
         assertThat(as("ada", 1, "get shop.orders 1"))
                 .isEqualTo(
                         "fluss-lite: The user ada lacks the right to read on table shop.orders. Choose another --user, or have an admin give it with `fluss-lite user grant`.");
@@ -79,24 +80,21 @@ class UserCommandTest {
                         "Revoked read on table shop.orders from ada.\nada keeps write on table shop.orders.");
         assertThat(as("ada", 1, "get shop.orders 1")).contains("lacks the right");
 
+        changesHerOwnPasswordByTyping();
         assertThat(as("admin", 0, "user drop ada --json")).isEqualTo("{\"user\":\"ada\"}");
         assertThat(as("admin", 1, "user drop ada")).contains("There is no user ada.");
     }
 
-    @Test
-    void passwordsAreTypedAndAUserChangesTheirOwn() {
-        assertThat(as("admin", 2, "user add bob")).contains("--new-password-file");
-        typed.addAll(
-                List.of("first password", "frist password", "first password", "first password"));
-        assertThat(as("admin", 1, "user add bob")).contains("differ");
-        as("admin", 0, "user add bob");
+    private void changesHerOwnPasswordByTyping() {
+        assertThat(as("ada", 2, "user password ada")).contains("--new-password-file");
+        typed.addAll(List.of("second password", "secnod password"));
+        assertThat(as("ada", 1, "user password ada")).contains("differ");
 
         typed.addAll(
                 List.of("first password", "sécond password", "sécond password", "sécond password"));
-        assertThat(run(node, 0, "user password bob --user bob --ca @good/ca.pem"))
-                .isEqualTo("Changed the password of bob.");
-        assertThat(run(node, 0, "user list --user bob --ca @good/ca.pem"))
-                .containsPattern("bob +- +-");
+        assertThat(run(node, 0, "user password ada --user ada --ca @good/ca.pem"))
+                .isEqualTo("Changed the password of ada.");
+        run(node, 0, "user list --user ada --ca @good/ca.pem");
         assertThat(typed).isEmpty();
     }
 

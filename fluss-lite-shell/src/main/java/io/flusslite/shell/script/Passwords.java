@@ -2,10 +2,10 @@ package io.flusslite.shell.script;
 
 import java.util.Comparator;
 import java.util.LinkedHashSet;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Keeps the passwords in a session's statements out of all that the session shows or stores. In SQL
@@ -24,19 +24,21 @@ public final class Passwords {
      * Any connector's secret option, or ours however it is mistyped; then a proper literal, or else
      * the rest of the line, since a stray quote leaves no telling where the password ends.
      */
-    private static final Pattern OPTION = Pattern.compile(
-            """
+    private static final Pattern OPTION =
+            Pattern.compile(
+                    """
             (?: (?: password | secret (?:.key)? | jaas\\.config ) ' \\s*+ =
               | sasl\\.password (?![\\w-]) ['"`]?+ \\s*+ [=:]?+ )
             \\s*+ (?: (?: --[^\\n]*+ | /\\*.*?\\*/ ) \\s*+ )*+
             (?: ' (?<literal> [^']*+ (?: '' [^']*+ )*+ ) ' (?= \\s*+ (?: [,);] | -- | /\\* | \\z ) )
               | (?<rest> [^,);\\n] [^\\n]*+ ) )
             """,
-            Pattern.COMMENTS | Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+                    Pattern.COMMENTS | Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
     /** What Flink's parser quotes of a statement, which may be any piece of a password, escaped. */
-    private static final Pattern QUOTED_BY_PARSER = Pattern.compile(
-            "(?<=Encountered ).*(?= at line \\d)|(?<=Encountered: ).*|(?<=near the keyword ).*(?= at line \\d)");
+    private static final Pattern QUOTED_BY_PARSER =
+            Pattern.compile(
+                    "(?<=Encountered ).*(?= at line \\d)|(?<=Encountered: ).*|(?<=near the keyword ).*(?= at line \\d)");
 
     /** The latest last. */
     private final Set<String> known = new LinkedHashSet<>();
@@ -74,9 +76,13 @@ public final class Passwords {
 
     /** Any text, without the passwords of the statements so far. */
     public synchronized String hide(String text) {
-        String hidden = inLatestStatement ? QUOTED_BY_PARSER.matcher(text).replaceAll(HIDDEN) : text;
+        String hidden =
+                inLatestStatement ? QUOTED_BY_PARSER.matcher(text).replaceAll(HIDDEN) : text;
         // One password may be part of another.
-        for (String password : known.stream().sorted(Comparator.comparingInt(String::length).reversed()).toList()) {
+        for (String password :
+                known.stream()
+                        .sorted(Comparator.comparingInt(String::length).reversed())
+                        .toList()) {
             hidden = hidden.replace(password, HIDDEN);
         }
         return hidden;

@@ -1,15 +1,20 @@
 package io.flusslite.shell.script;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PasswordsTest {
     private final Passwords passwords = new Passwords();
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '~',
+            textBlock =
+                    """
             ('sasl.password' = 'it''s, a) secret', 'a' = 'b');  | ('sasl.password' = '******', 'a' = 'b');
             ('password'='x','s3.secret-key'='y')                | ('password'='******','s3.secret-key'='******')
             ('SASL.PASSWORD' = /* new */ 'secret' -- ours       | ('SASL.PASSWORD' = /* new */ '******' -- ours
@@ -24,7 +29,8 @@ class PasswordsTest {
             """)
     void aPasswordInSqlIsFoundByItsOption(String sql, String shown) {
         assertThat(Passwords.hideInSql(sql)).isEqualTo(shown);
-        assertThat(Passwords.coverInSql(sql).replaceAll("\\*+", "*")).isEqualTo(shown.replaceAll("\\*+", "*"));
+        assertThat(Passwords.coverInSql(sql).replaceAll("\\*+", "*"))
+                .isEqualTo(shown.replaceAll("\\*+", "*"));
         assertThat(Passwords.coverInSql(sql)).hasSameSizeAs(sql);
     }
 
