@@ -13,9 +13,11 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -80,8 +82,39 @@ public final class BatchDecoder {
      * does not have reads as NULL. A skipped batch has its size, and no columns.
      */
     public RowBatch decode(Batch batch) {
+        return decode(batch, new ChunkReader(), new ChunkReader());
+    }
+
+    /**
+     * Empty if the rows would take more memory than this, the columns that read as NULL included.
+     */
+    public Optional<RowBatch> decodeWithin(Batch batch, int maxBytes) {
+        ChunkReader reader = new ChunkReader(maxBytes);
+        ChunkReader kindsReader = new ChunkReader(maxBytes);
+        try {
+            List<Integer> ids = batch.columnIds();
+            if (ids.size() < columns.size() || batch.schemaId() != ownSchemaId) {
+                Set<Integer> present = new HashSet<>(ids);
+                columns.stream()
+                        .filter(column -> !present.contains(column.id()))
+                        .forEach(
+                                absent ->
+                                        reader.spend(
+                                                batch.rowCount()
+                                                        * nulls(absent.type(), 1).memoryBytes()));
+            }
+            return Optional.of(decode(batch, reader, kindsReader));
+        } catch (FlussLiteException e) {
+            if (reader.isExhausted() || kindsReader.isExhausted()) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private RowBatch decode(Batch batch, ChunkReader reader, ChunkReader kindsReader) {
         if (batch.isSkipped()) {
-            return new RowBatch(kinds(null, batch.rowCount()), new ColumnVector[0]);
+            return new RowBatch(kinds(kindsReader, null, batch.rowCount()), new ColumnVector[0]);
         }
         ByteBuffer bytes = batch.bytes();
         if (!bytes.hasArray()) {
@@ -95,12 +128,11 @@ public final class BatchDecoder {
             at = end;
         }
         int rows = batch.rowCount();
-        LongVector kinds = kinds(chunks.get(Batch.KINDS_CHUNK), rows);
+        LongVector kinds = kinds(kindsReader, chunks.get(Batch.KINDS_CHUNK), rows);
         List<Source> sources =
                 table.isEmpty() || batch.schemaId() == ownSchemaId
                         ? own
                         : bySchemaId.computeIfAbsent(batch.schemaId(), this::sources);
-        ChunkReader reader = new ChunkReader();
         Map<Integer, ColumnVector> decoded = new HashMap<>();
         ColumnVector[] vectors = new ColumnVector[columns.size()];
         for (int i = 0; i < vectors.length; i++) {
@@ -131,11 +163,11 @@ public final class BatchDecoder {
         return sources;
     }
 
-    private static LongVector kinds(@Nullable ByteReader chunk, int rows) {
+    private static LongVector kinds(ChunkReader reader, @Nullable ByteReader chunk, int rows) {
         if (chunk == null) {
             return new LongVector(new long[rows], new BitSet(0));
         }
-        LongVector kinds = (LongVector) new ChunkReader().read(chunk, new LongVector(), rows);
+        LongVector kinds = (LongVector) reader.read(chunk, new LongVector(), rows);
         long any = 0;
         for (long kind : kinds.values()) {
             any |= kind;

@@ -17,7 +17,23 @@ import java.util.BitSet;
  * length: together the columns never take more than {@link Limits#MAX_BATCH_BYTES}.
  */
 final class ChunkReader {
-    private long allowedBytes = Limits.MAX_BATCH_BYTES;
+    private final int maxBytes;
+    private long allowedBytes;
+    private boolean isExhausted;
+
+    ChunkReader() {
+        this(Limits.MAX_BATCH_BYTES);
+    }
+
+    ChunkReader(int maxBytes) {
+        this.maxBytes = maxBytes;
+        allowedBytes = maxBytes;
+    }
+
+    /** Whether it has refused something for its size alone. */
+    boolean isExhausted() {
+        return isExhausted;
+    }
 
     /** Decodes a chunk into a vector of the same shape as the empty {@code shape}. */
     ColumnVector read(ByteReader chunk, ColumnVector shape, int rows) {
@@ -36,9 +52,10 @@ final class ChunkReader {
         return vector;
     }
 
-    private static ByteReader decompress(ByteReader chunk, Decompressor decompressor) {
+    private ByteReader decompress(ByteReader chunk, Decompressor decompressor) {
         int length = chunk.readInt();
-        if (length < 0 || length > Limits.MAX_BATCH_BYTES) {
+        if (length < 0 || length > maxBytes) {
+            isExhausted = length > 0;
             throw Batch.corrupt("a column claims to hold " + length + " bytes");
         }
         byte[] plain = new byte[length];
@@ -126,16 +143,17 @@ final class ChunkReader {
             offsets[i + 1] = (int) total;
         }
         if (anyBits < 0 || anyBits > Integer.MAX_VALUE || total > allowedBytes) {
+            isExhausted = anyBits >= 0 && anyBits <= Integer.MAX_VALUE;
             throw Batch.corrupt("a column has impossible lengths");
         }
         return offsets;
     }
 
-    private void spend(long bytes) {
+    void spend(long bytes) {
         allowedBytes -= bytes;
         if (allowedBytes < 0) {
-            throw Batch.corrupt(
-                    "it would decode to more than " + Limits.MAX_BATCH_BYTES + " bytes");
+            isExhausted = true;
+            throw Batch.corrupt("it would decode to more than " + maxBytes + " bytes");
         }
     }
 }

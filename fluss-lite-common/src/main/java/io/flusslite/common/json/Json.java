@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
@@ -45,12 +46,19 @@ public final class Json {
     /** Twice what the deepest type needs. At Jackson's own limit, a filter overflows the stack. */
     private static final int MAX_DEPTH = 200;
 
+    /** Jackson keeps thousands of the names that it has read, for good. */
+    private static final int MAX_NAME_BYTES = 1 << 10;
+
+    /** An object with its place in a list or map. */
+    private static final int BYTES_FOR_TOKEN = 48;
+
     private static final ObjectMapper MAPPER =
             JsonMapper.builder(
                             JsonFactory.builder()
                                     .streamReadConstraints(
                                             StreamReadConstraints.builder()
                                                     .maxNestingDepth(MAX_DEPTH)
+                                                    .maxNameLength(MAX_NAME_BYTES)
                                                     .build())
                                     .build())
                     .addModule(new Jdk8Module())
@@ -106,6 +114,18 @@ public final class Json {
         }
     }
 
+    /**
+     * About the most heap that reading the first {@code length} bytes can take, found without it.
+     */
+    public static long parsedBytes(byte[] json, int length) {
+        long tokens = 0;
+        for (int i = 0; i < length; i++) {
+            byte b = json[i];
+            tokens += b == ',' || b == ':' || b == '{' || b == '[' ? 1 : 0;
+        }
+        return 2L * length + BYTES_FOR_TOKEN * tokens;
+    }
+
     /** The form for anything stored: the record's fields after a {@code version}. */
     public static byte[] writeVersioned(Record value, int version) {
         ObjectNode fields = MAPPER.valueToTree(value);
@@ -152,6 +172,14 @@ public final class Json {
     private static FlussLiteException unreadable(String what, IOException e) {
         if (e.getCause() instanceof FlussLiteException refusal) {
             return refusal; // A record's constructor has said what is wrong.
+        }
+        if ((e instanceof JsonMappingException ? e.getCause() : e)
+                instanceof StreamConstraintsException limit) {
+            return FlussLiteException.of(
+                    ErrorCode.CORRUPT,
+                    "%s is past a limit: %s.",
+                    what,
+                    String.valueOf(limit.getOriginalMessage()).replaceFirst(", from `.*`", ""));
         }
         String reason = e instanceof JacksonException j ? explain(j) : e.toString();
         return new FlussLiteException(ErrorCode.CORRUPT, what + " is damaged: " + reason, e);

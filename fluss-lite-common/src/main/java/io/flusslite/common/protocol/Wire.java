@@ -77,6 +77,11 @@ public record Wire(int requestId, int code, int messageBytes, int payloadBytes) 
                 requestId, code, messageBytes, (int) Math.max(-1, bodyBytes - messageBytes));
     }
 
+    /** The id in a prefix that {@link #readPrefix} refuses, for the answer that says why. */
+    public static int claimedRequestId(ByteBuffer prefix) {
+        return prefix.getInt(Integer.BYTES);
+    }
+
     public byte[] prefix() {
         return ByteBuffer.allocate(PREFIX_BYTES)
                 .putInt(PREFIX_BYTES_AFTER_LENGTH + messageBytes + payloadBytes)

@@ -102,12 +102,17 @@ public final class RowValidator {
      * the limit.
      */
     public void validateSize(RowBatch batch, int row) {
-        if (batch.memoryBytes() <= Limits.MAX_ROW_BYTES) {
+        validateSize(batch, row, Limits.MAX_ROW_BYTES);
+    }
+
+    /** Likewise, for a server whose heap allows less. */
+    public void validateSize(RowBatch batch, int row, int maxBytes) {
+        if (batch.memoryBytes() <= maxBytes) {
             return;
         }
         RowBatch alone = new RowBatch(schema.types());
         alone.appendFrom(batch, row, batch.kind(row));
-        if (alone.memoryBytes() > Limits.MAX_ROW_BYTES) {
+        if (alone.memoryBytes() > maxBytes) {
             int largest =
                     IntStream.range(0, alone.columnCount())
                             .boxed()
@@ -120,8 +125,10 @@ public final class RowValidator {
                     alone.memoryBytes(),
                     alone.column(largest).memoryBytes(),
                     schema.columns().get(largest).name(),
-                    Limits.MAX_ROW_BYTES,
-                    Parsers.formatBytes(Limits.MAX_ROW_BYTES));
+                    maxBytes,
+                    maxBytes < Limits.MAX_ROW_BYTES
+                            ? "lowered by the server's small heap"
+                            : Parsers.formatBytes(maxBytes));
         }
     }
 }

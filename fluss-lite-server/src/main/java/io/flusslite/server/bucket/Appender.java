@@ -1,9 +1,14 @@
 package io.flusslite.server.bucket;
 
 import io.flusslite.common.batch.Batch;
+import io.flusslite.common.column.ColumnVector;
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Schema;
+import io.flusslite.common.type.DataType;
+import io.flusslite.common.type.Limits;
+import io.flusslite.server.disk.Heap;
 import io.flusslite.server.kv.Removal;
 import io.flusslite.server.log.LocalLog;
 import java.io.IOException;
@@ -15,10 +20,13 @@ import java.util.Set;
  * Puts a writer's batches into a leader's log: as they are, or as the changelog that they cause.
  */
 record Appender(Replica replica, BucketContext context, int epoch) {
+    private static final int MAX_STORED_BYTES = Heap.scaled(Limits.MAX_BATCH_BYTES);
+
     /** Throws unless the bytes are batches that this bucket can take. */
     List<Batch> check(ByteBuffer bytes) {
         context.disk().requireRoom(bytes.remaining());
         List<Batch> batches = Batch.readAll(bytes);
+        batches.forEach(this::requireWithinLimits);
         batches.forEach(this::requireFitsTable);
         return batches;
     }
@@ -54,6 +62,39 @@ record Appender(Replica replica, BucketContext context, int epoch) {
                     "A batch for %s overlaps an earlier one. Resend batches unchanged.",
                     replica.table().path());
         }
+    }
+
+    /** What the header alone tells, since a log table's batch is never decoded here. */
+    private void requireWithinLimits(Batch batch) {
+        if (batch.length() > MAX_STORED_BYTES) {
+            throw FlussLiteException.of(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "A batch has %d bytes; this server's limit is %d. Lower 'client.writer.batch-size', or %s.",
+                    batch.length(),
+                    MAX_STORED_BYTES,
+                    Heap.ADVICE);
+        }
+        // A column that it leaves out costs its readers as much.
+        Schema schema = replica.table().definition().writerSchema(batch.schemaId());
+        long leastBytes =
+                batch.rowCount() * valuesInRow(schema.types()) * ColumnVector.BYTES_PER_VALUE;
+        if (leastBytes > Limits.MAX_BATCH_BYTES) {
+            throw FlussLiteException.of(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "A batch would decode to at least %d bytes; the limit is %d. Put fewer rows in one.",
+                    leastBytes,
+                    Limits.MAX_BATCH_BYTES);
+        }
+    }
+
+    private static long valuesInRow(List<DataType> types) {
+        long values = types.size();
+        for (DataType type : types) {
+            if (type.kind() == DataType.Kind.ROW) {
+                values += valuesInRow(type.fields().stream().map(DataType.Field::type).toList());
+            }
+        }
+        return values;
     }
 
     /** A writer may have any schema that the table has had, and leave out columns that it can. */

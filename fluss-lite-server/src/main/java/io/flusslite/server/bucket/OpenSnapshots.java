@@ -19,6 +19,7 @@ import io.flusslite.server.kv.KvStore;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.retention.StoredSnapshot;
+import io.flusslite.server.rpc.Turns;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -67,7 +68,7 @@ public final class OpenSnapshots implements Closeable {
     }
 
     public CompletableFuture<Response<SnapshotPage>> read(
-            TableInfo table, ReadSnapshot request, BucketHistory history) {
+            TableInfo table, ReadSnapshot request, BucketHistory history, Turns turns) {
         BucketSnapshot key = new BucketSnapshot(request.bucket(), request.snapshotId());
         StoredSnapshot snapshot = find(table, key, history);
         CompletableFuture<Attempt> opening =
@@ -76,21 +77,28 @@ public final class OpenSnapshots implements Closeable {
                         (absent, unused) ->
                                 Blocking.supply(() -> open(snapshot), downloaders)
                                         .handle(Attempt::new));
-        return opening.thenApplyAsync(
-                        attempt -> KvReads.page(store(attempt), table.definition(), request),
-                        readers)
-                .exceptionally(
-                        e -> {
-                            cache.asMap().remove(key, opening); // Not one that was opened since.
+        return opening.thenCompose(
+                attempt ->
+                        turns.supply(() -> page(key, opening, snapshot, table, request), readers));
+    }
 
-                            throw context.snapshots()
-                                    .explain(snapshot, FlussLiteException.from(e))
-                                    .during(
-                                            "Cannot read snapshot %d of %s"
-                                                    .formatted(
-                                                            key.snapshotId(),
-                                                            key.bucket().describe(table.path())));
-                        });
+    private Response<SnapshotPage> page(
+            BucketSnapshot key,
+            CompletableFuture<Attempt> opened,
+            StoredSnapshot snapshot,
+            TableInfo table,
+            ReadSnapshot request) {
+        try {
+            return KvReads.page(store(opened.join()), table.definition(), request);
+        } catch (RuntimeException e) {
+            cache.asMap().remove(key, opened); // Not one that was opened since.
+            throw context.snapshots()
+                    .explain(snapshot, FlussLiteException.from(e))
+                    .during(
+                            "Cannot read snapshot %d of %s"
+                                    .formatted(
+                                            key.snapshotId(), key.bucket().describe(table.path())));
+        }
     }
 
     /**

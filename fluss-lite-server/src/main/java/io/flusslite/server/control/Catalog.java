@@ -32,6 +32,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
@@ -68,6 +69,7 @@ public final class Catalog {
     private final Map<TablePath, TableEntry> tablesByPath = new HashMap<>();
 
     private final Views views = new Views();
+    private long bytes;
 
     public Views views() {
         return views;
@@ -277,7 +279,9 @@ public final class Catalog {
     }
 
     public void add(DatabaseEntry entry) {
+        removeDatabase(entry.database().name());
         databases.put(entry.database().name(), entry);
+        bytes += Capacity.bytesOf(entry.database());
     }
 
     /** Adds a table, or replaces its entry and keeps its partitions. */
@@ -292,18 +296,23 @@ public final class Catalog {
         }
         if (before != null) {
             tablesByPath.remove(before.entry().table().path());
+            bytes -= Capacity.bytesOf(before.entry().table());
         }
+        bytes += Capacity.bytesOf(entry.table());
         tables.put(entry.table().id(), table);
         tablesByPath.put(entry.table().path(), entry);
     }
 
     public void add(PartitionEntry entry) {
         Table table = require(entry.tableId());
-        table.partitions().put(entry.partition().id(), entry.partition());
+        if (table.partitions().put(entry.partition().id(), entry.partition()) == null) {
+            bytes += Capacity.bytesOf(entry.partition());
+        }
         table.partitionsByValues().put(entry.partition().values(), entry);
     }
 
     public void removeDatabase(String name) {
+        bytes -= findDatabase(name).map(Capacity::bytesOf).orElse(0L);
         databases.remove(name);
     }
 
@@ -313,6 +322,8 @@ public final class Catalog {
             return;
         }
         if (scope.partitionId().isEmpty()) {
+            bytes -= Capacity.bytesOf(table.entry().table());
+            bytes -= table.partitions().values().stream().mapToLong(Capacity::bytesOf).sum();
             tables.remove(scope.tableId());
             tablesByPath.remove(table.entry().table().path());
             return;
@@ -320,6 +331,7 @@ public final class Catalog {
         Partition removed = table.partitions().remove(scope.partitionId().getAsLong());
         if (removed != null) {
             table.partitionsByValues().remove(removed.values());
+            bytes -= Capacity.bytesOf(removed);
         }
     }
 
@@ -389,6 +401,24 @@ public final class Catalog {
         return FlussLiteException.invalid(
                 "%s is a log table. Only a table with a primary key has snapshots.",
                 logTable.path());
+    }
+
+    Optional<Database> findDatabase(String name) {
+        return Optional.ofNullable(databases.get(name)).map(DatabaseEntry::database);
+    }
+
+    /** What all entries take, as {@link Capacity} estimates it. */
+    long bytes() {
+        return bytes + views.bytes();
+    }
+
+    long bucketCount() {
+        return tables.values().stream()
+                .mapToLong(
+                        table ->
+                                (long) table.partitions().size()
+                                        * table.entry().table().bucketCount())
+                .sum();
     }
 
     private Table require(long id) {

@@ -16,18 +16,21 @@ public final class Views {
 
     private final Map<Long, ViewInfo> byId = new HashMap<>();
     private final Map<TablePath, ViewInfo> byPath = new HashMap<>();
+    private long bytes;
 
     /** Adds a view, or replaces the one that has its id. */
     public void add(ViewInfo view) {
         remove(view.id());
         byId.put(view.id(), view);
         byPath.put(view.path(), view);
+        bytes += Capacity.bytesOf(view);
     }
 
     public void remove(long id) {
         ViewInfo removed = byId.remove(id);
         if (removed != null) {
             byPath.remove(removed.path());
+            bytes -= Capacity.bytesOf(removed);
         }
     }
 
@@ -57,5 +60,9 @@ public final class Views {
 
     int count() {
         return byId.size();
+    }
+
+    long bytes() {
+        return bytes;
     }
 }

@@ -22,8 +22,10 @@ import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TableOptions;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.common.table.ViewInfo;
+import io.flusslite.server.control.Capacity;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
+import io.flusslite.server.disk.Heap;
 import io.flusslite.server.metastore.CoordinatorStore;
 import java.time.InstantSource;
 import java.time.ZoneId;
@@ -38,6 +40,8 @@ public final class CatalogDesk {
 
     /** Ids stay exact in any JSON reader. */
     private static final long MAX_TABLE_ID = 1L << 53;
+
+    private static final Capacity CAPACITY = new Capacity(Heap.BYTES);
 
     private final CoordinatorStore store;
     private final Catalog catalog;
@@ -65,6 +69,7 @@ public final class CatalogDesk {
 
     public Empty createDatabase(CreateDatabase call) {
         Catalog.DatabaseEntry entry = catalog.planDatabase(call);
+        CAPACITY.requireRoom(catalog, entry.database());
         store.put(entry);
         catalog.add(entry);
         return new Empty();
@@ -82,6 +87,7 @@ public final class CatalogDesk {
 
     public Empty alterDatabase(Database changed) {
         Catalog.DatabaseEntry entry = catalog.planAlter(changed);
+        CAPACITY.requireRoom(catalog, changed);
         store.put(entry);
         catalog.add(entry);
         return new Empty();
@@ -100,6 +106,7 @@ public final class CatalogDesk {
                         clock.millis());
         TableInfo table = entry.table();
         if (!catalog.contains(table.id())) {
+            CAPACITY.requireRoom(catalog, table);
             controller.requireNodes(table);
             if (!table.definition().isPartitioned()) {
                 controller.place(table, Partition.WHOLE_TABLE);
@@ -117,9 +124,7 @@ public final class CatalogDesk {
         if (call.set().containsKey(TableOptions.REPLICATION_FACTOR.key())) {
             controller.requireNodes(entry.table());
         }
-        store.put(entry);
-        catalog.add(entry);
-        keeper.keep(entry.table());
+        keeper.keep(put(entry));
         return entry.table();
     }
 
@@ -187,6 +192,7 @@ public final class CatalogDesk {
     private Partition addPartition(CreatePartition call) {
         Catalog.PartitionEntry entry = catalog.planPartition(call, store::nextPartitionId);
         if (!catalog.contains(new BucketId(entry.tableId(), entry.partition().id(), 0))) {
+            CAPACITY.requireRoom(catalog, entry);
             controller.place(catalog.table(entry.tableId()), entry.partition());
             store.put(entry);
             catalog.add(entry);
@@ -215,13 +221,15 @@ public final class CatalogDesk {
     }
 
     private TableInfo put(Catalog.TableEntry entry) {
+        CAPACITY.requireRoom(catalog, entry.table());
         store.put(entry);
         catalog.add(entry);
         return entry.table();
     }
 
     private Empty put(ViewInfo view) {
-        store.put(catalog.planView(view));
+        CAPACITY.requireRoom(catalog, catalog.planView(view));
+        store.put(view);
         catalog.views().add(view);
         return new Empty();
     }

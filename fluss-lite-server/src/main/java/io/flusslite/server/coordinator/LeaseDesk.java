@@ -22,10 +22,12 @@ import io.flusslite.server.access.Facts;
 import io.flusslite.server.control.Catalog;
 import io.flusslite.server.control.Scope;
 import io.flusslite.server.disk.Findings;
+import io.flusslite.server.disk.Heap;
 import io.flusslite.server.peer.PeerMessages.LogSummary;
 import io.flusslite.server.peer.PeerMessages.Marks;
 import io.flusslite.server.retention.Change;
 import io.flusslite.server.retention.Lease;
+import io.flusslite.server.retention.LeaseQuota;
 import io.flusslite.server.retention.LeaseRules;
 import io.flusslite.server.retention.Ledger;
 import io.flusslite.server.retention.Outlook;
@@ -45,6 +47,8 @@ import org.slf4j.LoggerFactory;
 /** Answers the calls of {@link LeaseMessages}, on the coordinator's thread. */
 public final class LeaseDesk {
     private static final Logger LOG = LoggerFactory.getLogger(LeaseDesk.class);
+
+    private static final LeaseQuota QUOTA = LeaseQuota.of(Heap.BYTES);
 
     private final Catalog catalog;
     private final Bookkeeper books;
@@ -214,6 +218,7 @@ public final class LeaseDesk {
     }
 
     private <R> R decide(LeaseRules.Decision<R> decision) {
+        QUOTA.require(books.ledger(), decision.changes());
         books.commit(decision.changes());
         return decision.answer();
     }

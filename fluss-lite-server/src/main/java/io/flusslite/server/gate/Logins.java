@@ -13,6 +13,7 @@ import io.flusslite.server.access.PasswordHash;
 import io.flusslite.server.access.Principal;
 import io.flusslite.server.access.Throttle;
 import io.flusslite.server.metastore.Mirror;
+import io.flusslite.server.rpc.SparseLog;
 import java.net.InetAddress;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -29,7 +30,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -40,7 +40,7 @@ public final class Logins {
     /** No user can have this name. */
     public static final String NODE = "$node";
 
-    private static final Logger LOG = LoggerFactory.getLogger(Logins.class);
+    private static final SparseLog LOG = new SparseLog(LoggerFactory.getLogger(Logins.class));
     private static final int MAX_WAITING = 64;
     private static final int MAX_WAITING_FOR_ADDRESS = 8;
     private static final int MAX_THROTTLED = 100_000;

@@ -2,6 +2,7 @@ package io.flusslite.server.http;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.server.access.Principal;
+import io.flusslite.server.rpc.SparseLog;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
@@ -25,12 +26,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers one connection's requests, one at a time, on the port's thread. */
 final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
-    private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
+    private static final SparseLog LOG =
+            new SparseLog(LoggerFactory.getLogger(HttpConnection.class));
     private static final int MAX_LINE_BYTES = 8 << 10;
     private static final int MAX_HEADER_BYTES = 32 << 10;
 

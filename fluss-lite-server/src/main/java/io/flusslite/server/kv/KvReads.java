@@ -11,6 +11,7 @@ import io.flusslite.common.protocol.DataMessages.SnapshotPage;
 import io.flusslite.common.table.Compression;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.type.Limits;
+import io.flusslite.server.disk.Heap;
 import io.flusslite.server.response.Response;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ import java.util.function.Function;
 
 /** Reads a store into column batches, for snapshot pages and lookups. */
 public final class KvReads {
-    private static final int MAX_PAGE_BYTES = 8 << 20;
+    private static final int MAX_PAGE_BYTES = Heap.scaled(8 << 20);
 
     private KvReads() {}
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
+import io.flusslite.server.disk.Heap;
 import java.io.Closeable;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -47,7 +48,7 @@ public final class KvStore implements Closeable {
     private static final int APPLIED_BYTES = 1 + 2 * Long.BYTES + 2 * Integer.BYTES;
 
     /** The most that one get may load, were every row as large as the largest. */
-    private static final int MAX_GET_BYTES = 8 << 20;
+    private static final int MAX_GET_BYTES = Heap.scaled(8 << 20);
 
     private static final int MAX_GET_KEYS = 8_192;
 

@@ -16,6 +16,7 @@ import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.WrittenColumns;
 import io.flusslite.common.type.Limits;
+import io.flusslite.server.disk.Heap;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KvWriter {
     /** The overlay counts as full at this size. */
-    private static final long MAX_UNCOMMITTED_BYTES = 8 << 20;
+    private static final long MAX_UNCOMMITTED_BYTES = Heap.scaled(8 << 20);
 
     /** What the objects of a mutation take, beside its key and row. */
     private static final int MUTATION_OVERHEAD_BYTES = 128;
@@ -46,7 +47,9 @@ public final class KvWriter {
     /**
      * The merged rows of one incoming batch, and their changelog, wait until none can be refused.
      */
-    private static final long MAX_MERGED_BYTES = 256 << 20;
+    private static final long MAX_MERGED_BYTES = Heap.scaled(256 << 20);
+
+    private static final int MAX_ROW_BYTES = Heap.scaled(Limits.MAX_ROW_BYTES);
 
     /** Where the changelog goes. */
     public interface Changelog {
@@ -106,7 +109,13 @@ public final class KvWriter {
      */
     public void write(Batch incoming, int firstRow, long commitTimeMillis, Changelog log)
             throws IOException {
-        RowBatch rows = decoder.decode(incoming);
+        Decoding.decode(
+                decoder, incoming, rows -> write(incoming, rows, firstRow, commitTimeMillis, log));
+    }
+
+    private void write(
+            Batch incoming, RowBatch rows, int firstRow, long commitTimeMillis, Changelog log)
+            throws IOException {
         WrittenColumns written = WrittenColumns.withIds(table, incoming.columnIds());
         RowValidator checks = written.isPartial() ? new RowValidator(written) : validator;
         validate(rows, checks);
@@ -207,11 +216,11 @@ public final class KvWriter {
     }
 
     private static void validate(RowBatch rows, RowValidator validator) {
-        boolean mayHoldAnOversizeRow = rows.memoryBytes() > Limits.MAX_ROW_BYTES;
+        boolean mayHoldAnOversizeRow = rows.memoryBytes() > MAX_ROW_BYTES;
         for (int row = 0; row < rows.size(); row++) {
             validator.validate(rows, row);
             if (mayHoldAnOversizeRow) {
-                validator.validateSize(rows, row);
+                validator.validateSize(rows, row, MAX_ROW_BYTES);
             }
         }
     }

@@ -84,7 +84,12 @@ public final class Node implements Closeable {
                         Ports.bind(
                                 ServerOptions.BIND_LISTENERS.get(options),
                                 "--port",
-                                at -> RpcServer.bind(at, routes, security.tls())));
+                                at ->
+                                        RpcServer.bind(
+                                                at,
+                                                routes,
+                                                security.tls(),
+                                                ServerOptions.connectionLimits(options))));
         Site site = new Site(ServerOptions.httpHosts(options), security.authenticates());
         HttpPort http =
                 parts.add(

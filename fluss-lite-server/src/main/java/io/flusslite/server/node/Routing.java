@@ -49,7 +49,7 @@ final class Routing {
         to.leases(Api.CLOSE_LEASE, LeaseDesk::close);
         to.leases(Api.LET_GO_OF_LEASE, LeaseDesk::letGo);
         to.leases(Api.DROP_LEASE, LeaseDesk::drop);
-        routes.add(Api.LIST_LEASES, none -> coordinator.withReport(LeaseReport::listing));
+        routes.addMetadata(Api.LIST_LEASES, none -> coordinator.withReport(LeaseReport::listing));
         to.leases(Api.LIST_SNAPSHOTS, LeaseDesk::snapshots);
         to.leases(Api.DESCRIBE_RETENTION, LeaseDesk::retention);
         to.leases(Api.PIN, LeaseDesk::pin);
@@ -77,14 +77,15 @@ final class Routing {
                         request.staged().isPresent()
                                 ? commits.write(request, rows)
                                 : data.write(request, rows));
-        routes.addWithPayload(Api.FETCH, (request, none) -> data.fetch(request));
+        routes.addReader(Api.FETCH, (request, none, turns) -> data.fetch(request, turns));
         routes.add(Api.LIST_OFFSETS, data::offsets);
         routes.add(Api.FIND_COMMIT_TIMES, data::commitTimes);
-        routes.addWithPayload(Api.READ_SNAPSHOT, (request, none) -> data.readSnapshot(request));
-        routes.addWithPayload(Api.LOOKUP, data::lookup);
-        routes.addWithPayload(Api.PREFIX_LOOKUP, data::lookupPrefixes);
+        routes.addReader(
+                Api.READ_SNAPSHOT, (request, none, turns) -> data.readSnapshot(request, turns));
+        routes.addReader(Api.LOOKUP, data::lookup);
+        routes.addReader(Api.PREFIX_LOOKUP, data::lookupPrefixes);
 
-        routes.addWithPayload(Api.READ_ROWS, (request, none) -> data.readRows(request));
+        routes.addReader(Api.READ_ROWS, (request, none, turns) -> data.readRows(request, turns));
         routes.add(Api.CLOSE_VIEW, data::closeView);
         routes.add(Api.COUNT_ROWS, data::rowCounts);
         routes.add(Api.CLEAR_ROWS, data::clearRows);
@@ -97,9 +98,7 @@ final class Routing {
                 (request, rows) ->
                         Blocking.supply(
                                 () -> Response.of(staged.stage(request, rows)), threads.stagers));
-        routes.addWithPayload(
-                Api.READ_STAGED,
-                (request, none) -> Blocking.supply(() -> staged.read(request), threads.stagers));
+        routes.addWithPayload(Api.READ_STAGED, (request, none) -> commits.read(request));
         routes.add(
                 Api.END_TRANSACTION,
                 request -> Blocking.supply(() -> staged.end(request), threads.stagers));
@@ -195,14 +194,17 @@ final class Routing {
     }
 
     private <Q, R> void cluster(Api<Q, R> api, BiFunction<ClusterDesk, Q, R> answer) {
-        routes.add(api, request -> coordinator.withCluster(desk -> answer.apply(desk, request)));
+        routes.addMetadata(
+                api, request -> coordinator.withCluster(desk -> answer.apply(desk, request)));
     }
 
     private <Q, R> void catalog(Api<Q, R> api, BiFunction<CatalogDesk, Q, R> answer) {
-        routes.add(api, request -> coordinator.withCatalog(desk -> answer.apply(desk, request)));
+        routes.addMetadata(
+                api, request -> coordinator.withCatalog(desk -> answer.apply(desk, request)));
     }
 
     private <Q, R> void leases(Api<Q, R> api, BiFunction<LeaseDesk, Q, R> answer) {
-        routes.add(api, request -> coordinator.withLeases(desk -> answer.apply(desk, request)));
+        routes.addMetadata(
+                api, request -> coordinator.withLeases(desk -> answer.apply(desk, request)));
     }
 }

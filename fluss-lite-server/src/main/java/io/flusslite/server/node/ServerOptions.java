@@ -8,9 +8,11 @@ import io.flusslite.common.protocol.TransactionMessages;
 import io.flusslite.common.protocol.Wire;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Durability;
+import io.flusslite.server.disk.Heap;
 import io.flusslite.server.metastore.Connection;
 import io.flusslite.server.remote.RemoteStores;
 import io.flusslite.server.retention.LeaseRules;
+import io.flusslite.server.rpc.ConnectionLimits;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -30,6 +32,7 @@ public final class ServerOptions {
     private static final Pattern LISTENER =
             Pattern.compile("(?:\\w+://)?(\\[[0-9a-fA-F:.]+]|[\\w.-]+):(\\d{1,5})");
 
+    private static final int DEFAULT_MAX_CONNECTIONS = 4_096;
     private static final String DEFAULT_ROOT = "/fluss-lite";
     private static final Duration MAX_SESSION_TIMEOUT = Duration.ofHours(1);
 
@@ -61,6 +64,25 @@ public final class ServerOptions {
                     ServerOptions::listener,
                     "127.0.0.1:" + Wire.DEFAULT_PORT,
                     "Where clients connect.");
+
+    public static final Option<Integer> MAX_CONNECTIONS =
+            Option.withoutDefault(
+                    "connections.max",
+                    Parsers.intBetween(1, 1_000_000),
+                    "How many connections clients may have. By default 4,096, or fewer with a small heap.");
+
+    public static final Option<Integer> MAX_CONNECTIONS_FOR_ADDRESS =
+            Option.withoutDefault(
+                    "connections.max-per-address",
+                    Parsers.intBetween(1, 1_000_000),
+                    "How many of those may come from one address. By default half.");
+
+    public static final Option<Duration> STALL_TIMEOUT =
+            Option.of(
+                    "connections.stall-timeout",
+                    INTERVAL,
+                    "30s",
+                    "How long a client may take to make its first call, to send one request, or to take one response.");
 
     public static final Option<InetSocketAddress> HTTP_LISTENER =
             Option.of(
@@ -284,6 +306,9 @@ public final class ServerOptions {
                                             MIN_FREE_SPACE,
                                             REMOTE_DATA_DIR,
                                             BIND_LISTENERS,
+                                            MAX_CONNECTIONS,
+                                            MAX_CONNECTIONS_FOR_ADDRESS,
+                                            STALL_TIMEOUT,
                                             HTTP_LISTENER,
                                             HTTP_ALLOWED_HOSTS,
                                             ADVERTISED_LISTENERS,
@@ -347,6 +372,14 @@ public final class ServerOptions {
     public static String format(InetSocketAddress address) {
         String host = address.getHostString();
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+    }
+
+    static ConnectionLimits connectionLimits(Map<String, String> options) {
+        int max = MAX_CONNECTIONS.find(options).orElse(Heap.scaled(DEFAULT_MAX_CONNECTIONS));
+        return new ConnectionLimits(
+                max,
+                MAX_CONNECTIONS_FOR_ADDRESS.find(options).orElse(max - max / 2),
+                STALL_TIMEOUT.get(options));
     }
 
     /** Throws for an option that is wrong, or wrong beside another. */

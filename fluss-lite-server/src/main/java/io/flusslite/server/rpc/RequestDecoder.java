@@ -1,177 +1,215 @@
 package io.flusslite.server.rpc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.Api;
+import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.Failure;
 import io.flusslite.common.protocol.Wire;
-import io.flusslite.server.access.Principal;
+import io.flusslite.server.disk.Heap;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.ChannelFutureListener;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.ByteToMessageDecoder;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.OptionalInt;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Checks a connection's greeting, then turns its bytes into requests. See {@link Wire}. */
-final class RequestDecoder extends ByteToMessageDecoder {
-    private static final Logger LOG = LoggerFactory.getLogger(RequestDecoder.class);
-    private static final Duration GREETING_TIMEOUT = Duration.ofSeconds(30);
+/**
+ * Turns a connection's bytes into its greeting and its requests. See {@link Wire}.
+ *
+ * <p>While memory is ample a request gets all its room at once, and is never copied. Otherwise its
+ * room grows with what has arrived, so that a mere promise of bytes takes nothing that others need.
+ */
+final class RequestDecoder {
+    /** Charged for each request until its response is sent, so that tiny ones are bounded too. */
+    static final int OVERHEAD_BYTES = 1 << 10;
 
-    /** Readable in a browser or curl, which is what most often knocks here by mistake. */
-    private static final String NOT_OUR_PROTOCOL =
-            "HTTP/1.0 400 Bad Request\r\nContent-Type: text/plain\r\n\r\n"
-                    + "This port speaks the fluss-lite protocol, and what arrived is something else."
-                    + " Connect with the fluss-lite client or connector, or use the HTTP port.\n";
+    private static final byte[] NOTHING = {};
 
-    /** A whole request, which holds its share of the budget until it is answered. */
-    record Request(Wire frame, byte[] message, ByteBuffer payload) {}
+    /** What some bytes have turned out to be. */
+    sealed interface Arrival {}
 
-    /** A request that was passed over unread. */
-    record Refused(Wire frame, Failure reason) {}
+    /** {@code isOurs} is false for another protocol, after which nothing more is decoded. */
+    record Greeting(boolean isOurs) implements Arrival {}
+
+    /** A whole request. Whoever takes it must release the charge. */
+    record Request(Wire frame, byte[] message, ByteBuffer payload, Budget.Charge charge)
+            implements Arrival {}
+
+    /** A request that is passed over unread. */
+    record Refused(int requestId, Failure reason) implements Arrival {}
+
+    /** A prefix that no frame can have. Nothing more is decoded. */
+    record Breach(int requestId, Failure reason) implements Arrival {}
 
     private enum Phase {
         GREETING,
-        FRAMES,
-        CLOSING
+        PREFIX,
+        BODY,
+        ENDED
     }
 
-    private final RequestBudget budget;
-    private final Session session;
-    private @Nullable Failure refusal;
+    private final Function<Wire, Budget.Charge> admission;
+    private final ByteBuffer head =
+            ByteBuffer.allocate(Wire.PREFIX_BYTES).limit(Wire.GREETING_BYTES);
     private Phase phase = Phase.GREETING;
-    private @Nullable Wire frame;
-
-    /** Null while a refused frame is being passed over. */
-    private byte @Nullable [] body;
-
+    private Wire frame = new Wire(0, 0, 0, 0);
+    private byte[] body = NOTHING;
     private int received;
 
-    RequestDecoder(RequestBudget budget, Session session) {
-        this.session = session;
-        this.budget = budget;
+    /** Null while a body is passed over. */
+    private Budget.@Nullable Charge charge;
+
+    /** Given only at the body's end, so that a client cannot repeat it faster than it sends. */
+    private @Nullable Refused busy;
+
+    private long finishedCount;
+
+    /** {@code admission} gives an empty charge, or throws a refusal. */
+    RequestDecoder(Function<Wire, Budget.Charge> admission) {
+        this.admission = admission;
     }
 
-    @Override
-    public void channelActive(ChannelHandlerContext context) throws Exception {
-        Runnable closeIfSilent =
-                () -> {
-                    if (phase == Phase.GREETING || session.kind() == Principal.Kind.ANONYMOUS) {
-                        context.close();
-                    }
-                };
-        var timeout =
-                context.executor()
-                        .schedule(closeIfSilent, GREETING_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
-        context.channel().closeFuture().addListener(closed -> timeout.cancel(false));
-        super.channelActive(context);
-    }
-
-    @Override
-    protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-        switch (phase) {
-            case GREETING -> readGreeting(context, in);
-            case FRAMES -> readFrame(context, in, out);
-            case CLOSING -> in.skipBytes(in.readableBytes());
-        }
-    }
-
-    @Override
-    protected void handlerRemoved0(ChannelHandlerContext context) {
-        if (frame != null && body != null) {
-            budget.release(frame);
-        }
-    }
-
-    private void readGreeting(ChannelHandlerContext context, ByteBuf in) {
-        if (in.readableBytes() < Wire.GREETING_BYTES) {
-            return;
-        }
-        if (Wire.readGreeting(in.readSlice(Wire.GREETING_BYTES).nioBuffer()).isPresent()) {
-            phase = Phase.FRAMES;
-            context.writeAndFlush(Unpooled.wrappedBuffer(Wire.greeting()));
-        } else {
-            hangUp(
-                    context,
-                    "it does not speak the fluss-lite protocol",
-                    Unpooled.copiedBuffer(NOT_OUR_PROTOCOL, UTF_8));
-        }
-    }
-
-    private void readFrame(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-        if (frame == null) {
-            if (in.readableBytes() < Wire.PREFIX_BYTES) {
-                return;
+    /** Reads up to the end of one greeting or request. Null if that gives nothing to act on. */
+    @Nullable Arrival read(ByteBuf in) {
+        return switch (phase) {
+            case GREETING -> fillHead(in) ? readGreeting() : null;
+            case PREFIX -> fillHead(in) ? readPrefix(in) : null;
+            case BODY -> readBody(in);
+            case ENDED -> {
+                in.skipBytes(in.readableBytes());
+                yield null;
             }
-            try {
-                frame = Wire.readPrefix(in.readSlice(Wire.PREFIX_BYTES).nioBuffer());
-            } catch (FlussLiteException e) {
-                hangUp(context, String.valueOf(e.getMessage()), Unpooled.EMPTY_BUFFER);
-                return;
-            }
-            received = 0;
-            refusal = admit(frame);
-            body = refusal == null ? new byte[frame.messageBytes() + frame.payloadBytes()] : null;
+        };
+    }
+
+    /** Whether it has begun something that it has not finished. */
+    boolean isMidway() {
+        return phase != Phase.PREFIX || head.position() > 0;
+    }
+
+    long finishedCount() {
+        return finishedCount;
+    }
+
+    /** Decodes nothing more. Returns the request that was being read, if one is owed an answer. */
+    OptionalInt end() {
+        boolean isOwed = charge != null || busy != null;
+        dropBody();
+        busy = null;
+        phase = Phase.ENDED;
+        return isOwed ? OptionalInt.of(frame.requestId()) : OptionalInt.empty();
+    }
+
+    private boolean fillHead(ByteBuf in) {
+        int length = Math.min(head.remaining(), in.readableBytes());
+        in.readBytes(head.array(), head.position(), length);
+        return !head.position(head.position() + length).hasRemaining();
+    }
+
+    private Greeting readGreeting() {
+        boolean isOurs = Wire.readGreeting(head.flip()).isPresent();
+        head.clear();
+        phase = isOurs ? Phase.PREFIX : Phase.ENDED;
+        return new Greeting(isOurs);
+    }
+
+    private @Nullable Arrival readPrefix(ByteBuf in) {
+        try {
+            frame = Wire.readPrefix(head.flip());
+        } catch (FlussLiteException e) {
+            phase = Phase.ENDED;
+            return new Breach(Wire.claimedRequestId(head), Failure.of(e));
         }
-        int missing = frame.messageBytes() + frame.payloadBytes() - received;
-        int length = Math.min(missing, in.readableBytes());
-        if (body == null) {
+        head.clear();
+        phase = Phase.BODY;
+        received = 0;
+        try {
+            charge = admission.apply(frame);
+        } catch (FlussLiteException e) {
+            if (e.code() != ErrorCode.BUSY) {
+                readBody(in);
+                return new Refused(frame.requestId(), Failure.of(e));
+            }
+            busy = new Refused(frame.requestId(), Failure.of(e));
+        }
+        if (charge != null && charge.tryReserve(OVERHEAD_BYTES + bodyBytes())) {
+            body = new byte[bodyBytes()];
+        }
+        return readBody(in);
+    }
+
+    private @Nullable Arrival readBody(ByteBuf in) {
+        int length = Math.min(bodyBytes() - received, in.readableBytes());
+        if (charge != null && received + length > body.length) {
+            int room = (int) Math.min(bodyBytes(), 2L * (received + length));
+            if (charge.tryGrowTo(OVERHEAD_BYTES + room)) {
+                body = Arrays.copyOf(body, room);
+            } else {
+                dropBody();
+                busy = noMemory();
+            }
+        }
+        if (charge == null) {
             in.skipBytes(length);
         } else {
             in.readBytes(body, received, length);
         }
         received += length;
-        if (length == missing) {
-            out.add(
-                    body == null
-                            ? new Refused(frame, requireNonNull(refusal))
-                            : new Request(
-                                    frame,
-                                    Arrays.copyOf(body, frame.messageBytes()),
-                                    ByteBuffer.wrap(
-                                                    body,
-                                                    frame.messageBytes(),
-                                                    frame.payloadBytes())
-                                            .slice()));
-            frame = null;
-            body = null;
-        }
+        return received == bodyBytes() ? finish() : null;
     }
 
-    /** Null if it has been given its share of the budget. */
-    private @Nullable Failure admit(Wire next) {
-        Principal.Kind caller = session.kind();
-        if (caller == Principal.Kind.ANONYMOUS
-                && (next.code() != Api.LOGIN.id()
-                        || next.messageBytes() + next.payloadBytes()
-                                > Session.MAX_STRANGER_BYTES)) {
-            return Failure.of(Principal.mustLogIn());
+    private @Nullable Arrival finish() {
+        Arrival arrival = charge == null ? busy : weigh(charge);
+        phase = Phase.PREFIX;
+        finishedCount++;
+        charge = null;
+        busy = null;
+        body = NOTHING;
+        return arrival;
+    }
+
+    /** A node cannot be asked to send less, so its message counts as the most that can. */
+    private Arrival weigh(Budget.Charge held) {
+        long bytes = OVERHEAD_BYTES + body.length + Json.parsedBytes(body, frame.messageBytes());
+        try {
+            if (!Admission.isFromNode(frame)) {
+                Admission.requireAtMost(
+                        "Once parsed, a request would take", bytes, held.maxBytes());
+            }
+        } catch (FlussLiteException e) {
+            held.release();
+            return new Refused(frame.requestId(), Failure.of(e));
         }
-        if (caller != Principal.Kind.TRUSTED
-                && next.code()
-                        >= Routes.FIRST_PEER_API) { // Before it takes from the nodes' budget.
-            return Failure.of(Principal.nodesOnly());
+        if (!held.tryGrowTo(Math.min(bytes, held.maxBytes()))) {
+            held.release();
+            return noMemory();
         }
-        return budget.tryAdmit(next)
-                ? null
-                : new Failure(
+        return new Request(
+                frame,
+                Arrays.copyOf(body, frame.messageBytes()),
+                ByteBuffer.wrap(body, frame.messageBytes(), frame.payloadBytes()).slice(),
+                held);
+    }
+
+    private void dropBody() {
+        if (charge != null) {
+            charge.release();
+        }
+        charge = null;
+        body = NOTHING;
+    }
+
+    private int bodyBytes() {
+        return frame.messageBytes() + frame.payloadBytes();
+    }
+
+    private Refused noMemory() {
+        return new Refused(
+                frame.requestId(),
+                new Failure(
                         ErrorCode.BUSY,
-                        "The server has no memory for more requests. If this lasts, give it a larger heap.");
-    }
-
-    private void hangUp(ChannelHandlerContext context, String reason, ByteBuf lastWords) {
-        LOG.warn("Closing the connection from {}: {}", context.channel().remoteAddress(), reason);
-        phase = Phase.CLOSING;
-        context.writeAndFlush(lastWords).addListener(ChannelFutureListener.CLOSE);
+                        "The server has no memory for more requests of this client. If this lasts, "
+                                + Heap.ADVICE
+                                + "."));
     }
 }

@@ -8,7 +8,6 @@ import io.flusslite.server.response.Response;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -23,9 +22,17 @@ public final class Routes {
         CompletableFuture<Response<R>> handle(Q request, ByteBuffer payload);
     }
 
-    private record Route<Q, R>(Api<Q, R> api, Handler<Q, R> handler, CallStats stats) {
-        CompletableFuture<Response<R>> call(
-                Optional<Session> from, byte[] message, ByteBuffer payload) {
+    /** Answers a request that reads a bucket, which it does in its connection's turn. */
+    public interface Reader<Q, R> {
+        CompletableFuture<Response<R>> read(Q request, ByteBuffer payload, Turns turns);
+    }
+
+    private interface Answerer<Q, R> {
+        CompletableFuture<Response<R>> handle(Q request, ByteBuffer payload, Origin from);
+    }
+
+    private record Route<Q, R>(Api<Q, R> api, Answerer<Q, R> handler, CallStats stats) {
+        CompletableFuture<Response<R>> call(Origin from, byte[] message, ByteBuffer payload) {
             long startNanos = System.nanoTime();
             return handle(from, message, payload)
                     .whenComplete(
@@ -34,13 +41,18 @@ public final class Routes {
         }
 
         private CompletableFuture<Response<R>> handle(
-                Optional<Session> from, byte[] message, ByteBuffer payload) {
+                Origin from, byte[] message, ByteBuffer payload) {
             try {
                 String what = "The request " + api.request().getSimpleName();
                 Q request = Json.read(message, api.request(), what);
-                return from.isPresent()
-                        ? from.get().pass(api, request, allowed -> handler.handle(allowed, payload))
-                        : handler.handle(request, payload);
+                return from.session().isPresent()
+                        ? from.session()
+                                .get()
+                                .pass(
+                                        api,
+                                        request,
+                                        allowed -> handler.handle(allowed, payload, from))
+                        : handler.handle(request, payload, from);
             } catch (RuntimeException e) {
                 return CompletableFuture.failedFuture(e);
             }
@@ -54,7 +66,19 @@ public final class Routes {
     }
 
     public <Q, R> void addWithPayload(Api<Q, R> api, Handler<Q, R> handler) {
-        routes.put(api.id(), new Route<>(api, handler, new CallStats()));
+        put(api, (request, payload, from) -> handler.handle(request, payload));
+    }
+
+    public <Q, R> void addReader(Api<Q, R> api, Reader<Q, R> reader) {
+        put(api, (request, payload, from) -> reader.read(request, payload, from.reads()));
+    }
+
+    /** A call to the coordinator, whose one thread the connections take in turns. */
+    public <Q, R> void addMetadata(Api<Q, R> api, Function<Q, CompletableFuture<R>> handler) {
+        put(
+                api,
+                (request, payload, from) ->
+                        from.metadata().take(() -> handler.apply(request)).thenApply(Response::of));
     }
 
     /** By the calls' ids. */
@@ -65,13 +89,13 @@ public final class Routes {
 
     /** Answers a call that this node makes to itself. Never throws. */
     public <Q, R> CompletableFuture<R> call(Api<Q, R> api, Q request) {
-        return call(Optional.empty(), api.id(), Json.write(request), ByteBuffer.allocate(0))
+        return call(Origin.self(), api.id(), Json.write(request), ByteBuffer.allocate(0))
                 .thenApply(response -> api.response().cast(response.message()));
     }
 
-    /** Never throws: any failure is in the future. Only the node itself calls with no session. */
+    /** Never throws: any failure is in the future. */
     CompletableFuture<? extends Response<?>> call(
-            Optional<Session> from, int apiId, byte[] message, ByteBuffer payload) {
+            Origin from, int apiId, byte[] message, ByteBuffer payload) {
         Route<?, ?> route = routes.get(apiId);
         if (route == null) {
             return CompletableFuture.failedFuture(
@@ -81,5 +105,9 @@ public final class Routes {
                             apiId));
         }
         return route.call(from, message, payload);
+    }
+
+    private <Q, R> void put(Api<Q, R> api, Answerer<Q, R> handler) {
+        routes.put(api.id(), new Route<>(api, handler, new CallStats()));
     }
 }

@@ -9,15 +9,17 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -25,8 +27,6 @@ import java.util.concurrent.TimeUnit;
  * data is touched, and a client that comes early waits instead of being turned away.
  */
 public final class RpcServer implements Closeable {
-    private static final WriteBufferWaterMark UNSENT_BYTES =
-            new WriteBufferWaterMark(16 << 20, 32 << 20);
 
     private final EventLoopGroup threads;
     private final Channel listener;
@@ -40,7 +40,11 @@ public final class RpcServer implements Closeable {
     }
 
     /** Binds. The routes must be complete before {@link #serve}. */
-    public static RpcServer bind(InetSocketAddress address, Routes routes, Optional<ServerTls> tls)
+    public static RpcServer bind(
+            InetSocketAddress address,
+            Routes routes,
+            Optional<ServerTls> tls,
+            ConnectionLimits limits)
             throws IOException {
         CompletableFuture<Doorway> doorway =
                 new CompletableFuture<>(); // Set before any connection is accepted.
@@ -49,22 +53,28 @@ public final class RpcServer implements Closeable {
                         Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
                         new DefaultThreadFactory("network", true),
                         NioIoHandler.newFactory());
-        RequestBudget budget = new RequestBudget(Runtime.getRuntime().maxMemory() / 4);
+        ThreadPoolExecutor parser =
+                new ThreadPoolExecutor(
+                        0,
+                        1,
+                        30,
+                        TimeUnit.SECONDS,
+                        new LinkedBlockingQueue<>(),
+                        new DefaultThreadFactory("parser", true));
+        Commons commons = new Commons(routes, limits, parser);
         ChannelInitializer<Channel> connection =
                 new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        Session session =
-                                new Session(
-                                        doorway.join(),
-                                        ((InetSocketAddress) channel.remoteAddress()).getAddress());
+                        InetAddress from =
+                                ((InetSocketAddress) channel.remoteAddress()).getAddress();
+                        Session session = new Session(doorway.join(), from);
                         tls.ifPresent(
                                 first ->
                                         channel.pipeline()
                                                 .addLast(first.newHandler(Wire.needsTls())));
                         channel.pipeline()
-                                .addLast(new RequestDecoder(budget, session))
-                                .addLast(new RequestHandler(routes, budget, session));
+                                .addLast(new RequestHandler(commons, session, channel, from));
                     }
                 };
         ChannelFuture bound =
@@ -75,7 +85,6 @@ public final class RpcServer implements Closeable {
                         .option(ChannelOption.SO_REUSEADDR, true)
                         .childOption(ChannelOption.TCP_NODELAY, true)
                         .childOption(ChannelOption.SO_KEEPALIVE, true)
-                        .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNSENT_BYTES)
                         .childOption(
                                 ChannelOption.RECVBUF_ALLOCATOR,
                                 new AdaptiveRecvByteBufAllocator(512, 4 << 10, 256 << 10))

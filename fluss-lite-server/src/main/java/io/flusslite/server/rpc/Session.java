@@ -7,6 +7,7 @@ import io.flusslite.common.protocol.UserMessages;
 import io.flusslite.server.access.Principal;
 import io.flusslite.server.response.Response;
 import java.net.InetAddress;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -20,6 +21,7 @@ final class Session {
     private final InetAddress address;
     private volatile Principal.Kind kind;
     private volatile Supplier<Principal> caller;
+    private volatile String name = "";
     private boolean hasTried;
 
     Session(Doorway doorway, InetAddress address) {
@@ -33,7 +35,17 @@ final class Session {
         return kind;
     }
 
-    /** On the connection's thread. */
+    Optional<String> user() {
+        return kind == Principal.Kind.USER ? Optional.of(name) : Optional.empty();
+    }
+
+    /** Whether it has proved to be another node, which it cannot without authentication. */
+    boolean isNode() {
+        return kind == Principal.Kind.TRUSTED
+                && doorway.stranger().kind() != Principal.Kind.TRUSTED;
+    }
+
+    /** A login comes on the connection's thread. */
     <Q, R> CompletableFuture<Response<R>> pass(
             Api<Q, R> api, Q request, Function<Q, CompletableFuture<Response<R>>> handler) {
         if (!(request instanceof UserMessages.Login login)) {
@@ -48,7 +60,9 @@ final class Session {
                 .thenCompose(
                         known -> {
                             caller = known;
-                            kind = known.get().kind();
+                            Principal principal = known.get();
+                            name = principal.name();
+                            kind = principal.kind();
                             return handler.apply(request);
                         });
     }

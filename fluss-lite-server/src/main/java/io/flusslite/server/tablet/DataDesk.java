@@ -38,10 +38,12 @@ import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.disk.Blocking;
+import io.flusslite.server.disk.Heap;
 import io.flusslite.server.kv.KvReads;
 import io.flusslite.server.kv.KvStore;
 import io.flusslite.server.kv.OpenViews;
 import io.flusslite.server.response.Response;
+import io.flusslite.server.rpc.Turns;
 import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -79,7 +81,7 @@ public final class DataDesk {
         this.readers = readers;
         views = new OpenViews(readers);
         this.remoteReaders = remoteReaders;
-        readAhead = new ReadAhead(remoteReaders, Runtime.getRuntime().maxMemory() / 6);
+        readAhead = new ReadAhead(remoteReaders, Heap.BYTES / 6);
     }
 
     public CompletableFuture<Response<Written>> write(Write request, ByteBuffer payload) {
@@ -103,10 +105,12 @@ public final class DataDesk {
                 .thenApply(done -> Response.of(new Written(List.copyOf(failures))));
     }
 
-    public CompletableFuture<Response<Fetched>> fetch(Fetch request) {
+    public CompletableFuture<Response<Fetched>> fetch(Fetch request, Turns turns) {
         return tablet.knowing(
                 request.buckets().stream().map(BucketOffset::bucket),
-                () -> new LogFetcher(tablet, readAhead, remoteReaders, request).run(readers));
+                () ->
+                        new LogFetcher(tablet, readAhead, remoteReaders, request)
+                                .run(turns, readers));
     }
 
     public CompletableFuture<Offsets> offsets(ListOffsets request) {
@@ -150,18 +154,21 @@ public final class DataDesk {
                 .thenApply(done -> new CommitTimes(List.copyOf(found), List.copyOf(failures)));
     }
 
-    public CompletableFuture<Response<SnapshotPage>> readSnapshot(ReadSnapshot request) {
-        return tablet.readSnapshot(request).thenApply(page -> traffic(request.bucket()).read(page));
-    }
-
-    public CompletableFuture<Response<RowPage>> readRows(ReadRows request) {
-        return tablet.knowing(
-                        Stream.of(request.bucket()),
-                        () -> readRows(tablet.bucket(request.bucket()), request))
+    public CompletableFuture<Response<SnapshotPage>> readSnapshot(
+            ReadSnapshot request, Turns turns) {
+        return tablet.readSnapshot(request, turns)
                 .thenApply(page -> traffic(request.bucket()).read(page));
     }
 
-    private CompletableFuture<Response<RowPage>> readRows(Bucket bucket, ReadRows request) {
+    public CompletableFuture<Response<RowPage>> readRows(ReadRows request, Turns turns) {
+        return tablet.knowing(
+                        Stream.of(request.bucket()),
+                        () -> readRows(tablet.bucket(request.bucket()), request, turns))
+                .thenApply(page -> traffic(request.bucket()).read(page));
+    }
+
+    private CompletableFuture<Response<RowPage>> readRows(
+            Bucket bucket, ReadRows request, Turns turns) {
         if (!bucket.table().schema().hasPrimaryKey()) {
             throw FlussLiteException.invalid(
                     "%s is a log table, so it has no rows by key. Scan its log instead.",
@@ -175,14 +182,11 @@ public final class DataDesk {
                         current ->
                                 bucket.log().endOffset() == 0
                                         ? CompletableFuture.completedFuture(neverWritten)
-                                        : bucket.store()
-                                                .thenApplyAsync(
-                                                        store ->
-                                                                views.read(
-                                                                        store,
-                                                                        bucket.table().definition(),
-                                                                        request),
-                                                        readers));
+                                        : inTurn(
+                                                bucket,
+                                                turns,
+                                                (store, table) ->
+                                                        views.read(store, table, request)));
     }
 
     public CompletableFuture<TruncateMessages.RowsCleared> clearRows(
@@ -218,9 +222,11 @@ public final class DataDesk {
                 .thenApply(json -> new Response<>(new Empty(), List.of(ByteBuffer.wrap(json))));
     }
 
-    public CompletableFuture<Response<LookedUp>> lookup(Lookup request, ByteBuffer payload) {
+    public CompletableFuture<Response<LookedUp>> lookup(
+            Lookup request, ByteBuffer payload, Turns turns) {
         return readStore(
                         request.bucket(),
+                        turns,
                         (store, table) ->
                                 KvReads.lookup(store, table, request.columnIds(), keys(payload)))
                 .thenApply(
@@ -230,9 +236,10 @@ public final class DataDesk {
     }
 
     public CompletableFuture<Response<PrefixRows>> lookupPrefixes(
-            PrefixLookup request, ByteBuffer payload) {
+            PrefixLookup request, ByteBuffer payload, Turns turns) {
         return readStore(
                         request.bucket(),
+                        turns,
                         (store, table) ->
                                 KvReads.lookupPrefixes(store, table, request, keys(payload)))
                 .thenApply(
@@ -246,12 +253,12 @@ public final class DataDesk {
     }
 
     private <T> CompletableFuture<T> readStore(
-            BucketId id, BiFunction<KvStore, TableDefinition, T> read) {
-        return tablet.knowing(Stream.of(id), () -> readStore(tablet.bucket(id), read));
+            BucketId id, Turns turns, BiFunction<KvStore, TableDefinition, T> read) {
+        return tablet.knowing(Stream.of(id), () -> readStore(tablet.bucket(id), turns, read));
     }
 
     private <T> CompletableFuture<T> readStore(
-            Bucket bucket, BiFunction<KvStore, TableDefinition, T> read) {
+            Bucket bucket, Turns turns, BiFunction<KvStore, TableDefinition, T> read) {
         if (!bucket.table().schema().hasPrimaryKey()) {
             throw FlussLiteException.invalid(
                     "%s is a log table, so it has no key to look up. Scan it instead.",
@@ -260,8 +267,17 @@ public final class DataDesk {
         // First, so that the store that comes next has at least all that was acknowledged by then.
         return bucket.settled()
                 .thenRun(bucket::requireCurrent)
-                .thenCompose(current -> bucket.store())
-                .thenApplyAsync(store -> read.apply(store, bucket.table().definition()), readers);
+                .thenCompose(current -> inTurn(bucket, turns, read));
+    }
+
+    private <T> CompletableFuture<T> inTurn(
+            Bucket bucket, Turns turns, BiFunction<KvStore, TableDefinition, T> read) {
+        return bucket.store()
+                .thenCompose(
+                        store ->
+                                turns.supply(
+                                        () -> read.apply(store, bucket.table().definition()),
+                                        readers));
     }
 
     /** Runs work on one bucket of a request. Its failure is noted, and fails no other. */

@@ -15,8 +15,10 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.disk.Blocking;
+import io.flusslite.server.disk.Heap;
 import io.flusslite.server.log.LogView;
 import io.flusslite.server.response.Response;
+import io.flusslite.server.rpc.Turns;
 import io.flusslite.server.tiering.TieredLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -39,7 +41,7 @@ import java.util.concurrent.TimeUnit;
  * up.
  */
 final class LogFetcher {
-    static final int MAX_BYTES = 16 << 20;
+    static final int MAX_BYTES = Heap.scaled(16 << 20);
     static final Duration MAX_WAIT = Duration.ofSeconds(60);
 
     /** How soon a reader asks again that found no room to read ahead. */
@@ -92,10 +94,10 @@ final class LogFetcher {
         }
     }
 
-    CompletableFuture<Response<Fetched>> run(Executor readers) {
+    CompletableFuture<Response<Fetched>> run(Turns turns, Executor readers) {
         return Async.allOf(positions.stream().map(p -> p.bucket().settled()).toList())
                 .thenCompose(opened -> news())
-                .thenApplyAsync(this::read, readers);
+                .thenCompose(woken -> turns.supply(() -> read(woken), readers));
     }
 
     private static FlussLiteException outOfRange(Bucket bucket, long offset) {

@@ -26,6 +26,7 @@ import io.flusslite.server.replication.Nodes;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.retention.BucketHistory;
 import io.flusslite.server.retention.StoredSnapshot;
+import io.flusslite.server.rpc.Turns;
 import io.flusslite.server.tiering.RemoteLog;
 import io.flusslite.server.tiering.RemoteView;
 import java.io.Closeable;
@@ -202,7 +203,7 @@ public final class Tablet implements Closeable {
     }
 
     /** Any node can read a snapshot, as it is in the remote store. */
-    CompletableFuture<Response<SnapshotPage>> readSnapshot(ReadSnapshot request) {
+    CompletableFuture<Response<SnapshotPage>> readSnapshot(ReadSnapshot request, Turns turns) {
         BucketId id = request.bucket();
         BucketSnapshot key = new BucketSnapshot(id, request.snapshotId());
         return after(
@@ -211,7 +212,7 @@ public final class Tablet implements Closeable {
                     BucketHistory history = state.history(id);
                     // Being dropped or retired meanwhile would explain a failure.
                     return openSnapshots
-                            .read(table(id), request, history)
+                            .read(table(id), request, history, turns)
                             .exceptionallyCompose(
                                     e ->
                                             mirror.catchUp()

@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -38,7 +39,8 @@ class RpcServerTest {
                 RpcServer.bind(
                         new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                         routes,
-                        Optional.empty());
+                        Optional.empty(),
+                        new ConnectionLimits(100, 100, Duration.ofMinutes(2)));
         server.serve(new Gate(Optional.empty(), null, null));
     }
 
@@ -61,13 +63,14 @@ class RpcServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {-1, 0, Integer.MAX_VALUE, Integer.MIN_VALUE})
+    @ValueSource(ints = {-1, 0, Integer.MIN_VALUE})
     void anImpossibleLengthEndsTheConnection(int length) throws IOException {
         try (Socket socket = greet()) {
             socket.getOutputStream()
                     .write(ByteBuffer.allocate(Wire.PREFIX_BYTES).putInt(length).array());
 
-            assertThat(socket.getInputStream().read()).isEqualTo(-1);
+            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+                    .contains("CORRUPT", "impossible lengths");
         }
     }
 
@@ -79,19 +82,6 @@ class RpcServerTest {
             assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
                     .contains("This port speaks the fluss-lite protocol");
         }
-    }
-
-    @Test
-    void theBudgetAdmitsOneOfAnySizeAndThenOnlyWhatFits() {
-        RequestBudget budget = new RequestBudget(10_000);
-        Wire large = new Wire(0, 0, 0, 50_000);
-        Wire small = new Wire(0, 0, 0, 3_000);
-
-        assertThat(List.of(budget.tryAdmit(large), budget.tryAdmit(small)))
-                .containsExactly(true, false);
-        budget.release(large);
-        assertThat(List.of(budget.tryAdmit(small), budget.tryAdmit(small), budget.tryAdmit(small)))
-                .containsExactly(true, true, false);
     }
 
     private static Socket connect() throws IOException {
