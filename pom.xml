@@ -24,6 +24,7 @@
     <module>flink-connector-fluss-lite</module>
     <module>fluss-lite-testkit</module>
     <module>fluss-lite-shell</module>
+    <module>fuzz-tests</module>
     <module>e2e-tests</module>
   </modules>
 

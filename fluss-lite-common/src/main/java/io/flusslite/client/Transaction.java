@@ -1,5 +1,6 @@
 package io.flusslite.client;
 
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.TransactionMessages.TransactionId;
 import io.flusslite.common.table.TablePath;
@@ -22,7 +23,11 @@ public record Transaction(TransactionId id, TablePath table, long rows, List<Par
     }
 
     public static Transaction fromBytes(byte[] bytes) {
-        return Json.readVersioned(
-                bytes, Transaction.class, VERSION, "A fluss-lite sink's saved transaction");
+        String what = "A fluss-lite sink's saved transaction";
+        try {
+            return Json.readVersioned(bytes, Transaction.class, VERSION, what);
+        } catch (FlussLiteException e) {
+            throw e.asDamageTo(what);
+        }
     }
 }

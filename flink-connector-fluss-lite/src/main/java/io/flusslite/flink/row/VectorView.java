@@ -5,6 +5,8 @@ import io.flusslite.common.column.ColumnVector;
 import io.flusslite.common.column.ListVector;
 import io.flusslite.common.column.LongVector;
 import io.flusslite.common.column.StructVector;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.apache.flink.core.memory.MemorySegment;
@@ -96,9 +98,18 @@ abstract sealed class VectorView permits RowDataView, ArrayDataView {
     }
 
     public final DecimalData getDecimal(int position, int precision, int scale) {
-        return vector(position) instanceof LongVector
-                ? DecimalData.fromUnscaledLong(getLong(position), precision, scale)
-                : DecimalData.fromUnscaledBytes(getBinary(position), precision, scale);
+        if (vector(position) instanceof LongVector) {
+            return DecimalData.fromUnscaledLong(getLong(position), precision, scale);
+        }
+        DecimalData value = DecimalData.fromUnscaledBytes(getBinary(position), precision, scale);
+        if (value == null) {
+            throw FlussLiteException.of(
+                    ErrorCode.CORRUPT,
+                    "A batch is corrupt: a value has more digits than its type, DECIMAL(%d, %d).",
+                    precision,
+                    scale);
+        }
+        return value;
     }
 
     public final TimestampData getTimestamp(int position, int precision) {

@@ -3,6 +3,7 @@ package io.flusslite.flink.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.column.BytesVector;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.column.RowBatch;
@@ -10,6 +11,7 @@ import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.type.DataType;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -33,6 +35,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryMapData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.RepetitionInfo;
@@ -208,5 +211,16 @@ class RowDataTest {
             }
             case ROW -> type.fields().stream().map(field -> value(field.type(), random)).toList();
         };
+    }
+
+    @Test
+    void aDecimalWithMoreDigitsThanItsTypeIsCorruptAndNotNull() {
+        RowBatch batch = new RowBatch(List.of(io.flusslite.common.type.DataType.decimal(20, 0)));
+        ((BytesVector) batch.column(0)).append(BigInteger.TEN.pow(20).toByteArray());
+        batch.finishRow(ChangeKind.INSERT);
+        RowData row = new RowDataView(batch, RowType.of(new DecimalType(20, 0))).moveTo(0);
+
+        assertThatThrownBy(() -> row.getDecimal(0, 20, 0))
+                .hasMessageContaining("more digits than its type, DECIMAL(20, 0)");
     }
 }

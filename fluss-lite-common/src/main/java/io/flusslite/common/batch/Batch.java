@@ -121,6 +121,9 @@ public final class Batch {
                 || batch.rowCount() > Limits.MAX_BATCH_ROWS) {
             throw corrupt("its header contradicts itself");
         }
+        if (batch.baseOffset() < 0 || batch.endOffset() < 0 || batch.commitTimeMillis() < 0) {
+            throw corrupt("it has an impossible offset or time");
+        }
         return batch;
     }
 

@@ -9,6 +9,7 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.type.DataType;
+import io.flusslite.common.type.Limits;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -32,9 +33,14 @@ public final class BatchDecoder {
             this(type, ColumnVector.of(type), conversion);
         }
 
-        ColumnVector read(ChunkReader reader, @Nullable ByteReader chunk, int rows) {
-            return conversion.apply(
-                    chunk == null ? nulls(type, rows) : reader.read(chunk, shape, rows));
+        ColumnVector read(ChunkReader reader, ByteReader chunk, int rows) {
+            ColumnVector vector = reader.read(chunk, shape, rows);
+            ValueCheck.require(type, vector);
+            return conversion.apply(vector);
+        }
+
+        ColumnVector absent(NullColumns nulls) {
+            return conversion.apply(nulls.of(shape));
         }
     }
 
@@ -82,7 +88,7 @@ public final class BatchDecoder {
      * does not have reads as NULL. A skipped batch has its size, and no columns.
      */
     public RowBatch decode(Batch batch) {
-        return decode(batch, new ChunkReader(), new ChunkReader());
+        return decode(batch, new ChunkReader(Limits.MAX_BATCH_BYTES));
     }
 
     /**
@@ -90,31 +96,34 @@ public final class BatchDecoder {
      */
     public Optional<RowBatch> decodeWithin(Batch batch, int maxBytes) {
         ChunkReader reader = new ChunkReader(maxBytes);
-        ChunkReader kindsReader = new ChunkReader(maxBytes);
         try {
-            List<Integer> ids = batch.columnIds();
-            if (ids.size() < columns.size() || batch.schemaId() != ownSchemaId) {
-                Set<Integer> present = new HashSet<>(ids);
-                columns.stream()
-                        .filter(column -> !present.contains(column.id()))
-                        .forEach(
-                                absent ->
-                                        reader.spend(
-                                                batch.rowCount()
-                                                        * nulls(absent.type(), 1).memoryBytes()));
-            }
-            return Optional.of(decode(batch, reader, kindsReader));
+            reader.spend(batch.rowCount() * absentBytesPerRow(batch));
+            return Optional.of(decode(batch, reader));
         } catch (FlussLiteException e) {
-            if (reader.isExhausted() || kindsReader.isExhausted()) {
+            if (reader.isExhausted()) {
                 return Optional.empty();
             }
             throw e;
         }
     }
 
-    private RowBatch decode(Batch batch, ChunkReader reader, ChunkReader kindsReader) {
+    /** NULL columns share their arrays here, but not in whatever is built from them. */
+    private long absentBytesPerRow(Batch batch) {
+        List<Integer> ids = batch.columnIds();
+        if (ids.size() >= columns.size() && batch.schemaId() == ownSchemaId) {
+            return 0;
+        }
+        Set<Integer> present = new HashSet<>(ids);
+        NullColumns oneRow = new NullColumns(1);
+        return columns.stream()
+                .filter(column -> !present.contains(column.id()))
+                .mapToLong(column -> oneRow.of(ColumnVector.of(column.type())).memoryBytes())
+                .sum();
+    }
+
+    private RowBatch decode(Batch batch, ChunkReader reader) {
         if (batch.isSkipped()) {
-            return new RowBatch(kinds(kindsReader, null, batch.rowCount()), new ColumnVector[0]);
+            return new RowBatch(kinds(null, batch.rowCount()), new ColumnVector[0]);
         }
         ByteBuffer bytes = batch.bytes();
         if (!bytes.hasArray()) {
@@ -128,11 +137,12 @@ public final class BatchDecoder {
             at = end;
         }
         int rows = batch.rowCount();
-        LongVector kinds = kinds(kindsReader, chunks.get(Batch.KINDS_CHUNK), rows);
+        LongVector kinds = kinds(chunks.get(Batch.KINDS_CHUNK), rows);
         List<Source> sources =
                 table.isEmpty() || batch.schemaId() == ownSchemaId
                         ? own
                         : bySchemaId.computeIfAbsent(batch.schemaId(), this::sources);
+        NullColumns nulls = new NullColumns(rows);
         Map<Integer, ColumnVector> decoded = new HashMap<>();
         ColumnVector[] vectors = new ColumnVector[columns.size()];
         for (int i = 0; i < vectors.length; i++) {
@@ -140,7 +150,12 @@ public final class BatchDecoder {
             Source source = sources.get(i);
             ByteReader chunk = chunks.get(column.id());
             vectors[i] =
-                    decoded.computeIfAbsent(column.id(), id -> source.read(reader, chunk, rows));
+                    decoded.computeIfAbsent(
+                            column.id(),
+                            id ->
+                                    chunk == null
+                                            ? source.absent(nulls)
+                                            : source.read(reader, chunk, rows));
         }
         return new RowBatch(kinds, vectors);
     }
@@ -163,10 +178,11 @@ public final class BatchDecoder {
         return sources;
     }
 
-    private static LongVector kinds(ChunkReader reader, @Nullable ByteReader chunk, int rows) {
+    private static LongVector kinds(@Nullable ByteReader chunk, int rows) {
         if (chunk == null) {
             return new LongVector(new long[rows], new BitSet(0));
         }
+        ChunkReader reader = new ChunkReader((long) rows * ColumnVector.BYTES_PER_VALUE);
         LongVector kinds = (LongVector) reader.read(chunk, new LongVector(), rows);
         long any = 0;
         for (long kind : kinds.values()) {
@@ -176,13 +192,5 @@ public final class BatchDecoder {
             throw Batch.corrupt("it has an unknown change kind");
         }
         return kinds;
-    }
-
-    private static ColumnVector nulls(DataType type, int rows) {
-        ColumnVector vector = ColumnVector.of(type);
-        for (int row = 0; row < rows; row++) {
-            vector.appendNull();
-        }
-        return vector;
     }
 }

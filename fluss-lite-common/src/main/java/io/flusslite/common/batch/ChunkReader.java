@@ -14,20 +14,31 @@ import java.util.BitSet;
 
 /**
  * Decodes the columns of one batch, in the layout that {@link ChunkWriter} describes. It trusts no
- * length: together the columns never take more than {@link Limits#MAX_BATCH_BYTES}.
+ * length: together the columns never take more than it is allowed.
  */
 final class ChunkReader {
-    private final int maxBytes;
+
+    /** Neither format can do better, so a chunk that claims to is refused before room is made. */
+    private static final int MAX_LZ4_RATIO = 255;
+
+    private static final int MAX_ZSTD_RATIO = 1 << 15;
+
+    /** What the encoding of a few values may add to them. */
+    private static final int OVERHEAD_BYTES = 1 << 10;
+
+    private final long maxBytes;
     private long allowedBytes;
+
+    /** What all chunks may still be decompressed to, which bounds the time. */
+    private long allowedPlainBytes;
+
     private boolean isExhausted;
 
-    ChunkReader() {
-        this(Limits.MAX_BATCH_BYTES);
-    }
-
-    ChunkReader(int maxBytes) {
+    /** A reader of columns that take at most so much {@link ColumnVector#memoryBytes}. */
+    ChunkReader(long maxBytes) {
         this.maxBytes = maxBytes;
         allowedBytes = maxBytes;
+        allowedPlainBytes = 2 * maxBytes + OVERHEAD_BYTES;
     }
 
     /** Whether it has refused something for its size alone. */
@@ -41,8 +52,9 @@ final class ChunkReader {
         ByteReader in =
                 switch (compression) {
                     case ChunkWriter.UNCOMPRESSED -> chunk;
-                    case ChunkWriter.LZ4 -> decompress(chunk, new Lz4Decompressor());
-                    case ChunkWriter.ZSTD -> decompress(chunk, new ZstdDecompressor());
+                    case ChunkWriter.LZ4 -> decompress(chunk, new Lz4Decompressor(), MAX_LZ4_RATIO);
+                    case ChunkWriter.ZSTD ->
+                            decompress(chunk, new ZstdDecompressor(), MAX_ZSTD_RATIO);
                     default -> throw Batch.corrupt("it has the unknown compression " + compression);
                 };
         ColumnVector vector = readVector(in, shape, rows);
@@ -52,14 +64,16 @@ final class ChunkReader {
         return vector;
     }
 
-    private ByteReader decompress(ByteReader chunk, Decompressor decompressor) {
+    private ByteReader decompress(ByteReader chunk, Decompressor decompressor, long maxRatio) {
         int length = chunk.readInt();
-        if (length < 0 || length > maxBytes) {
-            isExhausted = length > 0;
+        int size = chunk.remaining();
+        boolean isPossible = length >= 0 && length <= size * maxRatio;
+        if (!isPossible || length > Math.min(Limits.MAX_BATCH_BYTES, allowedPlainBytes)) {
+            isExhausted = isPossible;
             throw Batch.corrupt("a column claims to hold " + length + " bytes");
         }
+        allowedPlainBytes -= length;
         byte[] plain = new byte[length];
-        int size = chunk.remaining();
         try {
             int end =
                     decompressor.decompress(

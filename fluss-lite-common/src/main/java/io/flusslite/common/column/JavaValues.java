@@ -12,6 +12,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,8 +63,9 @@ public final class JavaValues {
                             : BigDecimal.valueOf(longAt(vector, row), type.scale());
             case CHAR, VARCHAR -> new String(((BytesVector) vector).get(row), UTF_8);
             case BINARY, VARBINARY -> ((BytesVector) vector).get(row);
-            case DATE -> LocalDate.ofEpochDay(longAt(vector, row));
-            case TIME -> LocalTime.ofNanoOfDay(longAt(vector, row) * NANOS_PER_MILLI);
+            case DATE -> LocalDate.ofEpochDay((int) longAt(vector, row));
+            // Nothing keeps a writer's time within the day, so it wraps around midnight.
+            case TIME -> LocalTime.MIDNIGHT.plus((int) longAt(vector, row), ChronoUnit.MILLIS);
             case TIMESTAMP -> LocalDateTime.ofInstant(instantAt(vector, row), ZoneOffset.UTC);
             case TIMESTAMP_LTZ -> instantAt(vector, row);
             case ARRAY -> listAt((ListVector) vector, type, row);

@@ -89,6 +89,17 @@ public final class FlussLiteException extends RuntimeException {
         return new FlussLiteException(code, action + ": " + reason, getCause());
     }
 
+    /**
+     * For a failure to read what was stored: a value that would be refused as an argument is damage
+     * there.
+     */
+    public FlussLiteException asDamageTo(String what) {
+        return code == ErrorCode.CORRUPT || code == ErrorCode.INCOMPATIBLE
+                ? this
+                : new FlussLiteException(
+                        ErrorCode.CORRUPT, what + " is damaged: " + getMessage(), this);
+    }
+
     /** The message, for one who has flags and none of the client's options. */
     public String inCommandLineTerms() {
         return CommandLineTerms.of(String.valueOf(getMessage()));

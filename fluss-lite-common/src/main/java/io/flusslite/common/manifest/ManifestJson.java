@@ -1,6 +1,5 @@
 package io.flusslite.common.manifest;
 
-import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
 import java.util.Comparator;
@@ -106,8 +105,7 @@ public final class ManifestJson {
             return new Manifest(
                     owner, segments, highest(stored.highestCopiedEndOffset(), segments));
         } catch (FlussLiteException e) {
-            throw new FlussLiteException(
-                    ErrorCode.CORRUPT, what + " is damaged: " + e.getMessage(), e);
+            throw e.asDamageTo(what);
         }
     }
 

@@ -4,6 +4,7 @@ import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchFilter;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.type.Limits;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -33,6 +34,17 @@ public record Stripe(long endOffset, long lastCommitTimeMillis, int headerBytes,
 
     /** All the chunks of one column. */
     public record Run(int columnId, int bytes) {}
+
+    /** Refuses sizes that no stripe has, before a reader makes room for them. */
+    public Stripe {
+        runs = List.copyOf(runs);
+        if (headerBytes < Batch.FIXED_BYTES
+                || runs.stream().anyMatch(run -> run.bytes() < 0)
+                || headerBytes + runs.stream().mapToLong(Run::bytes).sum()
+                        > TARGET_BYTES + Limits.MAX_BATCH_BYTES) {
+            throw new IllegalArgumentException("A stripe has impossible lengths.");
+        }
+    }
 
     /** A stripe and its bytes. */
     public record Encoded(Stripe stripe, byte[] bytes) {}

@@ -3,6 +3,7 @@ package io.flusslite.common.segment;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.Refusals;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchDecoder;
 import io.flusslite.common.batch.BatchEncoder;
@@ -14,6 +15,7 @@ import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.Condition;
+import io.flusslite.common.json.SealedJson;
 import io.flusslite.common.manifest.Manifest;
 import io.flusslite.common.manifest.ManifestOwner;
 import io.flusslite.common.manifest.RemoteSegment;
@@ -39,6 +41,8 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RemoteLogReaderTest {
     private static final Schema SCHEMA =
@@ -226,6 +230,37 @@ class RemoteLogReaderTest {
             }
             objects.put(key, sound);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"-1, 9", "0, 9", "2147483647, 9", "100, -1", "100, 2147483647"})
+    void aDirectoryWithImpossibleLengthsIsDamagedThoughItsChecksumIsRight(
+            int headerBytes, int runBytes) {
+        record Unchecked(
+                long endOffset,
+                long lastCommitTimeMillis,
+                int headerBytes,
+                List<Stripe.Run> runs) {}
+        record Directory(List<Unchecked> stripes) {}
+        RemoteSegment segment = store(0, 6, 2, 3, 4);
+        String key = new SegmentKeys("p", segment.id()).directory();
+        objects.put(
+                key,
+                SealedJson.write(
+                        new Directory(
+                                List.of(
+                                        new Unchecked(
+                                                6,
+                                                0,
+                                                headerBytes,
+                                                List.of(new Stripe.Run(0, runBytes))))),
+                        1));
+
+        Refusals.assertRefused(
+                () -> reader.read("p", List.of(segment), 0, Optional.empty(), BatchFilter.NONE, 1),
+                ErrorCode.CORRUPT,
+                "test:/" + key,
+                "impossible lengths");
     }
 
     /** Each row's id is its offset, and each batch's commit time its first offset. */

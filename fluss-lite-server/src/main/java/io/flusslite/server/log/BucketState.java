@@ -120,11 +120,14 @@ public final class BucketState {
         return false;
     }
 
-    /** Takes in the log's next batch. It refuses nothing, so replay accepts what the leader did. */
+    /**
+     * Takes in the log's next batch. It refuses no sound one, so replay accepts what the leader
+     * did.
+     */
     void add(Batch batch) {
+        rowCount += rowsAdded(batch); // First, so that kinds that cannot be decoded change nothing.
         endOffset = batch.endOffset();
         commitTimeMillis = batch.commitTimeMillis();
-        rowCount += rowsAdded(batch);
         if (epochs.isEmpty() || epochs.get(epochs.size() - 1).epoch() != batch.leaderEpoch()) {
             epochs.add(new Epochs.Start(batch.leaderEpoch(), batch.baseOffset()));
             epochs.subList(0, Math.max(0, epochs.size() - MAX_EPOCHS)).clear();

@@ -114,9 +114,9 @@ public final class LocalLog implements Closeable {
             }
             throw full;
         }
+        state.add(batch);
         active().index().add(batch, activeBytes);
         activeBytes += batch.length();
-        state.add(batch);
     }
 
     /** Makes every append durable. A failure is final: the kernel may have dropped the pages. */

@@ -3,7 +3,6 @@ package io.flusslite.server.log;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.json.SealedJson;
 import io.flusslite.server.disk.Findings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,20 +58,13 @@ public final class LogCheck {
     }
 
     private static long state(Segment segment) throws IOException {
-        long endOffset = segment.stateBefore().endOffset();
-        if (endOffset != segment.baseOffset()) {
-            throw FlussLiteException.of(
-                    ErrorCode.CORRUPT,
-                    "%s is the state at offset %d. Restore it from a backup.",
-                    segment.stateFile(),
-                    endOffset);
-        }
+        segment.stateBefore();
         return Files.size(segment.stateFile());
     }
 
     private static long index(Segment segment) throws IOException {
         try {
-            SealedJson.read(segment.indexFile(), Segment.Checkpoint.class, Segment.VERSION);
+            segment.readCheckpoint();
         } catch (FlussLiteException e) {
             throw e.during("An index, which the next start rebuilds, is damaged");
         }

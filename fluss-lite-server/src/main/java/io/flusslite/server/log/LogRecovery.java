@@ -3,7 +3,6 @@ package io.flusslite.server.log;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.json.SealedJson;
 import io.flusslite.server.disk.Disk;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -80,9 +79,7 @@ final class LogRecovery {
     private Segment resume(Segment segment) throws IOException {
         if (Files.exists(segment.indexFile())) {
             try {
-                Segment.Checkpoint checkpoint =
-                        SealedJson.read(
-                                segment.indexFile(), Segment.Checkpoint.class, Segment.VERSION);
+                Segment.Checkpoint checkpoint = segment.readCheckpoint();
                 if (checkpoint.bytes() <= Files.size(segment.logFile())) {
                     state = new BucketState(checkpoint.state());
                     bytes = checkpoint.bytes();
@@ -119,8 +116,8 @@ final class LogRecovery {
                 if (batch.baseOffset() != state.endOffset()) {
                     return Optional.of("A batch has the offset " + batch.baseOffset() + ".");
                 }
-                segment.index().add(batch, bytes);
                 state.add(batch);
+                segment.index().add(batch, bytes);
                 bytes += batch.length();
             } catch (FlussLiteException e) {
                 if (e.code() != ErrorCode.CORRUPT) {

@@ -2,6 +2,7 @@ package io.flusslite.server.log;
 
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.batch.BatchFilter;
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.UsageMessages.Span;
 import java.io.IOException;
@@ -228,6 +229,12 @@ public final class LogView {
             try (SegmentReader reader = new SegmentReader(segment)) {
                 while (next < Math.min(segmentEnd, endOffset)) {
                     Batch header = reader.header(position);
+                    if (header.baseOffset() > next) {
+                        throw FlussLiteException.of(
+                                ErrorCode.CORRUPT,
+                                "The batch there has the offset %d.",
+                                header.baseOffset());
+                    }
                     if (header.endOffset() > next && !visitor.visit(reader, position, header)) {
                         return header.baseOffset();
                     }

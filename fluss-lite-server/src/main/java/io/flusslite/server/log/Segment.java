@@ -1,6 +1,10 @@
 package io.flusslite.server.log;
 
+import io.flusslite.common.batch.Batch;
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.SealedJson;
+import io.flusslite.common.type.Limits;
 import io.flusslite.server.disk.Disk;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -60,9 +64,33 @@ record Segment(Path directory, long baseOffset, SegmentIndex index) {
     }
 
     BucketState.Saved stateBefore() throws IOException {
-        return baseOffset == 0
-                ? BucketState.Saved.blank(0)
-                : SealedJson.read(stateFile(), BucketState.Saved.class, BucketState.VERSION);
+        if (baseOffset == 0) {
+            return BucketState.Saved.blank(0);
+        }
+        BucketState.Saved state =
+                SealedJson.read(stateFile(), BucketState.Saved.class, BucketState.VERSION);
+        if (state.endOffset() != baseOffset) {
+            throw FlussLiteException.of(
+                    ErrorCode.CORRUPT,
+                    "%s is the state at offset %d. Restore it from a backup.",
+                    stateFile(),
+                    state.endOffset());
+        }
+        return state;
+    }
+
+    Checkpoint readCheckpoint() throws IOException {
+        Checkpoint checkpoint = SealedJson.read(indexFile(), Checkpoint.class, VERSION);
+        long endOffset = checkpoint.state().endOffset();
+        long bytes = checkpoint.bytes();
+        if (bytes < 0
+                || endOffset < baseOffset
+                || endOffset - baseOffset
+                        > (double) (bytes / Batch.FIXED_BYTES) * Limits.MAX_BATCH_ROWS
+                || !checkpoint.index().fits(bytes)) {
+            throw FlussLiteException.of(ErrorCode.CORRUPT, "%s contradicts itself.", indexFile());
+        }
+        return checkpoint;
     }
 
     /** Durably removes the batches from an offset on, and first the checkpoint that counts them. */

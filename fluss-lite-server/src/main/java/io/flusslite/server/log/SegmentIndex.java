@@ -3,6 +3,7 @@ package io.flusslite.server.log;
 import io.flusslite.common.batch.Batch;
 import java.util.Arrays;
 import java.util.OptionalLong;
+import java.util.stream.LongStream;
 
 /**
  * Finds a batch at or shortly before an offset or a time. Sparse: an entry at least every {@link
@@ -14,6 +15,14 @@ final class SegmentIndex {
     /** The stored form: three numbers for each entry, in rising order. */
     record Saved(long[] offsets, long[] commitTimes, long[] positions) {
         static final Saved EMPTY = new Saved(new long[0], new long[0], new long[0]);
+
+        /** Whether it can be the index of so many bytes. */
+        boolean fits(long bytes) {
+            return commitTimes.length == offsets.length
+                    && positions.length == offsets.length
+                    && LongStream.of(positions)
+                            .allMatch(position -> position >= 0 && position < bytes);
+        }
     }
 
     private long[] offsets;

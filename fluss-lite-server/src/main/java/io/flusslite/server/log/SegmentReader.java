@@ -17,6 +17,12 @@ import java.nio.file.StandardOpenOption;
 final class SegmentReader implements Closeable {
     private static final int WINDOW_BYTES = 8 << 10;
 
+    /**
+     * Room for more than this is made only if the file is that long, which takes a system call to
+     * know.
+     */
+    private static final int MAX_TRUSTED_BYTES = 1 << 20;
+
     private final FileChannel channel;
     private ByteBuffer window = ByteBuffer.allocate(0);
     private long windowPosition;
@@ -31,11 +37,14 @@ final class SegmentReader implements Closeable {
 
     /** The checked header of the batch at a position. */
     Batch header(long position) throws IOException {
-        return Batch.header(peek(position, Batch.headerLength(peek(position, Batch.FIXED_BYTES))));
+        int length = Batch.headerLength(peek(position, Batch.FIXED_BYTES));
+        requireWithinFile(position, length);
+        return Batch.header(peek(position, length));
     }
 
     /** The whole batch whose header was read at a position. Its chunks are not checked. */
     ByteBuffer whole(long position, Batch header) throws IOException {
+        requireWithinFile(position, header.length());
         ByteBuffer batch = ByteBuffer.allocate(header.length());
         copy(position, header.length(), batch);
         return batch.flip();
@@ -43,6 +52,7 @@ final class SegmentReader implements Closeable {
 
     /** The same batch with some columns only. The others are not read. */
     ByteBuffer projected(long position, Batch.Projection projection) throws IOException {
+        requireWithinFile(position, projection.length());
         ByteBuffer batch = ByteBuffer.allocate(projection.length()).put(projection.header());
         for (Batch.Range range : projection.ranges()) {
             copy(position + range.from(), range.length(), batch);
@@ -77,7 +87,17 @@ final class SegmentReader implements Closeable {
         } else if (Disk.read(channel, into.slice(into.position(), length), position) == length) {
             into.position(into.position() + length);
         } else {
-            throw FlussLiteException.of(ErrorCode.CORRUPT, "A batch is cut short.");
+            throw cutShort();
         }
+    }
+
+    private void requireWithinFile(long position, int length) throws IOException {
+        if (length > MAX_TRUSTED_BYTES && position + length > size()) {
+            throw cutShort();
+        }
+    }
+
+    private static FlussLiteException cutShort() {
+        return FlussLiteException.of(ErrorCode.CORRUPT, "A batch is cut short.");
     }
 }

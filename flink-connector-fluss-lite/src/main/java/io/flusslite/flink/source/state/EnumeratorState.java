@@ -1,5 +1,6 @@
 package io.flusslite.flink.source.state;
 
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
@@ -28,6 +29,12 @@ public record EnumeratorState(
         List<Unplanned> unplanned,
         List<Split> unassigned,
         List<Hold> holds) {
+
+    public EnumeratorState {
+        if (runs.isEmpty()) {
+            throw FlussLiteException.invalid("It names no lease.");
+        }
+    }
 
     public String leaseName() {
         return runs.get(runs.size() - 1).lease().name();

@@ -40,7 +40,11 @@ public final class StateFormat {
                     WHAT);
         }
         Json.requireVersion(version, VERSION, WHAT);
-        return Json.readVersioned(Arrays.copyOf(bytes, length), type, VERSION, WHAT);
+        try {
+            return Json.readVersioned(Arrays.copyOf(bytes, length), type, VERSION, WHAT);
+        } catch (FlussLiteException e) {
+            throw e.asDamageTo(WHAT);
+        }
     }
 
     /** Whether the bytes end in their checksum, whatever their version. */

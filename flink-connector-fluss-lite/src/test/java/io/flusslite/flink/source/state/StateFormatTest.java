@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.table.BucketId;
@@ -91,6 +93,20 @@ class StateFormatTest {
 
             assertThatThrownBy(() -> read(flipped)).hasMessageContaining("is corrupt");
             assertThatThrownBy(() -> read(cut)).hasMessageContaining("is corrupt");
+        }
+    }
+
+    @Test
+    void anImpossibleValueUnderARightChecksumIsDamage() {
+        for (String json :
+                List.of(
+                        ENUMERATOR_V1.replace("\"db\"", "\"\""),
+                        ENUMERATOR_V1.replace("\"runs\":", "\"runs\":[],\"other\":"))) {
+            assertThatThrownBy(() -> StateFormat.read(1, sealed(json), EnumeratorState.class))
+                    .isInstanceOfSatisfying(
+                            FlussLiteException.class,
+                            e -> assertThat(e.code()).isEqualTo(ErrorCode.CORRUPT))
+                    .hasMessageContaining("saved state is damaged");
         }
     }
 
