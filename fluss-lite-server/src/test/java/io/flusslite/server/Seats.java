@@ -4,7 +4,6 @@ import io.flusslite.server.metastore.Connection;
 import io.flusslite.server.metastore.EmbeddedZooKeeper;
 import io.flusslite.server.metastore.Seat;
 import io.flusslite.server.replication.Member;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -15,11 +14,7 @@ public final class Seats {
     private Seats() {}
 
     public static Connection connect(EmbeddedZooKeeper zooKeeper) {
-        return Connection.open(
-                new Connection.Settings(
-                        "127.0.0.1:" + zooKeeper.address().getPort(),
-                        "/fluss-lite",
-                        Duration.ofMinutes(1)));
+        return zooKeeper.connect();
     }
 
     /** Waits until the seat is this connection's. */

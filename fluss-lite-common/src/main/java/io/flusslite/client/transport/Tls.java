@@ -3,6 +3,7 @@ package io.flusslite.client.transport;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -10,6 +11,7 @@ import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertPathValidatorException;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
@@ -46,6 +48,16 @@ public final class Tls {
         } catch (GeneralSecurityException | IOException e) {
             throw FlussLiteException.of(
                     ErrorCode.UNSUPPORTED, "This JVM cannot set up TLS (%s).", e);
+        }
+    }
+
+    /** Only shakes hands, and throws what is wrong with the certificate. */
+    public void probe(ServerAddress address, Caller caller, Duration patience) throws IOException {
+        int millis = Math.toIntExact(patience.toMillis());
+        try (Socket plain = new Socket()) {
+            plain.connect(new InetSocketAddress(address.host(), address.port()), millis);
+            plain.setSoTimeout(millis);
+            secure(plain, address, caller).close();
         }
     }
 

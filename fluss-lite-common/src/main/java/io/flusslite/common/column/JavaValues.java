@@ -63,9 +63,9 @@ public final class JavaValues {
                             : BigDecimal.valueOf(longAt(vector, row), type.scale());
             case CHAR, VARCHAR -> new String(((BytesVector) vector).get(row), UTF_8);
             case BINARY, VARBINARY -> ((BytesVector) vector).get(row);
-            case DATE -> LocalDate.ofEpochDay((int) longAt(vector, row));
+            case DATE -> LocalDate.ofEpochDay(intAt(vector, row));
             // Nothing keeps a writer's time within the day, so it wraps around midnight.
-            case TIME -> LocalTime.MIDNIGHT.plus((int) longAt(vector, row), ChronoUnit.MILLIS);
+            case TIME -> LocalTime.MIDNIGHT.plus(intAt(vector, row), ChronoUnit.MILLIS);
             case TIMESTAMP -> LocalDateTime.ofInstant(instantAt(vector, row), ZoneOffset.UTC);
             case TIMESTAMP_LTZ -> instantAt(vector, row);
             case ARRAY -> listAt((ListVector) vector, type, row);
@@ -179,7 +179,11 @@ public final class JavaValues {
         struct.finishValue();
     }
 
-    private static long longAt(ColumnVector vector, int row) {
+    private static int intAt(ColumnVector vector, int row) {
+return (int) longAt(vector, row);
+}
+
+private static long longAt(ColumnVector vector, int row) {
         return ((LongVector) vector).get(row);
     }
 

@@ -47,11 +47,9 @@ public record Option<T>(
         } catch (IllegalArgumentException e) {
             throw FlussLiteException.invalid(
                     "Option '%s' cannot be %s: %s.",
-                    key, isSecret(text) ? "that" : "'" + text + "'", e.getMessage());
+                    key,
+                    Secrets.mayBeSecret(key, text) ? "that" : "'" + text + "'",
+                    e.getMessage());
         }
-    }
-
-    private boolean isSecret(String text) {
-        return key.matches(".*(password|secret.key)") || text.contains("-----BEGIN");
     }
 }

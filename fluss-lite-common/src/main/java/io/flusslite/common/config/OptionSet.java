@@ -77,7 +77,9 @@ public record OptionSet(
             known.get().get(Map.of(key, value));
         } else if (ignoredAs.isPresent()) {
             if (WARNED.add(ignoredAs.get().key())) {
-                LOG.warn("Option '{}' tunes Apache Fluss and has no effect in fluss-lite.", key);
+                LOG.warn(
+                        "Option '{}' tunes Apache Fluss and has no effect in fluss-lite.",
+                        Secrets.nameOnly(key));
             }
         } else if (refusedAs.isPresent()) {
             Optional<String> harmless = refusedAs.get().harmlessValue();
@@ -85,12 +87,13 @@ public record OptionSet(
                 throw FlussLiteException.of(
                         ErrorCode.UNSUPPORTED,
                         "Option '%s' is not supported by this version of fluss-lite. Remove it%s.",
-                        key,
+                        Secrets.nameOnly(key),
                         harmless.map(text -> " or set it to '" + text + "'").orElse(""));
             }
         } else if (prefixes.stream().anyMatch(key::startsWith)) {
             throw FlussLiteException.invalid(
-                    "Unknown option '%s'. Did you mean '%s'?", key, nearestKey(key));
+                    "Unknown option '%s'. Did you mean '%s'?",
+                    Secrets.nameOnly(key), nearestKey(Secrets.nameOnly(key)));
         }
     }
 

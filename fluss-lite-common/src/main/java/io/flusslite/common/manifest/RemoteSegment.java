@@ -21,6 +21,11 @@ public record RemoteSegment(
         if (id.isEmpty()) {
             throw FlussLiteException.invalid("The segment at offset %d has no id.", startOffset);
         }
+        if (id.chars().anyMatch(c -> c == '/' || c == '\\' || Character.isISOControl(c))) {
+            throw FlussLiteException.invalid(
+                    "The id of the segment at offset %d is a path, and not a plain name.",
+                    startOffset);
+        }
         if (startOffset < 0 || endOffset <= startOffset) {
             throw FlussLiteException.invalid(
                     "Segment %s has the range [%d,%d), which is empty or starts below 0.",

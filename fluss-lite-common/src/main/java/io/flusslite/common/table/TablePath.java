@@ -49,12 +49,18 @@ public record TablePath(String database, String table) implements Serializable {
     public static String requireName(String what, String name) {
         if (name.isBlank()
                 || name.length() > Limits.MAX_NAME_CHARS
-                || name.chars().anyMatch(Character::isISOControl)) {
+                || name.codePoints().anyMatch(TablePath::isUnprintable)) {
             throw FlussLiteException.invalid(
                     "'%.40s' cannot name a %s: use 1 to %d printable characters.",
                     name.replaceAll("\\p{Cc}", "?"), what, Limits.MAX_NAME_CHARS);
         }
         return name;
+    }
+
+    /** UTF-8 turns half a surrogate pair into '?', so two names would share a znode. */
+    private static boolean isUnprintable(int codePoint) {
+        return Character.isISOControl(codePoint)
+                || Character.getType(codePoint) == Character.SURROGATE;
     }
 
     @Override

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
+import io.flusslite.common.config.Secrets;
 import io.flusslite.common.error.FlussLiteException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,6 +20,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /**
  * Reads a server's YAML file. Keys may be dotted or nested, and values stay as they are written.
@@ -40,8 +44,8 @@ final class ConfigFile {
             }
         } catch (JacksonException e) {
             throw FlussLiteException.invalid(
-                    "%s is not valid YAML: %s",
-                    file, e.getOriginalMessage().strip().replaceAll("\\s+", " "));
+                    "%s is not valid YAML%s. Write lines of `key: value`, indent with spaces, and put a value with special characters in single quotes.",
+                    file, place(e));
         } catch (NoSuchFileException e) {
             throw FlussLiteException.invalid(
                     "There is no file %s. Check the path after --config.", file);
@@ -66,9 +70,9 @@ final class ConfigFile {
             } else if (value == JsonToken.START_ARRAY
                     || value == JsonToken.VALUE_NULL
                     || yaml.isCurrentAlias()) {
-                throw refusal(yaml, "give '" + key + "' one plain value");
+                throw refusal(yaml, "give '" + Secrets.nameOnly(key) + "' one plain value");
             } else if (options.put(key, yaml.getText()) != null) {
-                throw refusal(yaml, "'" + key + "' is set twice; remove one");
+                throw refusal(yaml, "'" + Secrets.nameOnly(key) + "' is set twice; remove one");
             }
         }
     }
@@ -91,5 +95,23 @@ final class ConfigFile {
     private static FlussLiteException refusal(JsonParser yaml, String advice) {
         return FlussLiteException.invalid(
                 "line %d: %s.", yaml.currentTokenLocation().getLineNr(), advice);
+    }
+
+    /** The parser's own words quote the line, which may hold a secret. */
+    private static String place(JacksonException failure) {
+        if (failure.getCause() instanceof MarkedYAMLException marked
+                && marked.getProblemMark() != null) {
+            Mark start =
+                    Objects.requireNonNullElse(marked.getContextMark(), marked.getProblemMark());
+            int line = marked.getProblemMark().getLine() + 1;
+            return " at line %d, column %d%s"
+                    .formatted(
+                            line,
+                            marked.getProblemMark().getColumn() + 1,
+                            start.getLine() + 1 == line
+                                    ? ""
+                                    : ", in what begins at line " + (start.getLine() + 1));
+        }
+        return "";
     }
 }

@@ -1,5 +1,6 @@
 package io.flusslite.server.cli;
 
+import io.flusslite.common.config.Secrets;
 import io.flusslite.common.config.Spelling;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -40,17 +41,29 @@ final class Mistakes {
         if (command.parent() == null) {
             subcommands.addAll(ShellCommands.names());
         }
+        // A server's options include secrets, so what was typed for one is not repeated.
+        boolean takesOptions = command.optionsMap().containsKey("-D");
         if (mistake instanceof CommandLine.UnmatchedArgumentException unmatched
                 && !unmatched.getUnmatched().isEmpty()) {
             String typed = unmatched.getUnmatched().get(0);
             if (unmatched.isUnknownOption()) {
                 return Spelling.unknown(
-                        "option", typed.split("=", 2)[0], command.optionsMap().keySet());
+                        "option",
+                        takesOptions
+                                ? Secrets.nameOnly(typed.split("=", 2)[0])
+                                : typed.split("=", 2)[0],
+                        command.optionsMap().keySet());
             }
             if (!subcommands.isEmpty()) {
                 return Spelling.unknown("command", typed, subcommands);
             }
-            return "'%s' is one argument too many.".formatted(typed);
+            return takesOptions
+                    ? "There is one argument too many. Write an option as -D key=value, with no space around the =."
+                    : "'%s' is one argument too many.".formatted(typed);
+        }
+        if (takesOptions) {
+            return String.valueOf(mistake.getMessage())
+                    .replaceFirst("(?s) but (was|found) .*", ".");
         }
         return subcommands.isEmpty()
                 ? String.valueOf(mistake.getMessage())

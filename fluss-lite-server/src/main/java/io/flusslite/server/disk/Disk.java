@@ -15,6 +15,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -43,6 +45,31 @@ public final class Disk {
             Files.createDirectories(directory);
             sync(parent);
         }
+    }
+
+    /** The same, with the folder for its owner alone. One that exists keeps its mode. */
+    public static void createPrivateDirectory(Path directory) throws IOException {
+        Path parent = directory.toAbsolutePath().getParent();
+        if (parent != null && !Files.isDirectory(directory) && hasModes(directory)) {
+            createDirectories(parent);
+            Files.createDirectories(
+                    directory,
+                    PosixFilePermissions.asFileAttribute(
+                            PosixFilePermissions.fromString("rwx------")));
+            sync(parent);
+        }
+        createDirectories(directory);
+    }
+
+    /** Whether users outside its owner and group may enter a folder. */
+    public static boolean isOpenToAll(Path directory) throws IOException {
+        return hasModes(directory)
+                && Files.getPosixFilePermissions(directory)
+                        .contains(PosixFilePermission.OTHERS_EXECUTE);
+    }
+
+    private static boolean hasModes(Path path) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
     }
 
     /** Replaces a small file, durably. A crash leaves the old content or the new. */

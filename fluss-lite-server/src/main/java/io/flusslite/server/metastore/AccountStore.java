@@ -13,7 +13,8 @@ public final class AccountStore {
     private static final int MAX_RACES = 8;
     private static final int SECRET_BYTES = 32;
 
-    private record NodeSecret(String secret) {}
+    /** One that was not written {@code locked} may have been read by anyone. */
+    private record NodeSecret(String secret, boolean locked) {}
 
     private final Connection connection;
     private final Znodes znodes;
@@ -28,16 +29,26 @@ public final class AccountStore {
         return !znodes.readAll(List.of(Layout.NODE_SECRET, Layout.ACCOUNTS)).isEmpty();
     }
 
-    /** The first node to ask makes it. Whoever can read ZooKeeper is a node already. */
+    /**
+     * The first node to ask makes it, and the first with a password for ZooKeeper makes it anew.
+     */
     public String nodeSecret() {
+        Optional<Znode> found = znodes.find(Layout.NODE_SECRET);
+        if (found.isEmpty() || (connection.locks() && !found.get().as(NodeSecret.class).locked())) {
+            znodes.transact(
+                    List.of(
+                            Step.swap(
+                                    Layout.NODE_SECRET,
+                                    found,
+                                    new NodeSecret(newSecret(), connection.locks()))));
+        }
+        return znodes.find(Layout.NODE_SECRET).orElseThrow().as(NodeSecret.class).secret();
+    }
+
+    static String newSecret() {
         byte[] random = new byte[SECRET_BYTES];
         new SecureRandom().nextBytes(random);
-        znodes.transact(
-                List.of(
-                        new Step.Create(
-                                Layout.NODE_SECRET,
-                                new NodeSecret(HexFormat.of().formatHex(random)))));
-        return znodes.find(Layout.NODE_SECRET).orElseThrow().as(NodeSecret.class).secret();
+        return HexFormat.of().formatHex(random);
     }
 
     /** By compare-and-set, so the change may be asked for more than once. */

@@ -1,31 +1,44 @@
 package io.flusslite.server.metastore;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.io.Closeable;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import org.apache.curator.framework.AuthInfo;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.framework.imps.DefaultACLProvider;
 import org.apache.curator.framework.state.SessionConnectionStateErrorPolicy;
 import org.apache.curator.retry.RetryForever;
+import org.apache.zookeeper.Environment;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ZKClientConfig;
+import org.apache.zookeeper.data.ACL;
 
 /** The link to ZooKeeper. Curator keeps it up, and begins a new session when one has expired. */
 public final class Connection implements Closeable {
     private static final Duration FIRST_PATIENCE = Duration.ofSeconds(20);
     private static final int RETRY_MILLIS = 200;
+    private static final Set<KeeperException.Code> NOT_LET_IN =
+            Set.of(
+                    KeeperException.Code.NOAUTH,
+                    KeeperException.Code.AUTHFAILED,
+                    KeeperException.Code.SESSIONCLOSEDREQUIRESASLAUTH);
 
     /**
      * Where the metadata is.
      *
      * @param root the znode below which all of it lies
      */
-    public record Settings(String address, String root, Duration sessionTimeout) {}
+    public record Settings(String address, String root, Duration sessionTimeout, Access access) {}
 
     private final Settings settings;
     private final CuratorFramework curator;
@@ -38,6 +51,27 @@ public final class Connection implements Closeable {
         curator =
                 CuratorFrameworkFactory.builder()
                         .connectString(settings.address())
+                        .zkClientConfig(clientConfig(settings.access()))
+                        .authorization(
+                                settings.access().logins().stream()
+                                        .map(
+                                                login ->
+                                                        new AuthInfo(
+                                                                Access.SCHEME,
+                                                                login.getBytes(UTF_8)))
+                                        .toList())
+                        .aclProvider(
+                                new DefaultACLProvider() {
+                                    @Override
+                                    public List<ACL> getDefaultAcl() {
+                                        return acl();
+                                    }
+
+                                    @Override
+                                    public List<ACL> getAclForPath(String path) {
+                                        return acl();
+                                    }
+                                })
                         .ensembleTracker(false)
                         .defaultData(new byte[0])
                         .dontUseContainerParents()
@@ -49,24 +83,54 @@ public final class Connection implements Closeable {
                         .build();
     }
 
-    /** Returns when it is connected. */
+    /** Returns when it is connected and let in, and has locked all that is to be locked. */
     public static Connection open(Settings settings) {
+        settings.access()
+                .authority()
+                .ifPresent(
+                        authority ->
+                                ZooKeeperTls.requireSoundCertificate(
+                                        settings.address(), authority));
         Connection connection = new Connection(settings);
-        connection.curator.start();
         try {
-            if (connection.curator.blockUntilConnected(
-                    (int) FIRST_PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-                return connection;
+            connection.connect();
+            if (connection.locks()) {
+                new Znodes(connection).lockAll();
+            }
+            return connection;
+        } catch (RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private void connect() {
+        curator.start();
+        try {
+            if (curator.blockUntilConnected((int) FIRST_PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+                return;
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        connection.close();
         throw FlussLiteException.of(
                 ErrorCode.UNAVAILABLE,
-                "ZooKeeper at %s did not answer within %d s. Start it ('bin/fluss-lite zookeeper' runs one), or correct zookeeper.address.",
+                "ZooKeeper at %s did not answer within %d s. %s",
                 settings.address(),
-                FIRST_PATIENCE.toSeconds());
+                FIRST_PATIENCE.toSeconds(),
+                settings.access().authority().isPresent()
+                        ? "With zookeeper.tls.ca, zookeeper.address must name its secureClientPort, and it needs ssl.clientAuth=none."
+                        : "Start it ('bin/fluss-lite zookeeper' runs one), or correct zookeeper.address. If that port has TLS, set zookeeper.tls.ca.");
+    }
+
+    private static ZKClientConfig clientConfig(Access access) {
+        ZKClientConfig config = new ZKClientConfig();
+        if (System.getProperty(Environment.JAAS_CONF_KEY) == null) {
+            // Trying it costs a name lookup, which can take seconds.
+            config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
+        }
+        access.authority().ifPresent(authority -> ZooKeeperTls.configure(config, authority));
+        return config;
     }
 
     @Override
@@ -80,6 +144,15 @@ public final class Connection implements Closeable {
 
     String address() {
         return settings.address();
+    }
+
+    boolean locks() {
+        return settings.access().locks();
+    }
+
+    /** For each znode that is made. */
+    List<ACL> acl() {
+        return settings.access().acl();
     }
 
     CuratorFramework curator() {
@@ -122,7 +195,15 @@ public final class Connection implements Closeable {
         }
     }
 
+    /** A refusal is UNAVAILABLE too: it is this node's trouble, and not its caller's. */
     FlussLiteException unavailable(Throwable cause) {
+        if (cause instanceof KeeperException refusal && NOT_LET_IN.contains(refusal.code())) {
+            return new FlussLiteException(
+                    ErrorCode.UNAVAILABLE,
+                    "ZooKeeper at %s refuses this node the metadata in %s: %s"
+                            .formatted(settings.address(), root(), settings.access().advice()),
+                    cause);
+        }
         return new FlussLiteException(
                 ErrorCode.UNAVAILABLE,
                 "ZooKeeper at %s does not answer (%s)."

@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.zookeeper.server.PurgeTxnLog;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
@@ -18,6 +21,7 @@ public final class EmbeddedZooKeeper implements Closeable {
     /** A session expires up to this much late. */
     private static final int TICK_MILLIS = 200;
 
+    private static final String ROOT = "/fluss-lite";
     private static final int MAX_SESSION_MILLIS = 120_000;
     private static final int MAX_CONNECTIONS_FOR_HOST = 256;
     private static final int RETAINED_SNAPSHOTS = 3;
@@ -29,33 +33,44 @@ public final class EmbeddedZooKeeper implements Closeable {
                     "zookeeper.snapCount", "10000",
                     "zookeeper.snapSizeLimitInKb", "65536",
                     "zookeeper.nio.numSelectorThreads", "1",
-                    "zookeeper.nio.numWorkerThreads", "0",
-                    "zookeeper.sasl.client", "false");
+                    "zookeeper.nio.numWorkerThreads", "0");
 
     private final Path directory;
     private final ZooKeeperServer server;
     private final ServerCnxnFactory connections;
+    private final Access access;
 
     private EmbeddedZooKeeper(
-            Path directory, ZooKeeperServer server, ServerCnxnFactory connections) {
+            Path directory, ZooKeeperServer server, ServerCnxnFactory connections, Access access) {
+        this.access = access;
         this.directory = directory;
         this.server = server;
         this.connections = connections;
     }
 
-    /** Starts on a free loopback port. */
+    /** Starts on a free loopback port, where only {@link #connect} gets in. */
     public static EmbeddedZooKeeper start(Path directory) throws IOException {
-        return start(directory, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        Access own =
+                new Access("owner", List.of(AccountStore.newSecret()), false, Optional.empty());
+        return start(directory, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), own);
     }
 
+    /** Starts for anyone who reaches the address. The nodes lock their own znodes. */
     public static EmbeddedZooKeeper start(Path directory, InetSocketAddress address)
             throws IOException {
+        return start(directory, address, Access.OPEN);
+    }
+
+    private static EmbeddedZooKeeper start(Path directory, InetSocketAddress address, Access access)
+            throws IOException {
         SETTINGS.forEach(System.getProperties()::putIfAbsent);
-        Disk.createDirectories(directory);
+        Disk.createPrivateDirectory(directory);
         ServerCnxnFactory connections =
                 ServerCnxnFactory.createFactory(address, MAX_CONNECTIONS_FOR_HOST);
         ZooKeeperServer server =
-                new ZooKeeperServer(directory.toFile(), directory.toFile(), TICK_MILLIS);
+                access.equals(Access.OPEN)
+                        ? new ZooKeeperServer(directory.toFile(), directory.toFile(), TICK_MILLIS)
+                        : new OwnersServer(directory, TICK_MILLIS, access);
         server.setMaxSessionTimeout(MAX_SESSION_MILLIS);
         try {
             connections.startup(server);
@@ -67,7 +82,18 @@ public final class EmbeddedZooKeeper implements Closeable {
                     directory,
                     e.getMessage());
         }
-        return new EmbeddedZooKeeper(directory, server, connections);
+        return new EmbeddedZooKeeper(directory, server, connections, access);
+    }
+
+    /** As a single server. Nobody takes over from one, so its session need not end soon. */
+    public Connection connect() {
+        String host = address().getAddress().getHostAddress();
+        return Connection.open(
+                new Connection.Settings(
+                        (host.contains(":") ? "[" + host + "]" : host) + ":" + address().getPort(),
+                        ROOT,
+                        Duration.ofMillis(MAX_SESSION_MILLIS),
+                        access));
     }
 
     public InetSocketAddress address() {

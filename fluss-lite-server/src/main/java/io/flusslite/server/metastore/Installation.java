@@ -1,5 +1,6 @@
 package io.flusslite.server.metastore;
 
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.util.List;
 import java.util.Optional;
@@ -7,6 +8,14 @@ import java.util.UUID;
 
 /** The identity of a cluster or single server. It keeps those that share a remote store apart. */
 public record Installation(String id) {
+    /** It names a folder of the remote store. */
+    public Installation {
+        if (!id.matches("[\\w-]+")) {
+            throw FlussLiteException.of(
+                    ErrorCode.CORRUPT, "The installation's id, '%.100s', is no plain name.", id);
+        }
+    }
+
     public static Optional<Installation> find(Connection zooKeeper) {
         return new Znodes(zooKeeper)
                 .find(Layout.INSTALLATION)

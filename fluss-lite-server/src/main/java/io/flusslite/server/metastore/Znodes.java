@@ -18,6 +18,8 @@ import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Stat;
 
 /** Reads and writes below the root. Each call is one attempt; see {@link Connection#call}. */
 final class Znodes {
@@ -100,6 +102,52 @@ final class Znodes {
             all.addAll(level);
         }
         return all;
+    }
+
+    /**
+     * Makes the root and all below it for this session's logins alone. A level is listed only when
+     * its parents are locked, so nobody can slip a znode in behind. Nothing notes that it was done:
+     * each start looks at every znode, and so completes what a crash cut short.
+     */
+    void lockAll() {
+        if (find("").isEmpty()) {
+            transact(List.of(new Step.Put("", new byte[0])));
+        }
+        lock(List.of(""));
+        Set<ACL> wanted =
+                Set.copyOf(connection.call(session -> session.getACL(absolute(""), new Stat())));
+        for (List<String> level = children(List.of(""));
+                !level.isEmpty();
+                level = children(level)) {
+            lock(
+                    gather(
+                            level,
+                            (session, path, answer) ->
+                                    session.getACL(
+                                            absolute(path),
+                                            new Stat(),
+                                            (code, at, context, acl, stat) ->
+                                                    settle(
+                                                            answer,
+                                                            code,
+                                                            () ->
+                                                                    wanted.equals(Set.copyOf(acl))
+                                                                            ? List.of()
+                                                                            : List.of(path)),
+                                            null)));
+        }
+    }
+
+    private void lock(List<String> paths) {
+        gather(
+                paths,
+                (session, path, answer) ->
+                        session.setACL(
+                                absolute(path),
+                                connection.acl(),
+                                Step.ANY_VERSION,
+                                (code, at, context, stat) -> settle(answer, code, List::of),
+                                null));
     }
 
     /** Does all the steps or none, and returns the index of the one that ZooKeeper refused. */
@@ -208,7 +256,7 @@ final class Znodes {
         }
     }
 
-    private static void addParents(
+    private void addParents(
             ZooKeeper session, String path, Set<String> present, List<Op> operations)
             throws KeeperException, InterruptedException {
         String parent = path.substring(0, path.lastIndexOf('/'));
@@ -237,7 +285,7 @@ final class Znodes {
         return create(path, new byte[0], CreateMode.EPHEMERAL);
     }
 
-    private static Op create(String path, byte[] data, CreateMode mode) {
-        return Op.create(path, data, ZooDefs.Ids.OPEN_ACL_UNSAFE, mode);
+    private Op create(String path, byte[] data, CreateMode mode) {
+        return Op.create(path, data, connection.acl(), mode);
     }
 }

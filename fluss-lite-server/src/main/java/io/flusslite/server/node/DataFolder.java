@@ -17,9 +17,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A server's data folder, locked against other servers while it is open. */
 final class DataFolder implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(DataFolder.class);
     private static final int VERSION = 1;
     private static final String FORMAT = "format.json";
     private static final String LOCK = "lock";
@@ -36,11 +39,13 @@ final class DataFolder implements Closeable {
         this.lockFile = lockFile;
     }
 
-    /** Creates the folder if need be. One that is refused is left as it was. */
+    /**
+     * Creates the folder if need be, for its owner alone. One that is refused is left as it was.
+     */
     static DataFolder open(Path root) {
         try {
             requireOurs(root);
-            Disk.createDirectories(root);
+            Disk.createPrivateDirectory(root);
             FileChannel lockFile =
                     FileChannel.open(
                             root.resolve(LOCK),
@@ -68,6 +73,15 @@ final class DataFolder implements Closeable {
 
     Path root() {
         return root;
+    }
+
+    void warnIfOpenToAll() throws IOException {
+        if (Disk.isOpenToAll(root)) {
+            LOG.warn(
+                    "Every user of this machine may read the rows in {} without logging in. Close it with `chmod o= {}`.",
+                    root,
+                    root);
+        }
     }
 
     Path identity() {

@@ -36,8 +36,9 @@ record Enrolment(
         Optional<Connection.Settings> shared = ServerOptions.sharedZooKeeper(options);
         Connection zooKeeper =
                 parts.add(
-                        Connection.open(
-                                shared.isPresent() ? shared.get() : embed(folder, threads, parts)));
+                        shared.isPresent()
+                                ? Connection.open(shared.get())
+                                : embed(folder, threads, parts));
         if (shared.isPresent()) {
             Growth.moveMetadata(folder, id, zooKeeper, remoteStores);
         }
@@ -70,7 +71,7 @@ record Enrolment(
         return new Enrolment(zooKeeper, mirror, identity, membership, remote);
     }
 
-    private static Connection.Settings embed(DataFolder folder, Threads threads, Parts parts)
+    private static Connection embed(DataFolder folder, Threads threads, Parts parts)
             throws IOException {
         if (folder.hasRows() && !Files.exists(folder.zooKeeper())) {
             throw FlussLiteException.of(
@@ -80,6 +81,6 @@ record Enrolment(
         }
         EmbeddedZooKeeper own = parts.add(EmbeddedZooKeeper.start(folder.zooKeeper()));
         ZooKeeperNode.keepPurged(own, threads);
-        return ServerOptions.embedded(own.address());
+        return own.connect();
     }
 }

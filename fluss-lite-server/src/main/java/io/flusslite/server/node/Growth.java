@@ -36,7 +36,7 @@ final class Growth {
             return;
         }
         try (EmbeddedZooKeeper own = EmbeddedZooKeeper.start(folder.zooKeeper());
-                Connection single = Connection.open(ServerOptions.embedded(own.address()))) {
+                Connection single = own.connect()) {
             Installation installation = Installation.findOrCreate(single);
             Identity.claim(folder, installation, nodeId);
             if (Installation.find(cluster).isEmpty()) {

@@ -78,6 +78,9 @@ public final class Node implements Closeable {
         Threads threads = parts.add(new Threads());
         ServerSecurity security = new ServerSecurity(options, threads);
         DataFolder folder = parts.add(DataFolder.open(ServerOptions.DATA_DIR.get(options)));
+        if (security.authenticates()) {
+            folder.warnIfOpenToAll();
+        }
         Routes routes = new Routes();
         RpcServer rpc =
                 parts.add(

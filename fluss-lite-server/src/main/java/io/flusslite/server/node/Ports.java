@@ -6,9 +6,9 @@ import java.net.InetSocketAddress;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Binds a process's listeners, with the same warning and the same error for each. */
+/** Binds a process's listeners, with the same error for each. */
 final class Ports {
-    private static final Logger LOG = LoggerFactory.getLogger(Ports.class);
+    
 
     interface Binder<T> {
         T bind(InetSocketAddress address) throws IOException;
@@ -17,11 +17,7 @@ final class Ports {
     private Ports() {}
 
     static <T> T bind(InetSocketAddress address, String flag, Binder<T> binder) {
-        if (!address.getAddress().isLoopbackAddress()) {
-            LOG.warn(
-                    "Anyone who can reach {} is let in: there is no authentication.",
-                    ServerOptions.format(address));
-        }
+        
         try {
             return binder.bind(address);
         } catch (IOException e) {

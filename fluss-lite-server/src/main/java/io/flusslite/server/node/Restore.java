@@ -40,7 +40,7 @@ public final class Restore {
             throws IOException {
         ServerOptions.validate(options);
         Path root = ServerOptions.DATA_DIR.get(options);
-        if (ServerOptions.sharedZooKeeper(options).isPresent()) {
+        if (ServerOptions.ZOOKEEPER_ADDRESS.find(options).isPresent()) {
             throw FlussLiteException.invalid(
                     "A backup restores as a single server. Remove zookeeper.address here; with it, the server's first start moves the metadata there.");
         }
@@ -111,7 +111,7 @@ public final class Restore {
             throws IOException {
 
         try (EmbeddedZooKeeper own = EmbeddedZooKeeper.start(folder.zooKeeper());
-                Connection zooKeeper = Connection.open(ServerOptions.embedded(own.address()))) {
+                Connection zooKeeper = own.connect()) {
             metadata.write(zooKeeper, installation);
         }
     }

@@ -33,11 +33,7 @@ public final class ServerOptions {
             Pattern.compile("(?:\\w+://)?(\\[[0-9a-fA-F:.]+]|[\\w.-]+):(\\d{1,5})");
 
     private static final int DEFAULT_MAX_CONNECTIONS = 4_096;
-    private static final String DEFAULT_ROOT = "/fluss-lite";
     private static final Duration MAX_SESSION_TIMEOUT = Duration.ofHours(1);
-
-    /** Nobody takes over from a single server, so its session need not end soon. */
-    private static final Duration EMBEDDED_SESSION_TIMEOUT = Duration.ofMinutes(2);
 
     private static final Function<String, Duration> INTERVAL =
             Parsers.durationOfAtLeast(Duration.ofMillis(10));
@@ -111,7 +107,7 @@ public final class ServerOptions {
             Option.of(
                     "zookeeper.path.root",
                     ServerOptions::znode,
-                    DEFAULT_ROOT,
+                    "/fluss-lite",
                     "The znode below which the cluster keeps its metadata.");
     public static final Option<Duration> SESSION_TIMEOUT =
             Option.of(
@@ -342,7 +338,9 @@ public final class ServerOptions {
                                             KV_MEMORY_BUDGET),
                                     Stream.concat(
                                             RemoteStores.OPTIONS.stream(),
-                                            ServerSecurity.OPTIONS.stream()))
+                                            Stream.concat(
+                                                    ServerSecurity.OPTIONS.stream(),
+                                                    ZooKeeperSecurity.OPTIONS.stream())))
                             .toList(),
                     OptionSet.Foreign.all(
                             "kv.rocksdb.*",
@@ -385,6 +383,7 @@ public final class ServerOptions {
     /** Throws for an option that is wrong, or wrong beside another. */
     static void validate(Map<String, String> options) {
         ALL.validate(options);
+        ZooKeeperSecurity.validate(options);
         if (ZOOKEEPER_ADDRESS.find(options).isEmpty()) {
             if (DEFAULT_REPLICATION_FACTOR.get(options) > 1) {
                 throw FlussLiteException.invalid(
@@ -423,16 +422,8 @@ public final class ServerOptions {
                                 new Connection.Settings(
                                         address,
                                         ZOOKEEPER_ROOT.get(options),
-                                        SESSION_TIMEOUT.get(options)));
-    }
-
-    static Connection.Settings embedded(InetSocketAddress address) {
-        return new Connection.Settings(
-                format(
-                        new InetSocketAddress(
-                                address.getAddress().getHostAddress(), address.getPort())),
-                DEFAULT_ROOT,
-                EMBEDDED_SESSION_TIMEOUT);
+                                        SESSION_TIMEOUT.get(options),
+                                        ZooKeeperSecurity.access(options)));
     }
 
     /** It is not looked up here: the name may be known only to others. */

@@ -157,9 +157,10 @@ final class ServerSecurity {
                     ADMIN_PASSWORD_FILE.key(),
                     ALLOW_ANONYMOUS.key());
         }
-        if (tls.isEmpty()) {
-            LOG.warn(
-                    "{} is beyond loopback and has no TLS, so passwords and rows cross the network as they are. Set {}.",
+        if (adminPassword.isEmpty()) {
+LOG.warn("Anyone who can reach {} is let in: there is no authentication.", ServerOptions.format(listener.get(options)));
+}
+if (tls.isEmpty()) { LOG.warn( "{} is beyond loopback and has no TLS, so passwords and rows cross the network as they are. Set {}.",
                     listener.key(),
                     CERTIFICATE.key());
         }

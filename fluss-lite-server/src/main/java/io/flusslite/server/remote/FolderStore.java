@@ -233,7 +233,7 @@ public final class FolderStore implements RemoteStore {
     }
 
     private Path path(String key) {
-        Path path = root.resolve(key).normalize();
+        Path path = root.resolve(RemoteStores.requireKey(key)).normalize();
         if (!path.startsWith(root) || path.equals(root)) {
             throw new IllegalArgumentException("'" + key + "' is not a key below " + root);
         }

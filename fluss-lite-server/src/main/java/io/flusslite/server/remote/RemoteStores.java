@@ -86,6 +86,15 @@ public final class RemoteStores {
                 parent + (parent.endsWith("/") ? "" : "/") + name);
     }
 
+    /** Keys come from metadata too, and some servers of S3 resolve dots as a file system does. */
+    static String requireKey(String key) {
+        if (key.startsWith("/") || ("/" + key + "/").contains("/../")) {
+            throw new IllegalArgumentException(
+                    "'" + key + "' is not a key below the remote store's root");
+        }
+        return key;
+    }
+
     private static URI uri(String scheme, String authority, String path) {
         try {
             return new URI(scheme, authority, path, null, null);

@@ -1,6 +1,7 @@
 package io.flusslite.server.remote;
 
 import io.flusslite.server.disk.Disk;
+import io.flusslite.server.remote.RemoteStore.Listed;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -82,7 +83,7 @@ final class S3Store implements RemoteStore {
 
     @Override
     public URI locate(String key) {
-        return RemoteStores.child(root, key);
+        return RemoteStores.child(root, RemoteStores.requireKey(key));
     }
 
     @Override

@@ -28,8 +28,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.CuratorFrameworkFactory;
-import org.apache.curator.retry.RetryOneTime;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -97,17 +95,13 @@ class CoordinatorStoreTest {
 
     @Test
     void anUnreadableLeaseIsNotedAndNewerMetadataIsRefused() throws Exception {
-        try (CuratorFramework curator =
-                CuratorFrameworkFactory.newClient(
-                        "127.0.0.1:" + zooKeeper.address().getPort(), new RetryOneTime(1))) {
-            curator.start();
-            curator.create()
-                    .creatingParentsIfNeeded()
-                    .forPath("/fluss-lite/leases/job@run", "{".getBytes(UTF_8));
-            curator.create()
-                    .creatingParentsIfNeeded()
-                    .forPath("/fluss-lite/databases/db", "{\"version\":2}".getBytes(UTF_8));
-        }
+        CuratorFramework curator = connection.curator();
+        curator.create()
+                .creatingParentsIfNeeded()
+                .forPath("/fluss-lite/leases/job@run", "{".getBytes(UTF_8));
+        curator.create()
+                .creatingParentsIfNeeded()
+                .forPath("/fluss-lite/databases/db", "{\"version\":2}".getBytes(UTF_8));
 
         assertThat(store.loadLeases().unreadableLeases())
                 .containsExactly(new LeaseId("job", "run"));
