@@ -180,7 +180,7 @@ public final class LocalCluster implements Deployment {
     @Override
     public synchronized void close() {
         nodes.forEach(ServerProcess::kill);
-        zooKeeper.kill();
+        zooKeeper.close();
         nodes.forEach(ServerProcess::close);
         if (temporary) {
             Folders.delete(folder);

@@ -31,6 +31,7 @@ public final class ServerProcess implements Deployment {
     private final Path dataDir;
     private final Map<String, String> options;
     private final ChildJvm child;
+    private final ReservedPorts ports;
     private volatile Addresses addresses;
 
     private record Addresses(String host, int port, String httpHost, int httpPort) {}
@@ -77,10 +78,12 @@ public final class ServerProcess implements Deployment {
 
         /** Returns once the server serves, or throws with the server's own reason. */
         public ServerProcess start() {
+            ReservedPorts ports = ReservedPorts.reserve();
             Path scratch = Folders.createTemporary("fluss-lite-server-");
             try {
-                return new ServerProcess(this, scratch);
+                return new ServerProcess(this, scratch, ports);
             } catch (RuntimeException e) {
+                ports.close();
                 Folders.delete(scratch);
                 throw e;
             }
@@ -93,7 +96,7 @@ public final class ServerProcess implements Deployment {
         }
     }
 
-    private ServerProcess(Builder builder, Path scratch) {
+    private ServerProcess(Builder builder, Path scratch, ReservedPorts ports) {
         this.scratch = scratch;
         this.dataDir = builder.dataDir.orElse(scratch.resolve("data"));
         this.options = new LinkedHashMap<>(builder.options);
@@ -103,7 +106,8 @@ public final class ServerProcess implements Deployment {
                         builder.settings,
                         scratch.resolve("tmp"),
                         builder.logFile.orElse(scratch.resolve("server.log")));
-        this.addresses = launch(0, 0);
+        this.ports = ports;
+        this.addresses = launch();
     }
 
     public static Builder builder() {
@@ -168,7 +172,7 @@ public final class ServerProcess implements Deployment {
     /** Stops the server if it runs, and starts it again on the same folder and ports. */
     public synchronized void restart() {
         stop();
-        addresses = launch(addresses.port(), addresses.httpPort());
+        addresses = launch();
     }
 
     /** Stops the server and deletes its temporary files. */
@@ -181,6 +185,7 @@ public final class ServerProcess implements Deployment {
                 stop();
             }
         } finally {
+            ports.close();
             Folders.delete(scratch);
         }
     }
@@ -203,10 +208,10 @@ public final class ServerProcess implements Deployment {
         return client;
     }
 
-    private Addresses launch(int port, int httpPort) {
+    private Addresses launch() {
         List<String> arguments =
                 new ArrayList<>(List.of("server", "--data-dir", dataDir.toString()));
-        arguments.addAll(List.of("--port", "" + port, "--http-port", "" + httpPort));
+        arguments.addAll(List.of("--port", "" + ports.first(), "--http-port", "" + ports.second()));
         options.forEach((key, value) -> arguments.addAll(List.of("-D", key + "=" + value)));
         MatchResult ready = child.launch(arguments, READY);
         return new Addresses(

@@ -7,12 +7,12 @@ import java.util.regex.Pattern;
 
 /** The ZooKeeper of a {@link LocalCluster}, in a child process on a free loopback port. */
 public final class ZooKeeperProcess {
-    private static final Pattern READY = Pattern.compile("ZooKeeper is ready on (\\S+:(\\d+))");
+    private static final Pattern READY = Pattern.compile("ZooKeeper is ready on (\\S+:\\d+)");
 
     private final Path dataDir;
     private final ChildJvm child;
     private final String address;
-    private final String port;
+    private final ReservedPorts ports = ReservedPorts.reserve();
 
     ZooKeeperProcess(Path clusterFolder, ChildJvm.Settings settings) {
         dataDir = clusterFolder.resolve("zookeeper");
@@ -22,9 +22,12 @@ public final class ZooKeeperProcess {
                         settings,
                         clusterFolder.resolve("tmp"),
                         clusterFolder.resolve("zookeeper.log"));
-        MatchResult ready = launch("0");
-        address = ready.group(1);
-        port = ready.group(2);
+        try {
+            address = launch().group(1);
+        } catch (RuntimeException e) {
+            ports.close();
+            throw e;
+        }
     }
 
     /** The value for {@code zookeeper.address}. */
@@ -45,12 +48,22 @@ public final class ZooKeeperProcess {
     /** Stops it if it runs, and starts it again on the same folder and port. */
     public synchronized void restart() {
         child.stop();
-        launch(port);
+        launch();
     }
 
-    private MatchResult launch(String wantedPort) {
+    synchronized void close() {
+        kill();
+        ports.close();
+    }
+
+    private MatchResult launch() {
         return child.launch(
-                List.of("zookeeper", "--data-dir", dataDir.toString(), "--port", wantedPort),
+                List.of(
+                        "zookeeper",
+                        "--data-dir",
+                        dataDir.toString(),
+                        "--port",
+                        "" + ports.first()),
                 READY);
     }
 }

@@ -3,15 +3,15 @@ package io.flusslite.e2e.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.flusslite.testkit.ReservedPorts;
 import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -31,6 +31,7 @@ class SecurityPageIT {
                     "FLUSS_LITE_NO_BUILD", "1",
                     "no_proxy", "localhost",
                     "TERM", "dumb");
+    @AutoClose private final ReservedPorts ports = ReservedPorts.reserve();
     private String page = "";
 
     @Test
@@ -118,14 +119,11 @@ class SecurityPageIT {
     }
 
     private String readPageWithFreePorts() throws IOException {
-        try (ServerSocket clients = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-                ServerSocket http = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            page =
-                    Files.readString(Terminal.CHECKOUT.resolve("docs/security.md"))
-                            .replace(":9123", ":" + clients.getLocalPort())
-                            .replace(":9124", ":" + http.getLocalPort());
-            return "127.0.0.1:" + clients.getLocalPort();
-        }
+        page =
+                Files.readString(Terminal.CHECKOUT.resolve("docs/security.md"))
+                        .replace(":9123", ":" + ports.first())
+                        .replace(":9124", ":" + ports.second());
+        return "127.0.0.1:" + ports.first();
     }
 
     /** The first block of each section. */

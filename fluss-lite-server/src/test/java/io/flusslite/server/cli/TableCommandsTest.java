@@ -17,6 +17,7 @@ import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.common.type.DataType;
+import io.flusslite.server.QuietPort;
 import io.flusslite.server.WordTable;
 import io.flusslite.server.node.TestNode;
 import java.io.ByteArrayInputStream;
@@ -197,9 +198,8 @@ class TableCommandsTest {
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         FutureTask<Integer> tail;
         TableInfo table;
-        String address;
-        try (TestNode first = new TestNode(ownFolder)) {
-            address = first.address();
+        String address = "127.0.0.1:" + QuietPort.find();
+        try (TestNode first = new TestNode(ownFolder, "bind.listeners=" + address)) {
             table =
                     first.client()
                             .admin()
