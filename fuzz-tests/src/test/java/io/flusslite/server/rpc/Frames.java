@@ -26,6 +26,7 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import java.io.ByteArrayOutputStream;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -43,6 +44,9 @@ import java.util.function.Supplier;
 public final class Frames implements Fuzzable {
     private static final List<Principal> CALLERS =
             List.of(Principal.TRUSTED, Principal.ANONYMOUS, Principal.ADMIN);
+    private static final int BUDGET_BYTES = 16 << 20;
+    private static final ConnectionLimits LIMITS =
+            new ConnectionLimits(4, 4, Duration.ofMinutes(1));
     private static final List<Integer> PIECE_BYTES = List.of(Integer.MAX_VALUE, 1, 7, 100);
 
     /**
@@ -74,6 +78,41 @@ public final class Frames implements Fuzzable {
                     .as("who got past the decoder")
                     .isNotEqualTo(Principal.ANONYMOUS);
             return handler.apply(request);
+        }
+    }
+
+    /** Keeps what a connection's handler throws, which the server would only log. */
+    private static final class Watched extends ChannelInboundHandlerAdapter {
+        private final RequestHandler handler;
+        private final List<Throwable> thrown = new ArrayList<>();
+
+        Watched(RequestHandler handler) {
+            this.handler = handler;
+        }
+
+        @Override
+        public void handlerAdded(ChannelHandlerContext context) {
+            handler.handlerAdded(context);
+        }
+
+        @Override
+        public void handlerRemoved(ChannelHandlerContext context) {
+            handler.handlerRemoved(context);
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object bytes) {
+            handler.channelRead(context, bytes);
+        }
+
+        @Override
+        public void channelReadComplete(ChannelHandlerContext context) {
+            handler.channelReadComplete(context);
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            thrown.add(cause);
         }
     }
 
@@ -120,19 +159,22 @@ public final class Frames implements Fuzzable {
                         InetAddress.getLoopbackAddress());
         int pieceBytes = Inputs.pick(input, PIECE_BYTES);
         byte[] sent = Inputs.rest(input);
-        RequestBudget budget = new RequestBudget(0);
-        List<Throwable> thrown = new ArrayList<>();
-        EmbeddedChannel channel =
-                new EmbeddedChannel(
-                        new RequestDecoder(budget, session),
-                        new ChannelInboundHandlerAdapter() {
-                            @Override
-                            public void exceptionCaught(
-                                    ChannelHandlerContext context, Throwable cause) {
-                                thrown.add(cause); // The server would only log it.
-                            }
-                        },
-                        new RequestHandler(routes, budget, session));
+        Commons commons =
+                new Commons(
+                        routes,
+                        new Lobby<>(LIMITS, 1),
+                        LIMITS.stallTimeout(),
+                        new Budget(BUDGET_BYTES),
+                        new Budget(BUDGET_BYTES),
+                        new Budget(BUDGET_BYTES),
+                        Runnable::run);
+        EmbeddedChannel channel = new EmbeddedChannel();
+        channel.freezeTime();
+        Watched handler =
+                new Watched(
+                        new RequestHandler(
+                                commons, session, channel, InetAddress.getLoopbackAddress()));
+        channel.pipeline().addLast(handler);
         for (int at = 0; at < sent.length && channel.isOpen(); at += pieceBytes) {
             channel.writeInbound(
                     Unpooled.wrappedBuffer(sent, at, Math.min(pieceBytes, sent.length - at)));
@@ -144,14 +186,12 @@ public final class Frames implements Fuzzable {
             part.release();
         }
 
-        if (!thrown.isEmpty()) {
-            throw new AssertionError("The decoder threw.", thrown.get(0));
+        if (!handler.thrown.isEmpty()) {
+            throw new AssertionError("The decoder threw.", handler.thrown.get(0));
         }
-        assertThat(
-                        budget.tryAdmit(new Wire(0, 0, 0, 0))
-                                && budget.tryAdmit(new Wire(0, Routes.FIRST_PEER_API, 0, 0)))
+        assertThat(List.of(commons.requests(), commons.nodeRequests(), commons.unsent()))
                 .as("a closed connection holds none of the budget")
-                .isTrue();
+                .allMatch(Frames::isUnused);
         if (sent.length >= Wire.GREETING_BYTES
                 && Wire.readGreeting(ByteBuffer.wrap(sent)).isPresent()) {
             requireAnswers(sent, received.toByteArray());
@@ -163,11 +203,23 @@ public final class Frames implements Fuzzable {
         return REFUSALS;
     }
 
-    /** Each whole request has one answer. The first failure among them is thrown. */
+    private static boolean isUnused(Budget budget) {
+        return budget.newShare("one").newCharge().tryGrowTo(BUDGET_BYTES / 2)
+                && budget.newShare("another").newCharge().tryGrowTo(BUDGET_BYTES / 2);
+    }
+
+    /**
+     * Each whole request has one answer, and what follows them may have a refusal. The first
+     * failure is thrown.
+     */
     private static void requireAnswers(byte[] sent, byte[] received) {
         List<Whole> answers = wholeFrames(received);
-        assertThat(answers.stream().map(Whole::requestId).toList())
-                .isEqualTo(wholeFrames(sent).stream().map(Whole::requestId).toList());
+        List<Integer> asked = wholeFrames(sent).stream().map(Whole::requestId).toList();
+        assertThat(answers.stream().limit(asked.size()).map(Whole::requestId).toList())
+                .isEqualTo(asked);
+        assertThat(answers.stream().skip(asked.size()).toList())
+                .hasSizeLessThan(2)
+                .noneMatch(answer -> answer.code() == Wire.OK);
         List<Failure> failures =
                 answers.stream()
                         .filter(answer -> answer.code() != Wire.OK)
