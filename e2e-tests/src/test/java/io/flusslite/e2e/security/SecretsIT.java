@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.Permission;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.sink.FlussLiteSerializationSchema;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -27,7 +29,6 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
@@ -209,7 +210,7 @@ class SecretsIT {
         AccessExecutionGraph graph = job.awaitRunning().graph();
         outputs.put(
                 "the operators of " + job.id(),
-                new ObjectMapper().writeValueAsString(graph.getPlan()));
+                new String(Json.write(graph.getPlan()), StandardCharsets.UTF_8));
         outputs.put(
                 "the options of " + job.id(),
                 graph.getArchivedExecutionConfig().getGlobalJobParameters().toString());

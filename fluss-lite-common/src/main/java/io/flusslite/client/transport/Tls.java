@@ -23,6 +23,12 @@ import javax.net.ssl.TrustManagerFactory;
 
 /** The calling side of TLS. A server's certificate must be trusted, in date, and for its host. */
 public final class Tls {
+    /** What to set when the other side is not trusted, and what to do when it has no TLS. */
+    record Advice(String caSetting, String ifPlain) {
+        static final Advice FOR_ZOOKEEPER =
+                new Advice("zookeeper.tls.ca", "Name its secureClientPort in 'zookeeper.address'.");
+    }
+
     private final SSLSocketFactory sockets;
 
     private Tls(SSLSocketFactory sockets) {
@@ -51,13 +57,13 @@ public final class Tls {
         }
     }
 
-    /** Only shakes hands, and throws what is wrong with the certificate. */
-    public void probe(ServerAddress address, Caller caller, Duration patience) throws IOException {
+    /** Only shakes hands with a ZooKeeper server, and throws what is wrong with its certificate. */
+    public void probeZooKeeper(ServerAddress address, Duration patience) throws IOException {
         int millis = Math.toIntExact(patience.toMillis());
         try (Socket plain = new Socket()) {
             plain.connect(new InetSocketAddress(address.host(), address.port()), millis);
             plain.setSoTimeout(millis);
-            secure(plain, address, caller).close();
+            shakeHands(plain, address, Advice.FOR_ZOOKEEPER, "TLSv1.3", "TLSv1.2").close();
         }
     }
 
@@ -65,11 +71,17 @@ public final class Tls {
      * Shakes hands on a connected socket. Closing that one ends the other too, and never blocks.
      */
     Socket secure(Socket plain, ServerAddress address, Caller caller) throws IOException {
+        return shakeHands(plain, address, caller.handshakeAdvice, "TLSv1.3");
+    }
+
+    private Socket shakeHands(
+            Socket plain, ServerAddress address, Advice advice, String... protocols)
+            throws IOException {
         SSLSocket socket =
                 (SSLSocket) sockets.createSocket(plain, address.host(), address.port(), true);
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        parameters.setProtocols(new String[] {"TLSv1.3"});
+        parameters.setProtocols(protocols);
         socket.setSSLParameters(parameters);
         try {
             socket.startHandshake();
@@ -77,14 +89,14 @@ public final class Tls {
             ((X509Certificate) socket.getSession().getPeerCertificates()[0]).checkValidity();
             return socket;
         } catch (SSLException | CertificateException e) {
-            String reason = explain(e, address, caller).orElseThrow(() -> new IOException(e));
+            String reason = explain(e, address, advice).orElseThrow(() -> new IOException(e));
             throw FlussLiteException.of(ErrorCode.UNAUTHENTICATED, "%s %s", address, reason);
         }
     }
 
     /** Empty if the connection merely broke. */
     private static Optional<String> explain(
-            Exception failure, ServerAddress address, Caller caller) {
+            Exception failure, ServerAddress address, Advice advice) {
         Throwable root = failure;
         while (root.getCause() != null) {
             root = root.getCause();
@@ -103,14 +115,14 @@ public final class Tls {
                 || root instanceof java.security.SignatureException) {
             return Optional.of(
                     "has a certificate that is not trusted (%s). Set '%s' to the authority that signed it."
-                            .formatted(words, caller.caSetting));
+                            .formatted(words, advice.caSetting()));
         } else if (root instanceof CertificateException
                 && words.matches("No (subject alternative|name matching).*")) {
             return Optional.of(
                     "has a certificate that is not for the host name '%s' (%s). Connect by a name that it has, or issue one with this name."
                             .formatted(address.host(), words));
         } else if (words.contains("unrecognized SSL message")) {
-            return Optional.of("does not speak TLS. " + caller.plainAdvice);
+            return Optional.of("does not speak TLS. " + advice.ifPlain());
         }
         return root instanceof CertificateException
                 ? Optional.of("has a certificate that is refused (%s).".formatted(words))

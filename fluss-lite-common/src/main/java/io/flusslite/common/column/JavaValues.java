@@ -180,10 +180,10 @@ public final class JavaValues {
     }
 
     private static int intAt(ColumnVector vector, int row) {
-return (int) longAt(vector, row);
-}
+        return (int) longAt(vector, row);
+    }
 
-private static long longAt(ColumnVector vector, int row) {
+    private static long longAt(ColumnVector vector, int row) {
         return ((LongVector) vector).get(row);
     }
 

@@ -86,7 +86,7 @@ record Segment(Path directory, long baseOffset, SegmentIndex index) {
         if (bytes < 0
                 || endOffset < baseOffset
                 || endOffset - baseOffset
-                        > (double) (bytes / Batch.FIXED_BYTES) * Limits.MAX_BATCH_ROWS
+                        > (double) bytes / Batch.FIXED_BYTES * Limits.MAX_BATCH_ROWS
                 || !checkpoint.index().fits(bytes)) {
             throw FlussLiteException.of(ErrorCode.CORRUPT, "%s contradicts itself.", indexFile());
         }

@@ -43,7 +43,7 @@ final class ZooKeeperTls {
         Optional<FlussLiteException> refusal = Optional.empty();
         for (ServerAddress member : ServerAddress.parseAll(ensemble)) {
             try {
-                tls.probe(member, Caller.ZOOKEEPER_CLIENT, PROBE_PATIENCE);
+                tls.probeZooKeeper(member, PROBE_PATIENCE);
                 return;
             } catch (FlussLiteException e) {
                 refusal = Optional.of(e);

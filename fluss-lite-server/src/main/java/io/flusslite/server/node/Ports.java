@@ -3,12 +3,9 @@ package io.flusslite.server.node;
 import io.flusslite.common.error.FlussLiteException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Binds a process's listeners, with the same error for each. */
 final class Ports {
-    
 
     interface Binder<T> {
         T bind(InetSocketAddress address) throws IOException;
@@ -17,7 +14,7 @@ final class Ports {
     private Ports() {}
 
     static <T> T bind(InetSocketAddress address, String flag, Binder<T> binder) {
-        
+
         try {
             return binder.bind(address);
         } catch (IOException e) {

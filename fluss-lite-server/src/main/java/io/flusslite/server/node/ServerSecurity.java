@@ -158,9 +158,13 @@ final class ServerSecurity {
                     ALLOW_ANONYMOUS.key());
         }
         if (adminPassword.isEmpty()) {
-LOG.warn("Anyone who can reach {} is let in: there is no authentication.", ServerOptions.format(listener.get(options)));
-}
-if (tls.isEmpty()) { LOG.warn( "{} is beyond loopback and has no TLS, so passwords and rows cross the network as they are. Set {}.",
+            LOG.warn(
+                    "Anyone who can reach {} is let in: there is no authentication.",
+                    ServerOptions.format(listener.get(options)));
+        }
+        if (tls.isEmpty()) {
+            LOG.warn(
+                    "{} is beyond loopback and has no TLS, so passwords and rows cross the network as they are. Set {}.",
                     listener.key(),
                     CERTIFICATE.key());
         }
