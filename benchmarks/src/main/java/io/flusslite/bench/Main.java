@@ -1,10 +1,7 @@
 package io.flusslite.bench;
 
-import io.flusslite.bench.contender.Credentials;
-import java.util.Optional;
-import io.flusslite.bench.workload.OverTls;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.flusslite.bench.contender.Credentials;
 import io.flusslite.bench.contender.Fluss;
 import io.flusslite.bench.contender.FlussLite;
 import io.flusslite.bench.contender.FlussTuning;
@@ -25,6 +22,7 @@ import io.flusslite.bench.workload.Disk;
 import io.flusslite.bench.workload.Failover;
 import io.flusslite.bench.workload.Lookup;
 import io.flusslite.bench.workload.LookupLatency;
+import io.flusslite.bench.workload.OverTls;
 import io.flusslite.bench.workload.RemoteScan;
 import io.flusslite.bench.workload.Restart;
 import io.flusslite.bench.workload.Scan;
@@ -43,6 +41,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
@@ -65,7 +64,9 @@ public final class Main implements Callable<Integer> {
                     new Upsert(),
                     new Disk(),
                     new Scan(),
-                    new OverTls(new Append()), new OverTls(new Scan()), new ScanOneColumn(),
+                    new OverTls(new Append()),
+                    new OverTls(new Scan()),
+                    new ScanOneColumn(),
                     new Lookup(),
                     new LookupLatency(),
                     new SqlLog(),
@@ -197,7 +198,13 @@ public final class Main implements Callable<Integer> {
         return new Race(
                 new FlussLite(
                         "fluss-lite", launcher, servers("os"), Map.of("log.durability", "os")),
-                new FlussLite("fluss-lite, fsync", launcher, servers("fsync"), Map.of()), new FlussLite("fluss-lite, TLS", launcher, servers("tls"), Map.of("log.durability", "os"), Optional.of(new Credentials(SCRATCH.resolve("credentials")))),
+                new FlussLite("fluss-lite, fsync", launcher, servers("fsync"), Map.of()),
+                new FlussLite(
+                        "fluss-lite, TLS",
+                        launcher,
+                        servers("tls"),
+                        Map.of("log.durability", "os"),
+                        Optional.of(new Credentials(SCRATCH.resolve("credentials")))),
                 new Fluss(
                         CHECKOUT.resolve("benchmarks/target/fluss-servers"),
                         servers("fluss"),

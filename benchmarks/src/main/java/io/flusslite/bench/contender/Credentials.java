@@ -1,15 +1,15 @@
 package io.flusslite.bench.contender;
 
-import java.nio.file.Files;
-import io.flusslite.client.FlussLiteClient;
-import java.io.IOException;
 import io.flusslite.bench.process.Machine;
-import java.util.Map;
-import java.nio.file.Path;
-import io.flusslite.common.protocol.Permission;
+import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.config.Secrets;
-import java.util.UUID;
+import io.flusslite.common.protocol.Permission;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.UUID;
 
 /** A certificate and the admin's password, which are made in a folder when first needed. */
 public record Credentials(Path folder) {
@@ -30,7 +30,10 @@ public record Credentials(Path folder) {
     void addUser(String address) {
         try (FlussLiteClient admin = FlussLiteClient.connect(options(address, "admin"))) {
             admin.users().create("bench", Secrets.readFile(password().toString()));
-            admin.users().grant("bench", Permission.onDatabase(Permission.Right.ADMIN, Contender.DATABASE));
+            admin.users()
+                    .grant(
+                            "bench",
+                            Permission.onDatabase(Permission.Right.ADMIN, Contender.DATABASE));
         }
     }
 
@@ -40,12 +43,18 @@ public record Credentials(Path folder) {
 
     private Map<String, String> options(String address, String user) {
         return Map.of(
-                "bootstrap.servers", address,
-                "client.connect-timeout", "1min",
-                "client.security.protocol", "SASL_SSL",
-                "client.security.tls.ca", certificate().toString(),
-                "client.security.sasl.username", user,
-                "client.security.sasl.password-file", password().toString());
+                "bootstrap.servers",
+                address,
+                "client.connect-timeout",
+                "1min",
+                "client.security.protocol",
+                "SASL_SSL",
+                "client.security.tls.ca",
+                certificate().toString(),
+                "client.security.sasl.username",
+                user,
+                "client.security.sasl.password-file",
+                password().toString());
     }
 
     private void create() {

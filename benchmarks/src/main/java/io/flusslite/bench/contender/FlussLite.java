@@ -1,7 +1,5 @@
 package io.flusslite.bench.contender;
 
-import java.util.Optional;
-
 import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.data.Row;
 import io.flusslite.bench.process.Child;
@@ -13,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** A fluss-lite server or cluster, started by the launcher as a user would start it. */
@@ -22,13 +21,22 @@ public final class FlussLite implements Contender<Row> {
     private final Servers servers;
     private final Map<String, String> options;
     private final Optional<Credentials> credentials;
-private Aim aim = Aim.THROUGHPUT;
+    private Aim aim = Aim.THROUGHPUT;
 
     /** A server with its defaults but for the given options. */
-    public FlussLite(String name, Path launcher, Servers servers, Map<String, String> options) { this(name, launcher, servers, options, Optional.empty()); }
+    public FlussLite(String name, Path launcher, Servers servers, Map<String, String> options) {
+        this(name, launcher, servers, options, Optional.empty());
+    }
 
-/** With credentials, it is a single server that has TLS and authentication on. */
-public FlussLite(String name, Path launcher, Servers servers, Map<String, String> options, Optional<Credentials> credentials) { this.credentials = credentials; this.name = name;
+    /** With credentials, it is a single server that has TLS and authentication on. */
+    public FlussLite(
+            String name,
+            Path launcher,
+            Servers servers,
+            Map<String, String> options,
+            Optional<Credentials> credentials) {
+        this.credentials = credentials;
+        this.name = name;
         this.launcher = launcher;
         this.servers = servers;
         this.options = options;
@@ -48,7 +56,8 @@ public FlussLite(String name, Path launcher, Servers servers, Map<String, String
     public void serve(Aim newAim) {
         aim = newAim;
         Map<String, String> wanted = new TreeMap<>(options);
-        wanted.putAll(aim.serverOptions()); credentials.ifPresent(secured -> wanted.putAll(secured.serverOptions()));
+        wanted.putAll(aim.serverOptions());
+        credentials.ifPresent(secured -> wanted.putAll(secured.serverOptions()));
         if (aim == Aim.REMOTE) {
             // This check deletes the local copies, which Fluss does as it tiers.
             wanted.put("log.retention.check-interval", "1s");
@@ -77,26 +86,31 @@ public FlussLite(String name, Path launcher, Servers servers, Map<String, String
 
     @Override
     public Table<Row> createTable(String table, Layout layout, Table.Kind kind) {
-        return new FlussLiteTable(servers, clientOptions(), table, layout, kind, aim.buckets(), aim.tableOptions());
+        return new FlussLiteTable(
+                servers, clientOptions(), table, layout, kind, aim.buckets(), aim.tableOptions());
     }
 
     /** Creates a table whose rows go to buckets by their key, and waits until all is in sync. */
     public ReplicatedTable createReplicatedTable(Layout layout, Table.Kind kind, int buckets) {
         Map<String, String> byKey = Map.of("bucket.key", String.join(",", layout.key()));
         return new ReplicatedTable(
-                new FlussLiteTable(servers, clientOptions(), "drill", layout, kind, buckets, byKey), layout);
+                new FlussLiteTable(servers, clientOptions(), "drill", layout, kind, buckets, byKey),
+                layout);
     }
 
     private String startAlone(Map<String, String> serverOptions) {
         List<Integer> ports = Machine.freePorts(2);
         startNode(0, servers.storage(), ports, serverOptions).awaitPort(ports.get(0));
         String address = address(ports.get(0));
-credentials.ifPresent(secured -> secured.addUser(address));
-return address; }
+        credentials.ifPresent(secured -> secured.addUser(address));
+        return address;
+    }
 
-private Map<String, String> clientOptions() {
-return credentials.map(secured -> secured.clientOptions(servers.address())).orElseGet(() -> Map.of("bootstrap.servers", servers.address()));
-}
+    private Map<String, String> clientOptions() {
+        return credentials
+                .map(secured -> secured.clientOptions(servers.address()))
+                .orElseGet(() -> Map.of("bootstrap.servers", servers.address()));
+    }
 
     private String startCluster(Map<String, String> serverOptions) {
         List<Integer> ports = Machine.freePorts(2 * aim.nodes() + 1);

@@ -43,7 +43,9 @@ final class FlussLiteTable implements Table<Row> {
     private final Path storage;
 
     FlussLiteTable(
-            Servers servers, Map<String, String> clientOptions, String name,
+            Servers servers,
+            Map<String, String> clientOptions,
+            String name,
             Layout layout,
             Kind kind,
             int bucketCount,

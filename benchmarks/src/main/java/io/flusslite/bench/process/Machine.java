@@ -95,14 +95,16 @@ public final class Machine {
     }
 
     /** Writes a certificate for the loopback address, and its key. */
-public static void selfSign(Path certificate, Path key) {
-String request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=fluss-lite -addext subjectAltName=IP:" + LOOPBACK;
-List<String> command = new ArrayList<>(List.of(request.split(" ")));
-command.addAll(List.of("-out", certificate.toString(), "-keyout", key.toString()));
-output(command);
-}
+    public static void selfSign(Path certificate, Path key) {
+        String request =
+                "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=fluss-lite -addext subjectAltName=IP:"
+                        + LOOPBACK;
+        List<String> command = new ArrayList<>(List.of(request.split(" ")));
+        command.addAll(List.of("-out", certificate.toString(), "-keyout", key.toString()));
+        output(command);
+    }
 
-static boolean isListening(int port) {
+    static boolean isListening(int port) {
         try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), port)) {
             return probe.isConnected();
         } catch (IOException e) {

@@ -1,7 +1,5 @@
 package io.flusslite.bench.race;
 
-import java.util.stream.Stream;
-
 import io.flusslite.bench.contender.Contender;
 import io.flusslite.bench.contender.FlussLite;
 import io.flusslite.bench.data.DataSet;
@@ -20,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Runs a workload by the rules. For each data set every contender is prepared and warmed up, and
@@ -35,7 +34,7 @@ public final class Race implements AutoCloseable {
     private final Contender<?> ours;
     private final FlussLite oursDurable;
     private final Contender<?> oursSecured;
-private final Contender<?> theirs;
+    private final Contender<?> theirs;
     private final List<Contender<?>> everyone;
     private final int rounds;
     private final Consumer<String> progress;
@@ -48,13 +47,16 @@ private final Contender<?> theirs;
      */
     public Race(
             Contender<?> ours,
-            FlussLite oursDurable, Contender<?> oursSecured, Contender<?> theirs,
+            FlussLite oursDurable,
+            Contender<?> oursSecured,
+            Contender<?> theirs,
             int rounds,
             Consumer<String> progress) {
         this.ours = ours;
         this.oursDurable = oursDurable;
         this.theirs = theirs;
-        this.oursSecured = oursSecured; this.everyone = List.of(ours, oursDurable, oursSecured, theirs);
+        this.oursSecured = oursSecured;
+        this.everyone = List.of(ours, oursDurable, oursSecured, theirs);
         this.rounds = rounds;
         this.progress = progress;
     }
@@ -62,10 +64,12 @@ private final Contender<?> theirs;
     /** One result for each of the workload's {@link Workload#resultNames}. */
     public List<Result> run(Workload workload, List<DataSet> dataSets) {
         List<Contender<?>> field = field(workload);
-Stream.of(oursDurable, oursSecured).filter(contender -> !field.contains(contender)).forEach(contender -> contender.servers().stop());
+        Stream.of(oursDurable, oursSecured)
+                .filter(contender -> !field.contains(contender))
+                .forEach(contender -> contender.servers().stop());
         progress.accept(workload.name() + ": starting servers");
         field.forEach(contender -> contender.serve(workload.aim()));
-workload.baseline().ifPresent(other -> ours.serve(other.aim()));
+        workload.baseline().ifPresent(other -> ours.serve(other.aim()));
         List<List<Heat>> byData =
                 dataSets.stream().map(data -> heats(workload, data, field)).toList();
         List<Result> results = new ArrayList<>();
@@ -120,13 +124,15 @@ workload.baseline().ifPresent(other -> ours.serve(other.aim()));
     }
 
     private List<Contender<?>> field(Workload workload) {
-if (workload.baseline().isPresent()) {
-return List.of(workload.isSecured() ? oursSecured : ours);
-}
-return workload.waitsForWrites() ? List.of(ours, oursDurable, theirs) : List.of(ours, theirs);
-}
+        if (workload.baseline().isPresent()) {
+            return List.of(workload.isSecured() ? oursSecured : ours);
+        }
+        return workload.waitsForWrites()
+                ? List.of(ours, oursDurable, theirs)
+                : List.of(ours, theirs);
+    }
 
-private List<List<Duration>> turns(Drill drill, int size, String title) {
+    private List<List<Duration>> turns(Drill drill, int size, String title) {
         close();
         progress.accept(title + ": starting servers");
         oursDurable.serve(drill.aim());

@@ -53,10 +53,14 @@ public non-sealed interface Workload extends Event {
         return Optional.empty();
     }
 
-    /** Whether it runs with TLS and a login. It then has a {@link #baseline}, which runs without. */
-default boolean isSecured() { return false; }
+    /**
+     * Whether it runs with TLS and a login. It then has a {@link #baseline}, which runs without.
+     */
+    default boolean isSecured() {
+        return false;
+    }
 
-/** The share of the rows that a warm-up turn takes. With 0 there is no warm-up. */
+    /** The share of the rows that a warm-up turn takes. With 0 there is no warm-up. */
     default double warmUpShare() {
         return 1;
     }

@@ -2,9 +2,9 @@ package io.flusslite.bench.workload;
 
 import io.flusslite.bench.contender.Contender;
 import io.flusslite.bench.data.DataSet;
-import java.util.Optional;
-import io.flusslite.bench.race.Workload.Trial;
 import io.flusslite.bench.race.Workload;
+import io.flusslite.bench.race.Workload.Trial;
+import java.util.Optional;
 
 /** A workload with TLS and a login, against the same without. Fluss has no TLS. */
 public record OverTls(Workload plain) implements Workload {
