@@ -18,6 +18,7 @@ import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.protocol.Wire;
+import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Compression;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.Schema;
@@ -262,6 +263,18 @@ class LimitsIT {
                                 create("wide_keyed", wide.primaryKey("id").build(), 1),
                                 batch(onlyId, Compression.NONE, 30_000, "")))
                 .contains("A batch decodes to more than");
+    }
+
+    @Test
+    void aCallCannotNameMoreBucketsThanThereCanBe() throws IOException {
+        List<BucketId> buckets = Collections.nCopies(50_000, new BucketId(1, 0, 0));
+
+        assertThat(
+                        hog().call(
+                                        Api.LIST_OFFSETS,
+                                        new DataMessages.ListOffsets(
+                                                buckets, OptionalLong.empty())))
+                .contains("LIMIT_EXCEEDED", "names 50000 buckets");
     }
 
     @Test

@@ -21,7 +21,7 @@ public record RemoteSegment(
         if (id.isEmpty()) {
             throw FlussLiteException.invalid("The segment at offset %d has no id.", startOffset);
         }
-        if (id.chars().anyMatch(c -> c == '/' || c == '\\' || Character.isISOControl(c))) {
+        if (id.chars().anyMatch(c -> c == '/' || c == '\\' || c == 0)) {
             throw FlussLiteException.invalid(
                     "The id of the segment at offset %d is a path, and not a plain name.",
                     startOffset);

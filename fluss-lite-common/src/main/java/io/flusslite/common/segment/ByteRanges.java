@@ -24,8 +24,12 @@ public final class ByteRanges {
     private final Source source;
     private final NavigableMap<Integer, ByteBuffer> loaded = new TreeMap<>();
 
-    public ByteRanges(Source source) {
+    private long skippableBytes;
+
+    /** It reads at most {@code maxSkippedBytes} that nobody has asked for. */
+    public ByteRanges(Source source, long maxSkippedBytes) {
         this.source = source;
+        skippableBytes = maxSkippedBytes;
     }
 
     /** Reads ranges, with one request for those that lie close together. */
@@ -38,7 +42,12 @@ public final class ByteRanges {
         for (int next = 0; next < sorted.size(); ) {
             int from = sorted.get(next).from();
             int to = from;
-            for (; next < sorted.size() && sorted.get(next).from() - to <= MAX_GAP_BYTES; next++) {
+            for (;
+                    next < sorted.size()
+                            && sorted.get(next).from() - to
+                                    <= Math.min(MAX_GAP_BYTES, skippableBytes);
+                    next++) {
+                skippableBytes -= Math.max(0, sorted.get(next).from() - to);
                 to = Math.max(to, sorted.get(next).from() + sorted.get(next).length());
             }
             loaded.put(from, ByteBuffer.wrap(source.read(from, to - from)));

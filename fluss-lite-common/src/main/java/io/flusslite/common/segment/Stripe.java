@@ -112,7 +112,7 @@ public record Stripe(long endOffset, long lastCommitTimeMillis, int headerBytes,
         if (filter.skipsNothing()) {
             first.addAll(unread.values());
         }
-        ByteRanges bytes = new ByteRanges(source);
+        ByteRanges bytes = new ByteRanges(source, TARGET_BYTES);
         bytes.load(first);
 
         List<Plan> plans = new ArrayList<>();

@@ -36,6 +36,13 @@ public final class Check {
         caller.require(Permission.onServer(right));
     }
 
+    /** For a call that costs something even if it names no table. */
+    void somewhere(Permission.Right right) {
+        if (caller.permissions().stream().noneMatch(held -> held.implies(held.with(right)))) {
+            server(right);
+        }
+    }
+
     void database(String name) {
         caller.require(Permission.onDatabase(Permission.Right.ADMIN, name));
     }

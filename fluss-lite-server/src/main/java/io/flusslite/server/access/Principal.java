@@ -65,7 +65,7 @@ public record Principal(Kind kind, String name, List<Permission> permissions) {
     public static FlussLiteException mustLogIn() {
         return new FlussLiteException(
                 ErrorCode.UNAUTHENTICATED,
-                "The server needs a user and a password. Set 'client.security.protocol', 'client.security.sasl.username' and 'client.security.sasl.password'; on the command line, --user.");
+                "The server needs a user and a password. Set 'client.security.protocol', 'client.security.sasl.username' and 'client.security.sasl.password-file'; on the command line, --user.");
     }
 
     public static FlussLiteException nodesOnly() {

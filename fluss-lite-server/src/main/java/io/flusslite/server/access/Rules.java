@@ -109,6 +109,7 @@ public final class Rules {
                                     check.buckets(
                                             READ,
                                             call.wants().stream().map(LeaseMessages.Want::bucket));
+                                    check.somewhere(READ);
                                     check.leases();
                                 })
                         .asking(call -> about(call.lease()))
@@ -124,6 +125,7 @@ public final class Rules {
                                                                     check,
                                                                     run.needs(),
                                                                     run.newPartitions()));
+                                    check.somewhere(READ);
                                     check.leases();
                                 })
                         .asking(
@@ -177,9 +179,11 @@ public final class Rules {
                 });
         add(
                 Api.CHANGE_RIGHTS,
-                (check, call) ->
-                        Stream.concat(call.grant().stream(), call.revoke().stream())
-                                .forEach(changed -> check.caller().require(changed.with(ADMIN))));
+                (check, call) -> {
+                    check.somewhere(ADMIN);
+                    Stream.concat(call.grant().stream(), call.revoke().stream())
+                            .forEach(changed -> check.caller().require(changed.with(ADMIN)));
+                });
     }
 
     private static <Q, R> void add(Api<Q, R> api, BiConsumer<Check, Q> check) {

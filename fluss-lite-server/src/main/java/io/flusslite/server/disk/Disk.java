@@ -137,7 +137,8 @@ public final class Disk {
     /** Exactly {@code length} bytes of a file, from a position. */
     public static byte[] read(Path file, long position, int length) throws IOException {
         try (FileChannel channel = FileChannel.open(file)) {
-            ByteBuffer bytes = ByteBuffer.allocate(length);
+            ByteBuffer bytes =
+                    ByteBuffer.allocate(position + length <= channel.size() ? length : 0);
             if (read(channel, bytes, position) < length) {
                 throw new EOFException(file + " ends before byte " + (position + length));
             }

@@ -5,6 +5,7 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.UserMessages;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.server.access.Check;
 import io.flusslite.server.access.Facts;
 import io.flusslite.server.access.Principal;
 import io.flusslite.server.access.Rule;
@@ -17,6 +18,7 @@ import io.flusslite.server.peer.Peers;
 import io.flusslite.server.replication.Member;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.rpc.Doorway;
+import io.flusslite.server.rpc.Turns;
 import java.net.InetAddress;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -54,6 +56,7 @@ public final class Gate implements Doorway {
             Supplier<Principal> caller,
             Api<Q, R> api,
             Q request,
+            Turns turns,
             Function<Q, CompletableFuture<Response<R>>> handler) {
         Principal principal = caller.get();
         if (principal.kind() == Principal.Kind.TRUSTED) {
@@ -65,7 +68,7 @@ public final class Gate implements Doorway {
                 rule.question().apply(request).isEmpty()
                                 && isPlainlyAllowed(rule, principal, request)
                         ? Async.done()
-                        : lookAgain(rule, caller, request);
+                        : turns.take(() -> lookAgain(rule, caller, request));
         return allowed.thenCompose(
                         yes -> handler.apply(rule.signed().apply(request, principal.name())))
                 .handle(
@@ -95,7 +98,7 @@ public final class Gate implements Doorway {
     }
 
     /** The table, or the right, may be newer than what this node has heard. */
-    private <Q> CompletableFuture<?> lookAgain(
+    private <Q> CompletableFuture<Check> lookAgain(
             Rule<Q, ?> rule, Supplier<Principal> caller, Q request) {
         return mirror.catchUp()
                 .thenCompose(

@@ -74,11 +74,10 @@ public final class Logins {
         String name =
                 login.user().substring(0, Math.min(login.user().length(), MAX_NAME_CHARS + 1));
         Origin origin = new Origin(from, name);
+        boolean isCounted;
         synchronized (this) {
-            Throttle throttle =
-                    Objects.requireNonNullElse(throttles.getIfPresent(origin), Throttle.FRESH);
             // A node's secret cannot be guessed, and wrong ones must not lock a real node out.
-            if (!name.equals(NODE) && !throttle.allows(Monotonic.nowMillis())) {
+            if (!name.equals(NODE) && !throttle(origin).allows(Monotonic.nowMillis())) {
                 throw new FlussLiteException(
                         ErrorCode.BUSY,
                         "Too many wrong passwords for this user have come from this address.");
@@ -89,8 +88,9 @@ public final class Logins {
             }
             // Counted now: that it is not known at once tells a guesser as much as the refusal
             // will.
-            if (builtIn.containsKey(name) || isCached(name)) {
-                throttles.put(origin, throttle.afterFailure(Monotonic.nowMillis()));
+            isCounted = builtIn.containsKey(name) || isCached(name);
+            if (isCounted) {
+                countFailure(origin);
             }
             if (builtIn.containsKey(name) && !name.equals(NODE)) {
                 throw refuse(origin);
@@ -108,7 +108,13 @@ public final class Logins {
                 .handleAsync(
                         (heard, outage) -> recognize(login).orElseGet(() -> hash(login, origin)),
                         hasher)
-                .whenComplete((done, e) -> leaveQueue(from));
+                .whenComplete(
+                        (done, e) -> {
+                            if (e != null && !isCounted) {
+                                countFailure(origin);
+                            }
+                            leaveQueue(from);
+                        });
     }
 
     private Optional<Supplier<Principal>> recognize(UserMessages.Login login) {
@@ -158,6 +164,14 @@ public final class Logins {
                                         ErrorCode.UNAUTHENTICATED,
                                         "The user %s has been dropped, or has a new password. Connect again with that.",
                                         name));
+    }
+
+    private Throttle throttle(Origin origin) {
+        return Objects.requireNonNullElse(throttles.getIfPresent(origin), Throttle.FRESH);
+    }
+
+    private synchronized void countFailure(Origin origin) {
+        throttles.put(origin, throttle(origin).afterFailure(Monotonic.nowMillis()));
     }
 
     private synchronized void leaveQueue(InetAddress from) {

@@ -10,10 +10,11 @@ import io.flusslite.server.disk.Async;
 import io.flusslite.server.metastore.AccountStore;
 import io.flusslite.server.metastore.Mirror;
 import java.security.SecureRandom;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
@@ -27,13 +28,20 @@ public final class UserDesk {
     private final Optional<AccountStore> store;
     private final Mirror mirror;
     private final Executor hasher;
-    private final Semaphore waiting = new Semaphore(MAX_WAITING);
+    private final Executor writer;
 
-    /** There is no store while authentication is off. */
-    public UserDesk(Optional<AccountStore> store, Mirror mirror, Executor hasher) {
+    /** The users whose new password waits for its hash. */
+    private final Set<String> hashing = new HashSet<>();
+
+    /**
+     * There is no store while authentication is off. Only passwords wait for {@code hasher}, so
+     * that nobody who changes theirs can put off being dropped.
+     */
+    public UserDesk(Optional<AccountStore> store, Mirror mirror, Executor hasher, Executor writer) {
         this.store = store;
         this.mirror = mirror;
         this.hasher = hasher;
+        this.writer = writer;
     }
 
     public CompletableFuture<UserMessages.UserList> list(Empty none) {
@@ -44,9 +52,13 @@ public final class UserDesk {
     public CompletableFuture<Empty> setPassword(UserMessages.SetPassword call) {
         byte[] salt = new byte[PasswordHash.SALT_BYTES];
         new SecureRandom().nextBytes(salt);
+        requireStore();
+        beginHashing(call.user());
         return update(
-                accounts -> accounts.with(call, salt),
-                () -> "User %s has a new password.".formatted(call.user()));
+                        accounts -> accounts.with(call, salt),
+                        () -> "User %s has a new password.".formatted(call.user()),
+                        hasher)
+                .whenComplete((done, e) -> endHashing(call.user()));
     }
 
     public CompletableFuture<Empty> changeRights(UserMessages.ChangeRights call) {
@@ -54,28 +66,39 @@ public final class UserDesk {
                 accounts -> accounts.with(call),
                 () ->
                         "User %s gains %s and loses %s."
-                                .formatted(call.user(), call.grant(), call.revoke()));
+                                .formatted(call.user(), call.grant(), call.revoke()),
+                writer);
     }
 
     public CompletableFuture<Empty> drop(UserMessages.DropUser call) {
         return update(
                 accounts -> accounts.with(call),
-                () -> "User %s is dropped.".formatted(call.user()));
+                () -> "User %s is dropped.".formatted(call.user()),
+                writer);
     }
 
-    private CompletableFuture<Empty> update(UnaryOperator<Accounts> change, Supplier<String> news) {
-        AccountStore accounts = requireStore();
-        if (!waiting.tryAcquire()) {
-            throw new FlussLiteException(ErrorCode.BUSY, "Too many changes of users are waiting.");
+    private synchronized void beginHashing(String user) {
+        if (hashing.size() == MAX_WAITING || !hashing.add(user)) {
+            throw new FlussLiteException(
+                    ErrorCode.BUSY, "Too many changes of passwords are waiting.");
         }
+    }
+
+    private synchronized void endHashing(String user) {
+        hashing.remove(user);
+    }
+
+    private CompletableFuture<Empty> update(
+            UnaryOperator<Accounts> change, Supplier<String> news, Executor thread) {
+        AccountStore accounts = requireStore();
         return Async.done()
                 .thenRunAsync(
                         () -> {
-                            accounts.update(change);
-                            LOG.info("{}", news.get());
+                            if (accounts.update(change)) {
+                                LOG.info("{}", news.get());
+                            }
                         },
-                        hasher)
-                .whenComplete((stored, e) -> waiting.release())
+                        thread)
                 .thenCompose(stored -> mirror.catchUp())
                 .thenApply(heard -> new Empty());
     }

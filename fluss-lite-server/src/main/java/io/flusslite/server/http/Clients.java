@@ -1,11 +1,16 @@
 package io.flusslite.server.http;
 
 import io.netty.channel.Channel;
+import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 
 /** The open connections, and what they may hold together. Only the port's thread uses it. */
 final class Clients {
@@ -33,12 +38,18 @@ final class Clients {
     }
 
     /**
-     * The quietest makes room. If the newest were refused, idle connections could lock everyone
-     * out.
+     * The quietest of the address that has the most makes room. If the newest were refused, idle
+     * connections could lock everyone out.
      */
     void admit(Channel channel) {
         if (deadlines.size() >= limits.connections()) {
-            deadlines.keySet().iterator().next().close();
+            Collections.max(
+                            deadlines.keySet().stream()
+                                    .collect(Collectors.groupingBy(Clients::address))
+                                    .values(),
+                            Comparator.comparingInt(List::size))
+                    .get(0)
+                    .close();
         }
         renew(channel);
         channel.closeFuture().addListener(closed -> forget(channel));
@@ -69,5 +80,11 @@ final class Clients {
         if (deadline != null) {
             deadline.cancel(false);
         }
+    }
+
+    private static Object address(Channel channel) {
+        return channel.remoteAddress() instanceof InetSocketAddress from
+                ? from.getAddress()
+                : channel;
     }
 }

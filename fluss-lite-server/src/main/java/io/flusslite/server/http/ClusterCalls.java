@@ -15,6 +15,7 @@ import io.flusslite.server.metastore.ClusterState;
 import io.flusslite.server.replication.NodeState;
 import io.flusslite.server.response.Response;
 import io.flusslite.server.rpc.Doorway;
+import io.flusslite.server.rpc.Turns;
 import io.flusslite.server.tablet.Uplink;
 import java.time.Duration;
 import java.util.List;
@@ -76,6 +77,7 @@ final class ClusterCalls {
                                 () -> user,
                                 Api.DROP_LEASE,
                                 lease,
+                                Turns.unlimited(),
                                 allowed ->
                                         askCoordinator(Api.DROP_LEASE, allowed)
                                                 .thenApply(Response::of))

@@ -7,11 +7,12 @@ import io.flusslite.server.access.Principal;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.disk.Async;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -31,7 +32,10 @@ public final class Site {
 
     private final Guard guard;
     private final boolean authenticates;
-    private final Semaphore atWork = new Semaphore(MAX_AT_WORK);
+
+    /** The caller of each request that is being worked on. */
+    private final List<Principal> atWork = new ArrayList<>();
+
     private volatile @Nullable Running running;
     private volatile boolean stopping;
 
@@ -178,17 +182,27 @@ public final class Site {
             BiFunction<Running, Call, CompletableFuture<Answer>> handler) {
         return call -> {
             Running node = requireRunning();
-            if (!atWork.tryAcquire()) {
-                throw FlussLiteException.of(
-                        ErrorCode.BUSY,
-                        "The server is working on %d HTTP requests already. Try again.",
-                        MAX_AT_WORK);
-            }
+            beginWork(call.caller());
             return CompletableFuture.completedFuture(call)
                     .thenComposeAsync(
                             started -> handler.apply(node, started), node.backend().pool())
                     .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-                    .whenComplete((answer, e) -> atWork.release());
+                    .whenComplete((answer, e) -> endWork(call.caller()));
         };
+    }
+
+    private synchronized void beginWork(Principal caller) {
+        if (atWork.size() == MAX_AT_WORK
+                || (authenticates && Collections.frequency(atWork, caller) == MAX_AT_WORK / 2)) {
+            throw FlussLiteException.of(
+                    ErrorCode.BUSY,
+                    "The server is working on %d HTTP requests already. Try again.",
+                    atWork.size());
+        }
+        atWork.add(caller);
+    }
+
+    private synchronized void endWork(Principal caller) {
+        atWork.remove(caller);
     }
 }

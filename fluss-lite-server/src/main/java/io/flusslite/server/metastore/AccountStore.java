@@ -51,15 +51,20 @@ public final class AccountStore {
         return HexFormat.of().formatHex(random);
     }
 
-    /** By compare-and-set, so the change may be asked for more than once. */
-    public void update(UnaryOperator<Accounts> change) {
+    /**
+     * By compare-and-set, so the change may be asked for more than once. False if it changed
+     * nothing.
+     */
+    public boolean update(UnaryOperator<Accounts> change) {
         for (int race = 0; race < MAX_RACES; race++) {
             Optional<Znode> found = znodes.find(Layout.ACCOUNTS);
-            Accounts next =
-                    change.apply(
-                            found.map(znode -> znode.as(Accounts.class)).orElse(Accounts.NONE));
+            Accounts before = found.map(znode -> znode.as(Accounts.class)).orElse(Accounts.NONE);
+            Accounts next = change.apply(before);
+            if (next.equals(before)) {
+                return false;
+            }
             if (znodes.transact(List.of(Step.swap(Layout.ACCOUNTS, found, next))).isEmpty()) {
-                return;
+                return true;
             }
         }
         throw connection.unavailable(new KeeperException.BadVersionException());

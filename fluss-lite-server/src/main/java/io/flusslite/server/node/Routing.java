@@ -78,8 +78,9 @@ final class Routing {
                                 ? commits.write(request, rows)
                                 : data.write(request, rows));
         routes.addReader(Api.FETCH, (request, none, turns) -> data.fetch(request, turns));
-        routes.add(Api.LIST_OFFSETS, data::offsets);
-        routes.add(Api.FIND_COMMIT_TIMES, data::commitTimes);
+        routes.addInquiry(Api.LIST_OFFSETS, call -> data.offsets(call).thenApply(Response::of));
+        routes.addInquiry(
+                Api.FIND_COMMIT_TIMES, call -> data.commitTimes(call).thenApply(Response::of));
         routes.addReader(
                 Api.READ_SNAPSHOT, (request, none, turns) -> data.readSnapshot(request, turns));
         routes.addReader(Api.LOOKUP, data::lookup);
@@ -87,10 +88,10 @@ final class Routing {
 
         routes.addReader(Api.READ_ROWS, (request, none, turns) -> data.readRows(request, turns));
         routes.add(Api.CLOSE_VIEW, data::closeView);
-        routes.add(Api.COUNT_ROWS, data::rowCounts);
+        routes.addInquiry(Api.COUNT_ROWS, call -> data.rowCounts(call).thenApply(Response::of));
         routes.add(Api.CLEAR_ROWS, data::clearRows);
         routes.add(Api.CUT_LOGS, coordinator::cutLogs);
-        routes.addWithPayload(Api.GET_MANIFEST, (bucket, none) -> data.manifest(bucket));
+        routes.addInquiry(Api.GET_MANIFEST, data::manifest);
 
         StagedRows staged = services.staged();
         routes.addWithPayload(
@@ -164,8 +165,8 @@ final class Routing {
         to.routes.add(Api.LOGIN, accepted -> CompletableFuture.completedFuture(new Empty()));
         to.routes.add(Api.LIST_USERS, users::list);
         to.routes.add(Api.SET_PASSWORD, users::setPassword);
-        to.routes.add(Api.DROP_USER, users::drop);
-        to.routes.add(Api.CHANGE_RIGHTS, users::changeRights);
+        to.routes.addMetadata(Api.DROP_USER, users::drop);
+        to.routes.addMetadata(Api.CHANGE_RIGHTS, users::changeRights);
         to.leases(PeerApi.FIND_OWNERS, LeaseDesk::owners);
     }
 

@@ -158,7 +158,8 @@ record Services(
                 new UserDesk(
                         logins.map(on -> new AccountStore(enrolment.zooKeeper())),
                         mirror,
-                        threads.hasher));
+                        threads.hasher,
+                        threads.accounts));
     }
 
     Peers peers() {

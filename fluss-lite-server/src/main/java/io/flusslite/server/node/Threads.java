@@ -37,6 +37,7 @@ final class Threads implements Closeable {
     final ExecutorService inspectors = pool("inspector", 2);
 
     final ExecutorService hasher = pool("hasher", 1);
+    final ExecutorService accounts = pool("accounts", 1);
     final ExecutorService handshakes = pool("handshake", Math.max(1, CORES / 2));
     private final ExecutorService timer = pool("timer", 1);
 

@@ -17,10 +17,14 @@ public interface Doorway {
     /** Completes with a way to ask who that is by now, which throws once the login has ended. */
     CompletableFuture<Supplier<Principal>> logIn(UserMessages.Login login, InetAddress from);
 
-    /** Runs the handler if the caller may, and gives what they may see of its answer. */
+    /**
+     * Runs the handler if the caller may, and gives what they may see of its answer. What must be
+     * asked of others to decide that is asked in {@code turns}.
+     */
     <Q, R> CompletableFuture<Response<R>> pass(
             Supplier<Principal> caller,
             Api<Q, R> api,
             Q request,
+            Turns turns,
             Function<Q, CompletableFuture<Response<R>>> handler);
 }

@@ -59,6 +59,7 @@ final class Responder {
                 new Origin(
                         Optional.of(session),
                         new Turns(READS_AT_ONCE, isCongested),
+                        new Turns(METADATA_CALLS_AT_ONCE, isCongested),
                         new Turns(METADATA_CALLS_AT_ONCE, isCongested));
     }
 
@@ -87,11 +88,13 @@ final class Responder {
     void resume() {
         origin.reads().resume();
         origin.metadata().resume();
+        origin.inquiries().resume();
     }
 
     void close() {
         origin.reads().close();
         origin.metadata().close();
+        origin.inquiries().close();
     }
 
     /** A node's message never waits behind those of clients. */

@@ -51,6 +51,7 @@ public final class Routes {
                                 .pass(
                                         api,
                                         request,
+                                        from.inquiries(),
                                         allowed -> handler.handle(allowed, payload, from))
                         : handler.handle(request, payload, from);
             } catch (RuntimeException e) {
@@ -79,6 +80,12 @@ public final class Routes {
                 api,
                 (request, payload, from) ->
                         from.metadata().take(() -> handler.apply(request)).thenApply(Response::of));
+    }
+
+    /** A question about buckets, which may take a task for each. */
+    public <Q, R> void addInquiry(
+            Api<Q, R> api, Function<Q, CompletableFuture<Response<R>>> handler) {
+        put(api, (request, payload, from) -> from.inquiries().take(() -> handler.apply(request)));
     }
 
     /** By the calls' ids. */

@@ -2,6 +2,7 @@ package io.flusslite.server.rpc;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
@@ -29,6 +30,8 @@ public final class ServerTls {
      * clients.
      */
     public ServerTls(Supplier<Credential> files, Executor handshakes) {
+        // TLS 1.2 would let one connection ask for handshakes without end.
+        System.getProperties().putIfAbsent("jdk.tls.rejectClientInitiatedRenegotiation", "true");
         this.files = files;
         this.handshakes = handshakes;
         credential = files.get();
@@ -60,7 +63,11 @@ public final class ServerTls {
             protected void decode(ChannelHandlerContext channel, ByteBuf in, List<Object> out) {
                 if (in.getByte(in.readerIndex()) == HANDSHAKE_RECORD) {
                     channel.pipeline()
-                            .replace(this, "tls", context.newHandler(channel.alloc(), handshakes));
+                            .replace(
+                                    this,
+                                    "tls",
+                                    context.newHandler(
+                                            channel.alloc(), whileOpen(channel.channel())));
                 } else {
                     in.skipBytes(in.readableBytes());
                     channel.channel().config().setAutoRead(false);
@@ -69,5 +76,16 @@ public final class ServerTls {
                 }
             }
         };
+    }
+
+    /** So only open connections, whose number is limited, can keep the handshakes' threads busy. */
+    private Executor whileOpen(Channel channel) {
+        return step ->
+                handshakes.execute(
+                        () -> {
+                            if (channel.isActive()) {
+                                step.run();
+                            }
+                        });
     }
 }

@@ -47,9 +47,12 @@ final class Session {
 
     /** A login comes on the connection's thread. */
     <Q, R> CompletableFuture<Response<R>> pass(
-            Api<Q, R> api, Q request, Function<Q, CompletableFuture<Response<R>>> handler) {
+            Api<Q, R> api,
+            Q request,
+            Turns turns,
+            Function<Q, CompletableFuture<Response<R>>> handler) {
         if (!(request instanceof UserMessages.Login login)) {
-            return doorway.pass(caller, api, request, handler);
+            return doorway.pass(caller, api, request, turns, handler);
         }
         if (hasTried) {
             throw new FlussLiteException(

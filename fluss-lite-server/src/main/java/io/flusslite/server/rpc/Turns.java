@@ -32,7 +32,7 @@ public final class Turns {
     }
 
     /** For the calls that a node makes to itself. */
-    static Turns unlimited() {
+    public static Turns unlimited() {
         return new Turns(Integer.MAX_VALUE, () -> false);
     }
 
@@ -42,7 +42,7 @@ public final class Turns {
     }
 
     /** The turn lasts until the work's future has completed, and all that depends on it has run. */
-    <T> CompletableFuture<T> take(Supplier<CompletableFuture<T>> work) {
+    public <T> CompletableFuture<T> take(Supplier<CompletableFuture<T>> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
         synchronized (this) {
             waiting.add(new Waiting<>(work, result));

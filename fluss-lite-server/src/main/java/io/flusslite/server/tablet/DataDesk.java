@@ -1,5 +1,6 @@
 package io.flusslite.server.tablet;
 
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.manifest.ManifestJson;
 import io.flusslite.common.protocol.DataMessages;
@@ -36,6 +37,7 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.bucket.Bucket;
+import io.flusslite.server.control.Capacity;
 import io.flusslite.server.disk.Async;
 import io.flusslite.server.disk.Blocking;
 import io.flusslite.server.disk.Heap;
@@ -67,6 +69,8 @@ import java.util.stream.Stream;
  */
 public final class DataDesk {
 
+    private static final long MAX_NAMED_BUCKETS = new Capacity(Heap.BYTES).maxBuckets();
+
     private final Tablet tablet;
     private final Executor readers;
     private final Executor remoteReaders;
@@ -89,6 +93,7 @@ public final class DataDesk {
     }
 
     CompletableFuture<Response<Written>> write(List<BucketBytes> buckets, List<ByteBuffer> shares) {
+        requireFew(buckets);
         Queue<BucketFailure> failures = new ConcurrentLinkedQueue<>();
         List<CompletableFuture<?>> writes = new ArrayList<>();
         for (int i = 0; i < shares.size(); i++) {
@@ -106,6 +111,7 @@ public final class DataDesk {
     }
 
     public CompletableFuture<Response<Fetched>> fetch(Fetch request, Turns turns) {
+        requireFew(request.buckets());
         return tablet.knowing(
                 request.buckets().stream().map(BucketOffset::bucket),
                 () ->
@@ -114,6 +120,7 @@ public final class DataDesk {
     }
 
     public CompletableFuture<Offsets> offsets(ListOffsets request) {
+        requireFew(request.buckets());
         Queue<BucketFailure> failures = new ConcurrentLinkedQueue<>();
         Map<BucketId, LogBounds> bounds = new ConcurrentHashMap<>();
         OptionalLong time = request.timestampMillis();
@@ -140,6 +147,7 @@ public final class DataDesk {
     }
 
     public CompletableFuture<CommitTimes> commitTimes(FindCommitTimes request) {
+        requireFew(request.buckets());
         Queue<BucketFailure> failures = new ConcurrentLinkedQueue<>();
         Queue<CommitTime> found = new ConcurrentLinkedQueue<>();
         List<CompletableFuture<?>> reads = new ArrayList<>();
@@ -202,6 +210,7 @@ public final class DataDesk {
     }
 
     public CompletableFuture<RowCounts> rowCounts(CountRows request) {
+        requireFew(request.buckets());
         Queue<BucketFailure> failures = new ConcurrentLinkedQueue<>();
         Queue<RowCount> counts = new ConcurrentLinkedQueue<>();
         Function<Bucket, CompletableFuture<?>> count =
@@ -246,6 +255,17 @@ public final class DataDesk {
                         found ->
                                 traffic(request.bucket())
                                         .lookedUp(found.message().rowCounts().size(), found));
+    }
+
+    /** Each entry costs a task and a part of the answer, however short it is. */
+    private static void requireFew(List<?> buckets) {
+        if (buckets.size() > MAX_NAMED_BUCKETS) {
+            throw FlussLiteException.of(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "A call names %d buckets, and this server can have only %d.",
+                    buckets.size(),
+                    MAX_NAMED_BUCKETS);
+        }
     }
 
     private TableTraffic traffic(BucketId bucket) {

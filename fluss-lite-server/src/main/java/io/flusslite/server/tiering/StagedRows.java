@@ -13,6 +13,7 @@ import io.flusslite.common.protocol.TransactionMessages.Staged;
 import io.flusslite.common.protocol.TransactionMessages.StagedPart;
 import io.flusslite.common.protocol.TransactionMessages.TransactionId;
 import io.flusslite.common.segment.ByteRanges;
+import io.flusslite.server.disk.Heap;
 import io.flusslite.server.remote.RemoteStore;
 import io.flusslite.server.response.Response;
 import java.io.EOFException;
@@ -42,6 +43,9 @@ import java.util.zip.CRC32C;
  * It keeps nothing in memory, so any node can answer. Every method blocks on the remote store.
  */
 public record StagedRows(RemoteStore store, Janitor janitor, Duration ttl, InstantSource clock) {
+    /** Of other leaders' runs, which no budget counts. */
+    private static final int MAX_SKIPPED_BYTES = Heap.scaled(8 << 20);
+
     private static final Pattern PART = Pattern.compile("staged/\\d+/\\p{XDigit}+/\\d+/[^/]+");
     private static final String NOTE = "/committed-";
     private static final byte[] NOTE_VERSION = {1};
@@ -136,7 +140,9 @@ public record StagedRows(RemoteStore store, Janitor janitor, Duration ttl, Insta
             List<TransactionMessages.StagedRun> runs,
             Map<TransactionMessages.StagedRun, ByteBuffer> into)
             throws IOException {
-        ByteRanges ranges = new ByteRanges((position, length) -> store.read(key, position, length));
+        ByteRanges ranges =
+                new ByteRanges(
+                        (position, length) -> store.read(key, position, length), MAX_SKIPPED_BYTES);
         try {
             ranges.load(runs.stream().map(StagedRows::range).toList());
         } catch (NoSuchFileException | EOFException e) {

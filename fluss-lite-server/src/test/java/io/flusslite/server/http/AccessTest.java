@@ -13,6 +13,7 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.protocol.UserMessages;
 import io.flusslite.common.table.BucketId;
@@ -28,6 +29,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -246,6 +249,52 @@ class AccessTest {
                         Callers.basic(user, "not the password"));
         assertThat(page.status()).isEqualTo(401);
         assertThat(page.headers().get("WWW-Authenticate")).startsWith("Basic");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"newcomer", "no-such-user"})
+    void guessesAreSlowedBeforeAUsersFirstLogin(String user) {
+        callers.admin.users().create("newcomer", Callers.password("newcomer"));
+
+        assertThat(
+                        IntStream.range(0, 400)
+                                .mapToObj(
+                                        guess ->
+                                                Http.call(
+                                                                callers.node.httpAddress(),
+                                                                "GET /",
+                                                                Callers.basic(
+                                                                        user, "guess " + guess))
+                                                        .body())
+                                .anyMatch(body -> body.contains("Too many wrong passwords")))
+                .isTrue();
+    }
+
+    @Test
+    void aUserWithoutRightsTakesNoLeaseAndCannotPutOffBeingDropped() {
+        callers.add("idler");
+        FlussLiteClient idler = callers.as("idler");
+        LeaseMessages.Acquire empty =
+                new LeaseMessages.Acquire(
+                        new LeaseMessages.LeaseId("idle", "run"),
+                        "",
+                        OptionalLong.empty(),
+                        List.of());
+        assertThatThrownBy(() -> idler.leases().acquire(empty).join())
+                .hasMessageContaining("lacks the right");
+
+        UserMessages.SetPassword same =
+                new UserMessages.SetPassword("idler", Callers.password("idler"), false);
+        List<CompletableFuture<?>> flood =
+                IntStream.range(0, 500)
+                        .<CompletableFuture<?>>mapToObj(i -> idler.call(Api.SET_PASSWORD, same))
+                        .toList();
+        callers.admin.users().drop("idler");
+
+        TestNode.eventually(() -> assertThat(flood).allMatch(CompletableFuture::isDone));
+        assertThat(flood)
+                .filteredOn(CompletableFuture::isCompletedExceptionally)
+                .hasSizeGreaterThan(250);
     }
 
     @Test

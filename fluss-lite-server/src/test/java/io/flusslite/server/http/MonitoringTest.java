@@ -74,9 +74,12 @@ class MonitoringTest {
                 assertThat(node.metric("flusslite_" + size)).as(size).isPositive();
             }
             List<String> real =
-                    scrape.lines()
-                            .filter(line -> line.startsWith("# TYPE flusslite_"))
-                            .map(line -> line.split(" ")[2])
+                    Stream.concat(
+                                    scrape.lines()
+                                            .filter(line -> line.startsWith("# TYPE flusslite_"))
+                                            .map(line -> line.split(" ")[2]),
+                                    Stream.of("flusslite_certificate_expiry_seconds")) // Only with
+                            // TLS.
                             .toList();
             assertThat(Manual.find("^\\| `(flusslite_\\w+)`"))
                     .containsExactlyInAnyOrderElementsOf(real);

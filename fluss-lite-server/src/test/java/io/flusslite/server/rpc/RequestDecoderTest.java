@@ -51,9 +51,9 @@ class RequestDecoderTest {
         feed(new Wire(7, 1, 0, 4 * MB).prefix());
         feed(new byte[MB]);
 
-        assertThat(feed(new byte[MB])).isEmpty();
+        assertThat(feed(new byte[MB + 1])).isEmpty(); // One byte past the 2 MB that it was given.
         assertThat(share.heldBytes()).isZero();
-        assertThat(((RequestDecoder.Refused) feed(new byte[2 * MB]).get(0)).reason().code())
+        assertThat(((RequestDecoder.Refused) feed(new byte[2 * MB - 1]).get(0)).reason().code())
                 .isEqualTo(ErrorCode.BUSY);
         assertThat(feed(new Wire(8, 1, 0, 0).prefix()))
                 .singleElement()

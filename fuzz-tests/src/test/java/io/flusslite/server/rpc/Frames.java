@@ -73,6 +73,7 @@ public final class Frames implements Fuzzable {
                 Supplier<Principal> caller,
                 Api<Q, R> api,
                 Q request,
+                Turns turns,
                 Function<Q, CompletableFuture<Response<R>>> handler) {
             assertThat(caller.get())
                     .as("who got past the decoder")
