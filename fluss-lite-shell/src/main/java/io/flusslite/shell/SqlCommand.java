@@ -171,7 +171,7 @@ final class SqlCommand implements Callable<Integer> {
             options.put("sql-client.execution.result-mode", "tableau");
             options.put("table.dml-sync", Boolean.toString(script.isPresent()));
             try (SqlSession session = new SqlSession(options, workspace.passwords())) {
-                session.useServer(connection);
+                session.useServer(workspace.withPasswordInFile(connection));
                 int status =
                         outcome.await(
                                 () -> {

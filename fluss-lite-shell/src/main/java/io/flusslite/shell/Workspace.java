@@ -2,6 +2,7 @@ package io.flusslite.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.flusslite.client.SecurityOptions;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.shell.script.Passwords;
 import io.flusslite.testkit.Folders;
@@ -14,6 +15,8 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +63,20 @@ record Workspace(Path state, Path logs, Path scratch, Passwords passwords)
         Path scratch = Files.createTempDirectory("fluss-lite-sql-").toAbsolutePath();
         System.setProperty("java.io.tmpdir", scratch.toString());
         return new Workspace(state, logs, scratch, passwords);
+    }
+
+    /**
+     * A client's options in the form that SQL takes. The file is its owner's alone, and goes with
+     * the scratch folder.
+     */
+    Map<String, String> withPasswordInFile(Map<String, String> connection) throws IOException {
+        Map<String, String> options = new HashMap<>(connection);
+        String password = options.remove(SecurityOptions.PASSWORD.key());
+        if (password != null) {
+            Path file = Files.writeString(Files.createTempFile(scratch, "login", null), password);
+            options.put(SecurityOptions.PASSWORD_FILE.key(), file.toString());
+        }
+        return options;
     }
 
     private static void deleteOldLogs(Path logs) throws IOException {

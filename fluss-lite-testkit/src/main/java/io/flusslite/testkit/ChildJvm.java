@@ -43,10 +43,17 @@ final class ChildJvm {
 
     /**
      * A paused child cannot see its input close. So the pause is held by a shell, and ends with
-     * that shell's input.
+     * that shell's input. On Linux, threads run on for a moment after the signal is sent.
      */
     private static final String PAUSE_UNTIL_INPUT_ENDS =
-            "trap '' INT TERM HUP PIPE; kill -s STOP $1 || exit; echo; read line; kill -s CONT $1";
+            """
+            trap '' INT TERM HUP PIPE
+            kill -s STOP $1 || exit
+            while grep -qs '^State:.[RS]' /proc/$1/task/*/status; do :; done
+            echo
+            read line
+            kill -s CONT $1
+            """;
 
     /** How a child runs. */
     record Settings(List<String> jvmOptions, Duration startLimit) {

@@ -8,6 +8,7 @@ import io.flusslite.client.FlussLiteClient;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.protocol.Empty;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -67,10 +68,12 @@ class ServerProcessIT {
                                 "-cp",
                                 System.getProperty("java.class.path"),
                                 PausingParent.class.getName())
-                        .redirectError(ProcessBuilder.Redirect.DISCARD)
+                        .redirectError(folder.resolve("errors").toFile())
                         .start();
         try {
-            assertThat(parent.inputReader().readLine()).isEqualTo("paused");
+            assertThat(parent.inputReader().readLine())
+                    .as(Files.readString(folder.resolve("errors")))
+                    .isEqualTo("paused");
             List<ProcessHandle> children = parent.descendants().toList();
             assertThat(children).as("the server, its pause, ZooKeeper and a node").hasSize(4);
 

@@ -101,11 +101,12 @@ class SecurityPageIT {
         // What was typed ahead has been echoed by the terminal itself, before the shell read it.
         String shown = shell.out().substring(shell.out().indexOf("SHOW CREATE CATALOG lite;"));
         assertThat(shell.out())
-                .contains(" orders |", "'client.security.sasl.password' = '******'")
+                .contains(" orders |", "'client.security.sasl.password-file' = ")
                 .doesNotContain(password);
         assertThat(shown.substring(shown.indexOf("[ERROR]")))
                 .contains("Encountered ****** at line 1")
                 .doesNotContain(SECRET);
+        assertThat(terminal.temporaryFiles()).isDirectoryNotContaining("glob:**fluss-lite-sql-*");
         Path state = terminal.folder().resolve("state/fluss-lite");
         assertThat(state.resolve("history")).content().contains("CREATE CATALOG c WITH");
         try (Stream<Path> files =

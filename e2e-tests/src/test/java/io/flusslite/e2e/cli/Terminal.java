@@ -54,7 +54,12 @@ final class Terminal implements BeforeEachCallback, AfterEachCallback {
 
         void awaitOutput(String text) {
             Testbed.eventually()
-                    .failFast(() -> assertThat(process.isAlive()).as(err()).isTrue())
+                    .failFast(
+                            () -> {
+                                if (!process.isAlive()) {
+                                    assertThat(out()).as(err()).contains(text);
+                                }
+                            })
                     .untilAsserted(() -> assertThat(out()).contains(text));
         }
     }

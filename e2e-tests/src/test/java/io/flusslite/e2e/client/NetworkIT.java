@@ -143,7 +143,10 @@ class NetworkIT extends ClientFixture {
         assertThat(answerTo("GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8)))
                 .asString(UTF_8)
                 .contains("speaks the fluss-lite protocol");
-        assertThat(answerTo(brokenFrame)).isEqualTo(Wire.greeting());
+        assertThat(answerTo(brokenFrame))
+                .startsWith(Wire.greeting())
+                .asString(UTF_8)
+                .contains("A frame has impossible lengths");
         assertThat(admin().tables(bed.database())).isEmpty();
     }
 
