@@ -35,7 +35,9 @@ final class Upserts implements Fuzzable {
     private final KvStore store;
 
     Upserts(Path scratch) throws IOException {
-        store = new KvEngine(8 << 20, scratch).open(scratch.resolve("store"), KvCompression.NONE);
+        store =
+                new KvEngine(8 << 20, scratch, Runnable::run)
+                        .open(scratch.resolve("store"), KvCompression.NONE);
         for (DataType type : Rows.TYPES) {
             add(Map.of(), type.isScalar() ? type : DataType.INT, type);
         }

@@ -60,7 +60,7 @@ record KvRecovery(
         return store.applied().map(KvStore.Applied::offset).orElse(0L);
     }
 
-    private KvStore openFolder() throws IOException {
+    private KvStore openFolder() {
         return context.kv().open(folder, table.definition().kvCompression());
     }
 

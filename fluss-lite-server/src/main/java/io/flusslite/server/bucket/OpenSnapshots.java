@@ -139,7 +139,7 @@ public final class OpenSnapshots implements Closeable {
         Path folder = context.snapshots().checkOut(snapshot);
         try {
             return new Open(context.kv().openReadOnly(folder), folder);
-        } catch (IOException | RuntimeException e) {
+        } catch (RuntimeException e) {
             Disk.deleteTree(folder);
             throw e;
         }

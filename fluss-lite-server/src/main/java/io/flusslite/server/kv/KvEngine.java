@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.flusslite.common.table.KvCompression;
 import io.flusslite.server.disk.Disk;
+import io.flusslite.server.disk.Heap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
@@ -18,55 +20,63 @@ import org.rocksdb.LRUCache;
 import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
-import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBufferManager;
 
 /**
- * Opens stores that all share one memory budget. RocksDB is loaded for the first, so a server with
- * only log tables never pays for it. What is shared lives as long as the process.
+ * Opens stores that all share one memory budget. RocksDB is loaded when the first needs it, so a
+ * server with only log tables never pays for it. What is shared lives as long as the process.
  */
 public final class KvEngine {
     private static final long MAX_MEMTABLE_BYTES = 64 << 20;
     private static final int BLOCK_BYTES = 8 << 10;
     private static final int BLOOM_BITS_PER_KEY = 10;
 
-    private final long memoryBudgetBytes;
+    private final long rocksBytes;
     private final Path libraryDirectory;
-    private final WriteBuffers buffers;
+    private final Drains drains;
+    private final WriteBuffers memtables;
     private final Map<KvCompression, Options> options = new EnumMap<>(KvCompression.class);
 
     /** RocksDB's library is unpacked into {@code libraryDirectory}, where a kill leaks nothing. */
-    public KvEngine(long memoryBudgetBytes, Path libraryDirectory) {
-        this.memoryBudgetBytes = memoryBudgetBytes;
+    public KvEngine(long memoryBudgetBytes, Path libraryDirectory, Executor drainers) {
         this.libraryDirectory = libraryDirectory;
-        buffers = new WriteBuffers(memoryBudgetBytes * 3 / 8); // Below RocksDB's own trigger.
+        // By default the JVM allows as much direct memory as heap, and the network needs some.
+        long bufferBytes = Math.min(memoryBudgetBytes / 2, Heap.BYTES / 3);
+        drains = new Drains(bufferBytes, drainers);
+        rocksBytes = memoryBudgetBytes - bufferBytes;
+        memtables = new WriteBuffers(rocksBytes * 3 / 8); // Below RocksDB's own trigger.
     }
 
-    /** Opens the store in a folder, and creates an empty one if there is none. */
-    public KvStore open(Path directory, KvCompression compression) throws IOException {
-        Disk.createDirectories(directory);
-        try {
-            return new KvStore(
-                            RocksDB.open(options(compression), directory.toString()),
-                            directory,
-                            buffers)
-                    .load();
-        } catch (RocksDBException e) {
-            throw KvStore.failure(e, directory);
-        }
+    /** Opens the store in a folder. Without the folder it is empty, and makes that when it must. */
+    public KvStore open(Path directory, KvCompression compression) {
+        KvStore store =
+                new KvStore(
+                        directory,
+                        () -> {
+                            Disk.createDirectories(directory);
+                            Options shared = options(compression);
+                            return new Database(
+                                    RocksDB.open(shared, directory.toString()), shared, directory);
+                        },
+                        drains,
+                        memtables);
+        return Files.exists(directory) ? store.load() : store;
     }
 
     /** Opens a snapshot's files without changing any. */
-    public KvStore openReadOnly(Path directory) throws IOException {
-        try {
-            return new KvStore(
-                            RocksDB.openReadOnly(options(KvCompression.NONE), directory.toString()),
-                            directory,
-                            buffers)
-                    .load();
-        } catch (RocksDBException e) {
-            throw KvStore.failure(e, directory);
-        }
+    public KvStore openReadOnly(Path directory) {
+        return new KvStore(
+                        directory,
+                        () -> {
+                            Options shared = options(KvCompression.NONE);
+                            return new Database(
+                                    RocksDB.openReadOnly(shared, directory.toString()),
+                                    shared,
+                                    directory);
+                        },
+                        drains,
+                        memtables)
+                .load();
     }
 
     /** Whether a file of a checkpoint never changes, so that later snapshots can share it. */
@@ -91,9 +101,9 @@ public final class KvEngine {
         return requireNonNull(options.get(compression));
     }
 
-    /** Memtables take up to half the budget, charged to the cache, which has the rest. */
+    /** Memtables take up to half of RocksDB's share, charged to the cache, which has the rest. */
     private Options newOptions() {
-        LRUCache cache = new LRUCache(memoryBudgetBytes);
+        LRUCache cache = new LRUCache(rocksBytes);
         BlockBasedTableConfig tables =
                 new BlockBasedTableConfig()
                         .setBlockCache(cache)
@@ -105,8 +115,8 @@ public final class KvEngine {
         return new Options()
                 .setCreateIfMissing(true)
                 .setTableFormatConfig(tables)
-                .setWriteBufferManager(new WriteBufferManager(memoryBudgetBytes / 2, cache))
-                .setWriteBufferSize(Math.min(MAX_MEMTABLE_BYTES, memoryBudgetBytes / 4))
+                .setWriteBufferManager(new WriteBufferManager(rocksBytes / 2, cache))
+                .setWriteBufferSize(Math.min(MAX_MEMTABLE_BYTES, rocksBytes / 4))
                 .setArenaBlockSize(256 << 10)
                 .setAllowConcurrentMemtableWrite(false)
                 .setMemtableWholeKeyFiltering(true)

@@ -7,42 +7,35 @@ import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
 import io.flusslite.server.disk.Heap;
 import java.io.Closeable;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.Checkpoint;
-import org.rocksdb.FlushOptions;
-import org.rocksdb.MutableColumnFamilyOptions;
-import org.rocksdb.MutableDBOptions;
 import org.rocksdb.ReadOptions;
-import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
-import org.rocksdb.Status;
-import org.rocksdb.WriteBatch;
-import org.rocksdb.WriteOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
- * One RocksDB database, from encoded key to stored row. Thread-safe; closing waits for running
- * calls. The changelog is its write-ahead log, so RocksDB's own is off, and each write also records
- * how much of the changelog the store then holds.
+ * From encoded key to stored row: the {@link RecentRows}, over a RocksDB that is made when they are
+ * first drained. A read by key looks in both; a read in key order drains first. The changelog is
+ * its write-ahead log, so RocksDB's own is off, and each drain also records how much of the
+ * changelog RocksDB then holds. Thread-safe; closing waits for running calls.
  */
 public final class KvStore implements Closeable {
-    /** No encoded key is empty, so this one is free, and sorts before all rows. */
-    private static final byte[] APPLIED_KEY = {};
 
     private static final byte APPLIED_VERSION = 1;
     private static final int APPLIED_BYTES = 1 + 2 * Long.BYTES + 2 * Integer.BYTES;
@@ -51,9 +44,6 @@ public final class KvStore implements Closeable {
     private static final int MAX_GET_BYTES = Heap.scaled(8 << 20);
 
     private static final int MAX_GET_KEYS = 8_192;
-
-    private static final long BUSY_MEMTABLE_BYTES = 16 << 20;
-    private static final double MEMTABLE_FILTER_RATIO = 0.01;
 
     /** The store holds the changelog below {@code offset}, whose last record has {@code epoch}. */
     public record Applied(long tableId, long offset, int epoch) {}
@@ -68,37 +58,44 @@ public final class KvStore implements Closeable {
     }
 
     interface Call<T> {
-        T run() throws RocksDBException;
+        T run() throws RocksDBException, IOException;
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(KvStore.class);
 
-    private final RocksDB db;
-    private final WriteBuffers buffers;
     private final Path directory;
+    private final Call<Database> opener;
+    private final Drains drains;
+    private final WriteBuffers memtables;
+    private final RecentRows recent;
     private final ReadWriteLock lifetime = new ReentrantReadWriteLock();
-    private final AtomicBoolean filtersMemtables = new AtomicBoolean();
     private final Set<KvView> views = ConcurrentHashMap.newKeySet();
     private boolean closed;
+
+    /** Held to open the database or write to it, within the lifetime's lock. */
+    private final Object draining = new Object();
+
+    private volatile @Nullable Database database;
+    private volatile Optional<Applied> applied = Optional.empty();
+
+    private volatile boolean hasFailedToDrain;
 
     /** Of all rows ever stored. It is kept beside {@link Applied}. */
     private volatile int largestRowBytes = 1;
 
-    KvStore(RocksDB db, Path directory, WriteBuffers buffers) {
-        this.buffers = buffers;
-        this.db = db;
+    /** An empty store. */
+    KvStore(Path directory, Call<Database> opener, Drains drains, WriteBuffers memtables) {
         this.directory = directory;
+        this.opener = opener;
+        this.drains = drains;
+        this.memtables = memtables;
+        recent = new RecentRows(drains::newBuffer);
     }
 
-    /** Reads what the store knows of itself. If that fails, the store is closed. */
+    /** Opens the database, and reads how far it has come. If that fails, the store is closed. */
     KvStore load() {
         try {
-            byte[] stored =
-                    whileOpen(() -> Objects.requireNonNullElse(db.get(APPLIED_KEY), APPLIED_KEY));
-            if (stored.length > 0) {
-                Json.requireVersion(stored[0], APPLIED_VERSION, "The store in " + directory);
-                largestRowBytes = ByteBuffer.wrap(stored).getInt(APPLIED_BYTES - Integer.BYTES);
-            }
+            whileOpen(() -> database().mark()).ifPresent(this::adopt);
             return this;
         } catch (RuntimeException e) {
             close();
@@ -108,43 +105,28 @@ public final class KvStore implements Closeable {
 
     /** Empty if nothing was ever applied. */
     public Optional<Applied> applied() {
-        return whileOpen(
-                () -> Optional.ofNullable(db.get(APPLIED_KEY)).map(KvStore::decodeApplied));
+        return whileOpen(() -> applied);
     }
 
     /** The row, or null, of each of the first keys: at least one, and as many as memory allows. */
     public List<byte @Nullable []> getSome(List<byte[]> keys) {
         int affordable = Math.max(1, Math.min(MAX_GET_KEYS, MAX_GET_BYTES / largestRowBytes));
-        return whileOpen(
-                () -> db.multiGetAsList(keys.subList(0, Math.min(keys.size(), affordable))));
+        return whileOpen(() -> get(keys.subList(0, Math.min(keys.size(), affordable))));
     }
 
-    /** Applies the mutations in order, all or none. */
-    public void apply(List<Mutation> mutations, Applied applied) {
-        Optional<KvStore> fullest =
-                whileOpen(
-                        () -> {
-                            try (WriteBatch batch = new WriteBatch();
-                                    WriteOptions options = new WriteOptions().setDisableWAL(true)) {
-                                int largest = largestRowBytes;
-                                for (Mutation mutation : inKeyOrder(mutations)) {
-                                    if (mutation.row() == null) {
-                                        batch.delete(mutation.key());
-                                    } else {
-                                        batch.put(mutation.key(), mutation.row());
-                                        largest = Math.max(largest, mutation.row().length);
-                                    }
-                                }
-                                largestRowBytes = largest;
-                                batch.put(APPLIED_KEY, encode(applied));
-                                db.write(options, batch);
-                                long memtableBytes =
-                                        db.getLongProperty("rocksdb.cur-size-active-mem-table");
-                                filterMemtablesIfBusy(memtableBytes);
-                                return buffers.note(this, memtableBytes);
-                            }
-                        });
-        fullest.ifPresent(KvStore::startFlush);
+    /** Applies the mutations in order, all or none. For one thread at a time. */
+    public void apply(List<Mutation> mutations, Applied reached) {
+        if (hasFailedToDrain) {
+            drainSealed(); // Or writes would only fill memory.
+        }
+        int largest = largestRowBytes;
+        for (Mutation mutation : mutations) {
+            largest = Math.max(largest, mutation.row() == null ? 0 : mutation.row().length);
+        }
+        largestRowBytes = largest;
+        long weight = whileOpen(() -> recent.putAll(mutations, reached));
+        applied = Optional.of(reached);
+        drains.note(this, weight);
     }
 
     /**
@@ -153,7 +135,7 @@ public final class KvStore implements Closeable {
      * @return the last key given, if the sink stopped and more rows follow
      */
     public Optional<byte[]> scanAfter(byte[] key, RowSink sink) {
-        return iterateAfter(key, rows -> drain(rows, sink).filter(last -> rows.isValid()));
+        return iterateAfter(key, rows -> feed(rows, sink).filter(last -> rows.isValid()));
     }
 
     /**
@@ -161,10 +143,11 @@ public final class KvStore implements Closeable {
      * does.
      */
     <T> T iterateAfter(byte[] key, Function<RocksIterator, T> search) {
+        drain();
         return whileOpen(
                 () -> {
                     try (ReadOptions options = new ReadOptions().setFillCache(false);
-                            RocksIterator rows = db.newIterator(options)) {
+                            RocksIterator rows = database().rocks().newIterator(options)) {
                         rows.seek(Arrays.copyOf(key, key.length + 1)); // The next possible key.
                         T found = search.apply(rows);
                         rows.status(); // An iterator that fails looks like one that has ended.
@@ -175,9 +158,10 @@ public final class KvStore implements Closeable {
 
     /** The rows as they are now, until the view or the store is closed. */
     public KvView openView() {
+        drain();
         return whileOpen(
                 () -> {
-                    KvView view = new KvView(this, db);
+                    KvView view = new KvView(this, database().rocks());
                     views.add(view);
                     return view;
                 });
@@ -198,15 +182,14 @@ public final class KvStore implements Closeable {
         return views.size();
     }
 
-    /** Writes the memtable out, so that a checkpoint right after has little to wait for. */
+    /** Writes out what is in memory, so that a checkpoint right after has little to wait for. */
     public void flush() {
+        drain();
         whileOpen(
                 () -> {
-                    try (FlushOptions options = new FlushOptions().setWaitForFlush(true)) {
-                        buffers.forget(this);
-                        db.flush(options);
-                        return true;
-                    }
+                    memtables.forget(this);
+                    database().flush();
+                    return true;
                 });
     }
 
@@ -214,16 +197,17 @@ public final class KvStore implements Closeable {
     public void verify() {
         whileOpen(
                 () -> {
-                    db.verifyChecksum();
+                    database().rocks().verifyChecksum();
                     return true;
                 });
     }
 
     /** Links a consistent copy of the store into a new folder. */
     public void checkpoint(Path target) {
+        drain();
         whileOpen(
                 () -> {
-                    try (Checkpoint checkpoint = Checkpoint.create(db)) {
+                    try (Checkpoint checkpoint = Checkpoint.create(database().rocks())) {
                         checkpoint.createCheckpoint(target.toString());
                         return true;
                     }
@@ -239,50 +223,73 @@ public final class KvStore implements Closeable {
     /** Waits for running calls and frees everything. A second close does nothing. */
     public void close(KvCloseMode mode) {
         requireNonNull(mode, "A close mode is needed: the two differ in what a store keeps.");
+        if (mode == KvCloseMode.PRESERVE_LOCAL_STATE) {
+            seal();
+            drainOrNoteFailure();
+        }
         lifetime.writeLock().lock();
         try {
             if (!closed) {
                 closed = true;
                 views.forEach(KvView::release);
                 views.clear();
-                buffers.forget(this);
-                try (db) {
-                    if (mode == KvCloseMode.DISCARD_UNPERSISTED_STATE) {
-                        avoidFlush();
-                    }
-                }
+                seal();
+                recent.sealed().forEach(layer -> recent.dropOldest());
+                memtables.forget(this);
+                Optional.ofNullable(database).ifPresent(open -> open.close(mode));
             }
         } finally {
             lifetime.writeLock().unlock();
         }
     }
 
-    /** A filter spares most gets the walk through a memtable, but is too large for every store. */
-    private void filterMemtablesIfBusy(long memtableBytes) throws RocksDBException {
-        if (memtableBytes > BUSY_MEMTABLE_BYTES && !filtersMemtables.getAndSet(true)) {
-            db.setOptions(
-                    MutableColumnFamilyOptions.builder()
-                            .setMemtablePrefixBloomSizeRatio(MEMTABLE_FILTER_RATIO)
-                            .build());
+    /** Ends the open buffer, for the next drain to take. */
+    void seal() {
+        recent.seal();
+        drains.forget(this);
+    }
+
+    /** For a caller who must not fail for this store's sake. The store's next write tries again. */
+    void drainOrNoteFailure() {
+        try {
+            drainSealed();
+        } catch (FlussLiteException e) {
+            LOG.atLevel(e.code() == ErrorCode.UNAVAILABLE ? Level.DEBUG : Level.WARN)
+                    .log("Rows stay in memory and in the log. {}", e.getMessage());
+            hasFailedToDrain = true;
         }
     }
 
-    /** On this database alone: the options that it was opened with are shared. */
-    private void avoidFlush() {
-        try {
-            db.setDBOptions(MutableDBOptions.builder().setAvoidFlushDuringShutdown(true).build());
-        } catch (RocksDBException e) {
-            LOG.warn("The store in {} may flush as it closes: {}", directory, e.getMessage());
+    /** Brings RocksDB up to all that is applied by now. */
+    private void drain() {
+        seal();
+        drainSealed();
+    }
+
+    private void drainSealed() {
+        // Another store is flushed only when this one's locks are let go.
+        whileOpen(this::writeSealed).ifPresent(KvStore::startFlush);
+    }
+
+    /** Returns a store whose memtable must be flushed, if there is one. */
+    private Optional<KvStore> writeSealed() throws RocksDBException, IOException {
+        synchronized (draining) {
+            long memtableBytes = -1;
+            for (RecentRows.Layer layer : recent.sealed()) {
+                memtableBytes = database().write(layer.rows(), mark(layer.applied()));
+                recent.dropOldest();
+            }
+            hasFailedToDrain = false;
+            return memtableBytes < 0 ? Optional.empty() : memtables.note(this, memtableBytes);
         }
     }
 
     /** For another store's writer, who must not fail for this one's sake. */
     private void startFlush() {
-        try (FlushOptions options =
-                new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true)) {
+        try {
             whileOpen(
                     () -> {
-                        db.flush(options);
+                        database().startFlush();
                         return true;
                     });
         } catch (FlussLiteException e) {
@@ -290,26 +297,35 @@ public final class KvStore implements Closeable {
         }
     }
 
-    static FlussLiteException failure(RocksDBException e, Path directory) {
-        boolean corrupt =
-                e.getStatus() != null && e.getStatus().getCode() == Status.Code.Corruption;
-        return new FlussLiteException(
-                corrupt ? ErrorCode.CORRUPT : ErrorCode.STORAGE,
-                "RocksDB failed in %s: %s".formatted(directory, e.getMessage()),
-                e);
+    private List<byte @Nullable []> get(List<byte[]> keys) throws RocksDBException {
+        byte[] @Nullable [] rows = new byte[keys.size()][];
+        BitSet unknown = recent.getAll(keys, rows);
+        Database open = database; // Only now: rows may have just moved there.
+        if (open != null && !unknown.isEmpty()) {
+            Iterator<byte @Nullable []> found =
+                    open.rocks()
+                            .multiGetAsList(unknown.stream().mapToObj(keys::get).toList())
+                            .iterator();
+            unknown.stream().forEach(i -> rows[i] = found.next());
+        }
+        return Arrays.asList(rows);
     }
 
-    /**
-     * Neighbours share their path through the memtable. The sort is stable, so the last still wins.
-     */
-    private static List<Mutation> inKeyOrder(List<Mutation> mutations) {
-        List<Mutation> sorted = new ArrayList<>(mutations);
-        sorted.sort((a, b) -> Arrays.compareUnsigned(a.key(), b.key()));
-        return sorted;
+    private Database database() throws RocksDBException, IOException {
+        Database open = database;
+        if (open != null) {
+            return open;
+        }
+        synchronized (draining) {
+            if (database == null) {
+                database = opener.run();
+            }
+            return database;
+        }
     }
 
     /** If the sink stops, returns the last key given, and leaves the iterator just past it. */
-    static Optional<byte[]> drain(RocksIterator rows, RowSink sink) {
+    static Optional<byte[]> feed(RocksIterator rows, RowSink sink) {
         byte[] row = new byte[1 << 10];
         for (; rows.isValid(); rows.next()) {
             if (rows.value(row) > row.length) {
@@ -324,19 +340,21 @@ public final class KvStore implements Closeable {
         return Optional.empty();
     }
 
-    private byte[] encode(Applied applied) {
+    private byte[] mark(Applied reached) {
         return ByteBuffer.allocate(APPLIED_BYTES)
                 .put(APPLIED_VERSION)
-                .putLong(applied.tableId())
-                .putLong(applied.offset())
-                .putInt(applied.epoch())
+                .putLong(reached.tableId())
+                .putLong(reached.offset())
+                .putInt(reached.epoch())
                 .putInt(largestRowBytes)
                 .array();
     }
 
-    private static Applied decodeApplied(byte[] stored) {
-        ByteBuffer bytes = ByteBuffer.wrap(stored).position(1);
-        return new Applied(bytes.getLong(), bytes.getLong(), bytes.getInt());
+    private void adopt(byte[] mark) {
+        ByteBuffer bytes = ByteBuffer.wrap(mark);
+        Json.requireVersion(bytes.get(), APPLIED_VERSION, "The store in " + directory);
+        applied = Optional.of(new Applied(bytes.getLong(), bytes.getLong(), bytes.getInt()));
+        largestRowBytes = bytes.getInt();
     }
 
     <T> T whileOpen(Call<T> call) {
@@ -348,7 +366,9 @@ public final class KvStore implements Closeable {
             }
             return call.run();
         } catch (RocksDBException e) {
-            throw failure(e, directory);
+            throw Database.failure(e, directory);
+        } catch (IOException e) {
+            throw FlussLiteException.from(e);
         } finally {
             lifetime.readLock().unlock();
         }

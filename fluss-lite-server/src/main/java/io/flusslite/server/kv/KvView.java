@@ -71,7 +71,7 @@ public final class KvView implements AutoCloseable {
                     RocksIterator rows = db.newIterator(within(options, range, end))) {
                 rows.seek(range.from());
                 if (last.isEmpty()) {
-                    last = KvStore.drain(rows, sink);
+                    last = KvStore.feed(rows, sink);
                 }
                 if (rows.isValid()) {
                     return last;

@@ -7,8 +7,8 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * Keeps the memtables of all stores within their share of the budget, by flushing the fullest.
- * RocksDB alone would flush whichever is being written, however small, and leave idle ones full.
+ * Keeps one kind of write buffer within a limit over all stores, by naming the fullest. RocksDB
+ * alone would flush whichever memtable is being written, however small, and leave idle ones full.
  */
 final class WriteBuffers {
     private final long limitBytes;
@@ -19,9 +19,7 @@ final class WriteBuffers {
         this.limitBytes = limitBytes;
     }
 
-    /**
-     * Notes the size of a store's active memtable, and returns a store to flush, if one must be.
-     */
+    /** Notes the size of a store's buffer, and returns a store to write out, if one must be. */
     synchronized Optional<KvStore> note(KvStore store, long bytes) {
         totalBytes += bytes - Objects.requireNonNullElse(bytesByStore.put(store, bytes), 0L);
         if (totalBytes <= limitBytes) {

@@ -110,7 +110,10 @@ record Services(
                         uplink,
                         logSettings(options),
                         DiskSpace.of(folder.root(), ServerOptions.MIN_FREE_SPACE.get(options)),
-                        new KvEngine(ServerOptions.KV_MEMORY_BUDGET.get(options), folder.scratch()),
+                        new KvEngine(
+                                ServerOptions.KV_MEMORY_BUDGET.get(options),
+                                folder.scratch(),
+                                threads.drainers),
                         new SnapshotFiles(remote, folder.scratch()),
                         tier,
                         threads.owners,

@@ -27,6 +27,10 @@ final class Threads implements Closeable {
     final ExecutorService owners = pool("bucket", 4 * CORES);
 
     final ExecutorService readers = pool("reader", 2 * CORES);
+
+    /** Never shut down, as a bucket that closes may be waiting for one. */
+    final ExecutorService drainers = pool("drain", CORES);
+
     final ExecutorService coordinator = pool("coordinator", 1);
     final ExecutorService mirror = pool("mirror", 1);
     final ExecutorService session = pool("session", 1);

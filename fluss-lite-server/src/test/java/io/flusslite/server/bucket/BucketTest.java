@@ -286,7 +286,7 @@ class BucketTest {
     void closingDiscardsWhatIsInMemoryAndAlteringPreservesIt() throws IOException {
         write("1=a");
         bucket.close(CLOSED).join();
-        assertThat(bucket.storeFolder()).isDirectoryNotContaining("glob:**.sst");
+        assertThat(bucket.storeFolder()).doesNotExist();
 
         open();
         KvStore before = bucket.store().join();
@@ -380,7 +380,7 @@ class BucketTest {
                         new Alone(),
                         new BucketContext.LogSettings(1, Durability.OS, Optional.empty(), false),
                         new DiskSpace(folder, 1 << 20, freeBytes::get),
-                        new KvEngine(32 << 20, folder),
+                        new KvEngine(32 << 20, folder, Runnable::run),
                         new SnapshotFiles(tier.store(), folder.resolve("scratch")),
                         tier,
                         owners,

@@ -7,16 +7,23 @@ import static org.awaitility.Awaitility.await;
 import io.flusslite.common.table.KvCompression;
 import io.flusslite.server.disk.Disk;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KvStoreTest {
     private static final KvStore.Applied APPLIED = new KvStore.Applied(1, 1, 1);
@@ -27,7 +34,7 @@ class KvStoreTest {
 
     @BeforeEach
     void start() {
-        engine = new KvEngine(16 << 20, folder);
+        engine = new KvEngine(16 << 20, folder, Runnable::run);
     }
 
     @Test
@@ -70,7 +77,7 @@ class KvStoreTest {
         assertThatThrownBy(store::applied).hasMessageContaining("has just closed");
     }
 
-    /** Each store stays far below RocksDB's own limit for a memtable, and then falls idle. */
+    /** Each store stays far below the limit for one buffer, and then falls idle. */
     @Test
     void idleStoresAreFlushedToKeepAllWithinTheBudget() throws IOException {
         List<KvStore> stores = new ArrayList<>();
@@ -86,18 +93,20 @@ class KvStoreTest {
                 .until(
                         () ->
                                 IntStream.range(0, 20).filter(i -> !isFlushed("store" + i)).count()
-                                        <= 6);
+                                        <= 11); // 8 MB of buffers and 3 of memtables.
         stores.forEach(store -> store.close(KvCloseMode.DISCARD_UNPERSISTED_STATE));
     }
 
     @Test
     void aBusyStoreFiltersItsMemtablesAndStillFindsWhatIsInThem() throws IOException {
         try (KvStore store =
-                new KvEngine(256 << 20, folder).open(folder.resolve("busy"), KvCompression.NONE)) {
+                new KvEngine(256 << 20, folder, Runnable::run)
+                        .open(folder.resolve("busy"), KvCompression.NONE)) {
             for (byte key = 0; key < 20; key++) {
                 store.apply(
                         List.of(new KvStore.Mutation(new byte[] {key}, new byte[1 << 20])),
                         APPLIED);
+                store.openView().close(); // Drains it while it is small, so into the memtable.
             }
             store.flush();
             store.apply(
@@ -118,8 +127,94 @@ class KvStoreTest {
         assertThat(newestOptions).content().contains("memtable_prefix_bloom_size_ratio=0.01");
     }
 
+    /** The budget is so small that rows lie in buffers, memtables and ingested files at once. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void itActsLikeASortedMapThroughDrainsAndReopening(int seed) {
+        Random random = new Random(seed);
+        List<byte[]> keys = Stream.generate(() -> awkwardKey(random)).limit(3_000).toList();
+        TreeMap<byte[], byte[]> model = new TreeMap<>(Arrays::compareUnsigned);
+        KvEngine threaded = new KvEngine(12 << 20, folder, task -> new Thread(task).start());
+        KvStore store = threaded.open(folder.resolve("store"), KvCompression.LZ4);
+        for (int step = 1; step <= 150; step++) {
+            List<KvStore.Mutation> mutations = new ArrayList<>();
+            for (int i = random.nextInt(400); i >= 0; i--) {
+                byte[] key = keys.get(random.nextInt(keys.size()));
+                byte[] row = random.nextInt(5) == 0 ? null : awkwardRow(random);
+                mutations.add(new KvStore.Mutation(key, row));
+                model.compute(key, (same, old) -> row);
+            }
+            KvStore.Applied reached = new KvStore.Applied(1, step, 1);
+            store.apply(mutations, reached);
+            if (random.nextInt(40) == 0) {
+                store.close();
+                store = threaded.open(folder.resolve("store"), KvCompression.LZ4);
+            }
+            assertThat(store.applied()).contains(reached);
+
+            int from = random.nextInt(keys.size() - 100);
+            List<byte[]> found = store.getSome(keys.subList(from, from + 100));
+            for (int i = 0; i < found.size(); i++) {
+                assertThat(found.get(i)).isEqualTo(model.get(keys.get(from + i)));
+            }
+            if (random.nextInt(15) == 0) {
+                Iterator<byte[]> expected = model.values().iterator();
+                store.scanAfter(
+                        new byte[0],
+                        row -> {
+                            byte[] next = expected.next();
+                            assertThat(Arrays.copyOf(row, next.length)).isEqualTo(next);
+                            return true;
+                        });
+                assertThat(expected).isExhausted();
+            }
+        }
+        store.close();
+    }
+
+    @Test
+    void aDrainThatFailsStopsWritesAndLosesNoRow() throws IOException {
+        KvStore store = written("store");
+        Files.createFile(folder.resolve("store"));
+        store.seal();
+        store.drainOrNoteFailure();
+        List<KvStore.Mutation> more = List.of(new KvStore.Mutation(new byte[] {2}, new byte[] {3}));
+
+        assertThatThrownBy(() -> store.apply(more, APPLIED)).hasMessageContaining("store");
+        assertThat(store.getSome(List.of(new byte[] {1}))).containsExactly(new byte[] {2});
+
+        Files.delete(folder.resolve("store"));
+        store.apply(more, APPLIED);
+        store.flush();
+        assertThat(store.getSome(List.of(new byte[] {1}, new byte[] {2})))
+                .containsExactly(new byte[] {2}, new byte[] {3});
+        store.close();
+    }
+
+    /** Many share a prefix, or differ only in their trailing zeros. */
+    private static byte[] awkwardKey(Random random) {
+        byte[] key = new byte[1 + random.nextInt(20)];
+        for (int i = 0; i < key.length; i++) {
+            key[i] =
+                    (byte)
+                            (random.nextInt(4) == 0
+                                    ? random.nextInt(-2, 2) << random.nextInt(8)
+                                    : 0);
+        }
+        return key;
+    }
+
+    /** Some span pages. */
+    private static byte[] awkwardRow(Random random) {
+        byte[] row = new byte[random.nextInt(random.nextInt(10) == 0 ? 40_000 : 40)];
+        random.nextBytes(row);
+        return row;
+    }
+
     private boolean isFlushed(String name) {
-        return Stream.of(folder.resolve(name).toFile().list()).anyMatch(KvEngine::isImmutable);
+        return Stream.ofNullable(folder.resolve(name).toFile().list())
+                .flatMap(Stream::of)
+                .anyMatch(KvEngine::isImmutable);
     }
 
     private KvStore written(String name) throws IOException {

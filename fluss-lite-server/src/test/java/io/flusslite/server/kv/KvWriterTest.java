@@ -48,7 +48,7 @@ class KvWriterTest {
 
     @BeforeEach
     void open() throws IOException {
-        engine = new KvEngine(32 << 20, folder);
+        engine = new KvEngine(32 << 20, folder, Runnable::run);
         store = engine.open(folder.resolve("store"), KvCompression.LZ4);
         writer = new KvWriter(WordTable.info(WordTable.KEYED), store);
     }

@@ -65,7 +65,7 @@ class MergeTest {
 
     @BeforeEach
     void open() throws IOException {
-        engine = new KvEngine(32 << 20, folder);
+        engine = new KvEngine(32 << 20, folder, Runnable::run);
         store = engine.open(folder.resolve("store"), KvCompression.LZ4);
     }
 

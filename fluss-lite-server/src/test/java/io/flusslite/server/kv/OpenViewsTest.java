@@ -124,7 +124,8 @@ class OpenViewsTest {
     }
 
     private KvStore open() throws IOException {
-        return new KvEngine(16 << 20, folder).open(folder.resolve("store"), KvCompression.NONE);
+        return new KvEngine(16 << 20, folder, Runnable::run)
+                .open(folder.resolve("store"), KvCompression.NONE);
     }
 
     private void put(String word) {

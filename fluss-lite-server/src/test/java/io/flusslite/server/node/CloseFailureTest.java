@@ -33,7 +33,9 @@ class CloseFailureTest {
     void blockTheOptionsFile() throws IOException {
         node = new TestNode(folder);
         node.create(WordTable.KEYED);
-        node.write(0, 10, "w");
+        node.write(0, 5, "w");
+        node.snapshot(); // Until then the store has no RocksDB.
+        node.write(5, 10, "w");
         for (int number = 0; number < 50; number++) {
             Files.createDirectories(
                     node.bucketFolder().resolve("kv/OPTIONS-%06d.dbtmp/blocked".formatted(number)));
@@ -58,7 +60,7 @@ class CloseFailureTest {
             }
         }
         // RocksDB would refuse to open a store that this process had not freed.
-        new KvEngine(8 << 20, folder)
+        new KvEngine(8 << 20, folder, Runnable::run)
                 .open(node.bucketFolder().resolve("kv"), KvCompression.LZ4)
                 .close();
         node.start();

@@ -1,0 +1,68 @@
+package io.flusslite.server.kv;
+
+import io.flusslite.server.disk.Heap;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+
+/**
+ * Keeps the row buffers of all stores within their share of the budget. Near it the fullest is
+ * drained in the background, and past it writers wait for that. Thread-safe.
+ */
+final class Drains {
+    /** Bounds the time that one drain takes, and the heap for its sort. */
+    private static final long MAX_BUFFER_BYTES = Heap.scaled(128 << 20);
+
+    /**
+     * A restart replays overwritten rows too, so they count in part, though they take no memory.
+     */
+    private static final int WRITTEN_BYTES_FOR_BYTE = 4;
+
+    private final PagePool pool;
+    private final WriteBuffers sizes;
+    private final Executor threads;
+    private final Queue<CompletableFuture<?>> underWay = new ConcurrentLinkedQueue<>();
+
+    Drains(long limitBytes, Executor threads) {
+        this.threads = threads;
+        pool = new PagePool(limitBytes);
+        sizes = new WriteBuffers(limitBytes / 8 * 7);
+    }
+
+    RowBuffer newBuffer() {
+        return new RowBuffer(pool);
+    }
+
+    /** What a buffer counts as. */
+    static long weight(RowBuffer buffer) {
+        return Math.max(buffer.memoryBytes(), buffer.writtenBytes() / WRITTEN_BYTES_FOR_BYTE);
+    }
+
+    /** Notes the weight of a store's open buffer. It may wait for any store, so hold no lock. */
+    void note(KvStore store, long weight) {
+        if (weight >= MAX_BUFFER_BYTES) {
+            start(store);
+        } else {
+            sizes.note(store, weight).ifPresent(this::start);
+        }
+        for (CompletableFuture<?> oldest = underWay.peek();
+                oldest != null && (oldest.isDone() || pool.isOverdrawn());
+                oldest = underWay.peek()) {
+            try {
+                oldest.join();
+            } finally {
+                underWay.removeIf(CompletableFuture::isDone);
+            }
+        }
+    }
+
+    void forget(KvStore store) {
+        sizes.forget(store);
+    }
+
+    private void start(KvStore store) {
+        store.seal();
+        underWay.add(CompletableFuture.runAsync(store::drainOrNoteFailure, threads));
+    }
+}

@@ -1,0 +1,105 @@
+package io.flusslite.server.kv;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store's rows that have not reached RocksDB: an open buffer, and sealed ones that wait to be
+ * drained. A buffer leaves only once RocksDB has its rows, so a key that is not here is up to date
+ * there. Thread-safe.
+ */
+final class RecentRows {
+    /** A buffer, and what the store holds with it. */
+    record Layer(RowBuffer rows, KvStore.Applied applied) {}
+
+    private final Supplier<RowBuffer> newBuffer;
+    private final ReadWriteLock lock = new ReentrantReadWriteLock();
+
+    /** The newest is first. */
+    private final Deque<Layer> layers = new ArrayDeque<>();
+
+    private @Nullable RowBuffer open;
+
+    RecentRows(Supplier<RowBuffer> newBuffer) {
+        this.newBuffer = newBuffer;
+    }
+
+    /** Returns the open buffer's {@link Drains#weight}. */
+    long putAll(List<KvStore.Mutation> mutations, KvStore.Applied applied) {
+        lock.writeLock().lock();
+        try {
+            RowBuffer rows = open == null ? newBuffer.get() : open;
+            rows.putAll(mutations);
+            if (open != null) {
+                layers.removeFirst();
+            }
+            layers.addFirst(new Layer(rows, applied));
+            open = rows;
+            return Drains.weight(rows);
+        } finally {
+            lock.writeLock().unlock();
+        }
+    }
+
+    /** Fills in the rows of the keys that are here, and returns the indexes of the others. */
+    BitSet getAll(List<byte[]> keys, byte[] @Nullable [] rows) {
+        BitSet unknown = new BitSet();
+        unknown.set(0, keys.size());
+        lock.readLock().lock();
+        try {
+            for (Layer layer : layers) {
+                for (int i = unknown.nextSetBit(0); i >= 0; i = unknown.nextSetBit(i + 1)) {
+                    int entry = layer.rows().find(keys.get(i));
+                    if (entry != RowBuffer.ABSENT) {
+                        rows[i] = layer.rows().row(entry);
+                        unknown.clear(i);
+                    }
+                }
+            }
+            return unknown;
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    /** Later writes go to a new buffer. */
+    void seal() {
+        lock.writeLock().lock();
+        try {
+            open = null;
+        } finally {
+            lock.writeLock().unlock();
+        }
+    }
+
+    /** The sealed buffers, oldest first. They stay as they are until they are dropped. */
+    List<Layer> sealed() {
+        lock.readLock().lock();
+        try {
+            List<Layer> sealed =
+                    new ArrayList<>(layers).subList(open == null ? 0 : 1, layers.size());
+            Collections.reverse(sealed);
+            return sealed;
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    /** Frees the oldest buffer, which must be sealed. */
+    void dropOldest() {
+        lock.writeLock().lock();
+        try {
+            layers.removeLast().rows().release();
+        } finally {
+            lock.writeLock().unlock();
+        }
+    }
+}
