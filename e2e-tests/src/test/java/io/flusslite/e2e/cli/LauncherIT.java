@@ -11,6 +11,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -72,6 +73,29 @@ class LauncherIT {
                 Path.of(Long.toString(ended)));
 
         assertThat(launch().succeeds().err()).contains("Built in");
+    }
+
+    @Test
+    void anArchiveOfClassesServesUntilTheJarChanges() throws Exception {
+        launch().succeeds();
+        Map<String, String> logging =
+                Map.of("JAVA_OPTS", "-Xlog:class+load:file=classes::filecount=0");
+        Path classes = terminal.folder().resolve("classes");
+        String fromArchive = "cli.ServerSettings source: shared objects file";
+
+        terminal.start(link, Map.of(), "warm-up").succeeds();
+        assertThat(terminal.start(link, logging, "server", "--help").succeeds().out())
+                .startsWith("Usage");
+        assertThat(classes).content().contains(fromArchive);
+
+        try (Stream<Path> files = Files.list(checkout.resolve("fluss-lite-server/target"))) {
+            Files.setLastModifiedTime(
+                    files.filter(file -> file.toString().endsWith(".jar")).findAny().orElseThrow(),
+                    FileTime.from(Instant.now().plusSeconds(60)));
+        }
+        assertThat(terminal.start(link, logging, "server", "--help").succeeds().out())
+                .startsWith("Usage");
+        assertThat(classes).content().contains("cli.ServerSettings").doesNotContain(fromArchive);
     }
 
     @Test

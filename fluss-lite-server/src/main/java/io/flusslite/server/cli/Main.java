@@ -38,6 +38,7 @@ public final class Main {
                     VerifyCommand.class,
                     BackupCommand.class,
                     RestoreCommand.class,
+                    WarmUpCommand.class,
                     CompletionCommand.class);
 
     /** From the jar's manifest. */

@@ -30,7 +30,8 @@ class HelpTest {
                     OutputStream.nullOutputStream());
 
     /** These run a service or print a script, so they have no result. */
-    private static final Set<String> WITHOUT_JSON = Set.of("server", "zookeeper", "completion");
+    private static final Set<String> WITHOUT_JSON =
+            Set.of("server", "zookeeper", "warm-up", "completion");
 
     static Stream<String> commands() {
         return below(Main.commandLine(NOWHERE))
