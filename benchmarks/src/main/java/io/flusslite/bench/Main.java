@@ -20,18 +20,25 @@ import io.flusslite.bench.workload.Append;
 import io.flusslite.bench.workload.AppendReplicated;
 import io.flusslite.bench.workload.Disk;
 import io.flusslite.bench.workload.Failover;
+import io.flusslite.bench.workload.Grown;
+import io.flusslite.bench.workload.IdleMemory;
+import io.flusslite.bench.workload.LargeTable;
 import io.flusslite.bench.workload.Lookup;
 import io.flusslite.bench.workload.LookupLatency;
 import io.flusslite.bench.workload.OverTls;
 import io.flusslite.bench.workload.RemoteScan;
 import io.flusslite.bench.workload.Restart;
+import io.flusslite.bench.workload.Restore;
 import io.flusslite.bench.workload.Scan;
 import io.flusslite.bench.workload.ScanOneColumn;
+import io.flusslite.bench.workload.Soak;
 import io.flusslite.bench.workload.SqlCopy;
 import io.flusslite.bench.workload.SqlLog;
 import io.flusslite.bench.workload.SqlSnapshot;
+import io.flusslite.bench.workload.Start;
 import io.flusslite.bench.workload.Takeover;
 import io.flusslite.bench.workload.Upsert;
+import io.flusslite.bench.workload.VisibleLatency;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -45,6 +52,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -57,29 +65,47 @@ import picocli.CommandLine.ParameterException;
         description = "Races fluss-lite against Apache Fluss on this machine.",
         sortOptions = false)
 public final class Main implements Callable<Integer> {
-    /** In an order that restarts the servers as seldom as it can. */
-    private static final List<Event> WORKLOADS =
+    /**
+     * What runs unless told otherwise, in an order that restarts the servers as seldom as it can.
+     */
+    private static final List<Event> RACE =
             List.of(
                     new Append(),
                     new Upsert(),
                     new Disk(),
                     new Scan(),
-                    new OverTls(new Append()),
-                    new OverTls(new Scan()),
                     new ScanOneColumn(),
                     new Lookup(),
                     new LookupLatency(),
+                    new VisibleLatency(),
                     new SqlLog(),
-                    new SqlSnapshot(),
                     SqlCopy.atLeastOnce(),
-                    SqlCopy.exactlyOnce(),
+                    new SqlSnapshot(),
+                    new Restore(),
+                    new Start(),
+                    new IdleMemory(),
                     new Restart(),
-                    new RemoteScan(),
+                    new RemoteScan());
+
+    private static final List<Event> ON_REQUEST =
+            List.of(
+                    Grown.inRows(new Append()),
+                    Grown.inRows(new Scan()),
+                    Grown.inBuckets(new Append()),
+                    Grown.inBuckets(new Scan()),
+                    new LargeTable(),
+                    new OverTls(new Append()),
+                    new OverTls(new Scan()),
+                    SqlCopy.exactlyOnce(),
                     new AppendReplicated(),
                     new Failover(),
                     new Takeover());
 
+    private static final List<Event> WORKLOADS =
+            Stream.concat(RACE.stream(), ON_REQUEST.stream()).toList();
+
     private static final Path CHECKOUT = Path.of(System.getProperty("bench.checkout"));
+    private static final Path LAUNCHER = CHECKOUT.resolve("bin/fluss-lite");
     private static final Path SCRATCH = Path.of(System.getProperty("bench.scratch"));
     private static final int MIN_ROUNDS = 3;
     private static final double MIN_SCALE = 0.001;
@@ -87,8 +113,20 @@ public final class Main implements Callable<Integer> {
     @Option(
             names = "--only",
             paramLabel = "REGEX",
-            description = "Runs the workloads whose name contains a match.")
-    private Pattern only = Pattern.compile("");
+            description =
+                    "Runs the workloads whose name contains a match. Default: the 17 of the race.")
+    private @Nullable Pattern only;
+
+    @Option(
+            names = "--alone",
+            description = "Leaves Fluss out, as for profiling. There is then no ratio to it.")
+    private boolean alone;
+
+    @Option(
+            names = "--soak",
+            paramLabel = "MINUTES",
+            description = "In place of a race, runs a mixed load for so long and looks for drift.")
+    private @Nullable Integer soakMinutes;
 
     @Option(names = "--json", paramLabel = "FILE", description = "Also writes the results as JSON.")
     private @Nullable Path json;
@@ -126,6 +164,9 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (soakMinutes != null) {
+            return soak(soakMinutes);
+        }
         List<Event> workloads = WORKLOADS.stream().filter(w -> !chosen(w).isEmpty()).toList();
         require(
                 !workloads.isEmpty(),
@@ -146,6 +187,18 @@ public final class Main implements Callable<Integer> {
             new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(json.toFile(), report);
         }
         return report.failed().isEmpty() ? 0 : 1;
+    }
+
+    private int soak(int minutes) {
+        require(
+                minutes >= Soak.MIN_MINUTES,
+                "--soak needs at least " + Soak.MIN_MINUTES + " minutes.");
+        FlussLite server = new FlussLite("fluss-lite", LAUNCHER, servers("soak"), Map.of());
+        try {
+            return new Soak(server, System.out::println).run(minutes) ? 0 : 1;
+        } finally {
+            server.servers().stop();
+        }
     }
 
     private Report race(List<Event> workloads, FlussTuning tuning) {
@@ -190,25 +243,29 @@ public final class Main implements Callable<Integer> {
     }
 
     private List<String> chosen(Event workload) {
-        return workload.resultNames().stream().filter(only.asPredicate()).toList();
+        return workload.resultNames().stream()
+                .filter(name -> only == null ? RACE.contains(workload) : only.matcher(name).find())
+                .toList();
     }
 
     private Race newRace(FlussTuning tuning) {
-        Path launcher = CHECKOUT.resolve("bin/fluss-lite");
+
         return new Race(
                 new FlussLite(
-                        "fluss-lite", launcher, servers("os"), Map.of("log.durability", "os")),
-                new FlussLite("fluss-lite, fsync", launcher, servers("fsync"), Map.of()),
+                        "fluss-lite", LAUNCHER, servers("os"), Map.of("log.durability", "os")),
+                new FlussLite("fluss-lite, fsync", LAUNCHER, servers("fsync"), Map.of()),
                 new FlussLite(
                         "fluss-lite, TLS",
-                        launcher,
+                        LAUNCHER,
                         servers("tls"),
                         Map.of("log.durability", "os"),
                         Optional.of(new Credentials(SCRATCH.resolve("credentials")))),
-                new Fluss(
-                        CHECKOUT.resolve("benchmarks/target/fluss-servers"),
-                        servers("fluss"),
-                        tuning),
+                Optional.of(
+                                new Fluss(
+                                        CHECKOUT.resolve("benchmarks/target/fluss-servers"),
+                                        servers("fluss"),
+                                        tuning))
+                        .filter(fluss -> !alone),
                 rounds,
                 this::progress);
     }

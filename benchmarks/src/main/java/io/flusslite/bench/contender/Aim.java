@@ -13,6 +13,14 @@ public enum Aim {
     LOOKUPS,
     /** A quick answer to a single call. */
     LATENCY,
+    /** A quick start, and little memory with nothing to do. */
+    IDLE,
+    /** Rows per second, over very many buckets. Only fluss-lite runs this. */
+    WIDE,
+    /** Upserts and lookups per second, in a table that is larger than the memory for it. */
+    LARGE_TABLE,
+    /** A steady state within minutes, by quick expiry and snapshots. Only fluss-lite runs this. */
+    SOAK,
     /** Few bytes on disk. */
     SIZE,
 
@@ -41,6 +49,7 @@ public enum Aim {
     public int buckets() {
         return switch (this) {
             case RESTARTS -> 64;
+            case WIDE -> 1_000;
             case FAILOVER -> 6;
             default -> 4;
         };
@@ -58,6 +67,13 @@ public enum Aim {
             options.put("log.segment.file-size", "16mb");
             options.put("remote.log.task-interval-duration", "1s");
         }
+        if (this == SOAK) {
+            options.put("log.segment.file-size", "8mb");
+            options.put("log.retention.check-interval", "5s");
+            options.put("remote.log.task-interval-duration", "5s");
+            options.put("remote.log.delete-delay", "10s");
+            options.put("kv.snapshot.interval", "20s");
+        }
         if (nodes() > 1) {
             options.put("default.replication.factor", Integer.toString(nodes()));
             // A majority, which is fluss-lite's default. Fluss's is 1.
@@ -71,6 +87,10 @@ public enum Aim {
 
     /** Likewise for tables. */
     Map<String, String> tableOptions() {
-        return this == REMOTE ? Map.of("table.log.tiered.local-segments", "1") : Map.of();
+        return switch (this) {
+            case REMOTE -> Map.of("table.log.tiered.local-segments", "1");
+            case SOAK -> Map.of("table.log.ttl", "1min");
+            default -> Map.of();
+        };
     }
 }

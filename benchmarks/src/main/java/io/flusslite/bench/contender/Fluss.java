@@ -141,8 +141,12 @@ public final class Fluss implements Contender<GenericRow> {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(Servers.JVM_OPTIONS);
-        command.add("-Xms2g"); // Spares it the collections of a growing heap.
-        command.add("-XX:+UseParallelGC"); // The collector with the most throughput.
+        if (aim == Aim.IDLE) {
+            command.add("-XX:+UseSerialGC"); // The collector with the least memory of its own.
+        } else {
+            command.add("-Xms2g"); // Spares it the collections of a growing heap.
+            command.add("-XX:+UseParallelGC"); // The collector with the most throughput.
+        }
         command.add("--add-opens=java.base/java.nio=ALL-UNNAMED");
 
         command.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");

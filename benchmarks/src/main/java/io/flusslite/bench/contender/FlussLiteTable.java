@@ -2,7 +2,6 @@ package io.flusslite.bench.contender;
 
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.Layout;
-import io.flusslite.bench.data.NumberType;
 import io.flusslite.bench.data.Row;
 import io.flusslite.bench.process.Patience;
 import io.flusslite.bench.process.Servers;
@@ -11,18 +10,15 @@ import io.flusslite.client.LogScanner;
 import io.flusslite.client.Lookuper;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
-import io.flusslite.common.column.BytesVector;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.LongVector;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
-import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
-import io.flusslite.common.type.DataType;
 import io.flusslite.common.type.DataType.Kind;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -32,6 +28,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** A table of fluss-lite, through its Java client with the default options. */
 final class FlussLiteTable implements Table<Row> {
@@ -55,7 +52,8 @@ final class FlussLiteTable implements Table<Row> {
         client = FlussLiteClient.connect(clientOptions);
         Map<String, String> options = new TreeMap<>(tableOptions);
         options.put("bucket.num", Integer.toString(bucketCount));
-        TableDefinition definition = TableDefinition.of(schema(layout, kind), options);
+        TableDefinition definition =
+                TableDefinition.of(FlussLiteRows.schema(layout, kind), options);
         table = client.admin().createTable(new TablePath(Contender.DATABASE, name), definition);
         buckets = table.buckets(Partition.WHOLE_TABLE.id());
         writeKind = kind == Kind.LOG ? ChangeKind.INSERT : ChangeKind.UPDATE_AFTER;
@@ -66,6 +64,13 @@ final class FlussLiteTable implements Table<Row> {
     public void write(List<List<Row>> passes) {
         try (TableWriter writer = newWriter()) {
             passes.forEach(rows -> write(writer, rows));
+        }
+    }
+
+    @Override
+    public void append(Stream<Row> rows) {
+        try (TableWriter writer = newWriter()) {
+            rows.forEach(row -> writer.write(writeKind, row, FlussLiteRows::encode));
         }
     }
 
@@ -149,45 +154,12 @@ final class FlussLiteTable implements Table<Row> {
     }
 
     void write(TableWriter writer, List<Row> rows) {
-        rows.forEach(row -> writer.write(writeKind, row, FlussLiteTable::encode));
+        rows.forEach(row -> writer.write(writeKind, row, FlussLiteRows::encode));
     }
 
     private void encodeKey(Row row, RowBatch into) {
         for (int column = 0; column < table.schema().primaryKey().size(); column++) {
             ((LongVector) into.column(column)).append(row.numbers()[column]);
         }
-    }
-
-    private static void encode(Row row, RowBatch into) {
-        int column = 0;
-        for (long number : row.numbers()) {
-            ((LongVector) into.column(column++)).append(number);
-        }
-        for (byte[] text : row.texts()) {
-            ((BytesVector) into.column(column++)).append(text);
-        }
-    }
-
-    private static Schema schema(Layout layout, Kind kind) {
-        Schema.Builder schema = Schema.builder();
-        for (Layout.NumberColumn column : layout.numbers()) {
-            schema.column(column.name(), type(column.type()));
-        }
-        for (String name : layout.texts()) {
-            schema.column(name, DataType.STRING);
-        }
-        return (kind == Kind.LOG ? schema : schema.primaryKey(layout.key())).build();
-    }
-
-    private static DataType type(NumberType type) {
-        return switch (type) {
-            case BIGINT -> DataType.BIGINT;
-            case INT -> DataType.INT;
-            case DOUBLE -> DataType.DOUBLE;
-            case DECIMAL -> DataType.decimal(NumberType.DECIMAL_DIGITS, NumberType.DECIMAL_SCALE);
-            case DATE -> DataType.DATE;
-            case TIMESTAMP ->
-                    DataType.scalar(DataType.Kind.TIMESTAMP_LTZ, NumberType.TIMESTAMP_DIGITS);
-        };
     }
 }

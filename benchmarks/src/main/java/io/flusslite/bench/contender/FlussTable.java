@@ -14,6 +14,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.fluss.client.Connection;
 import org.apache.fluss.client.ConnectionFactory;
 import org.apache.fluss.client.admin.Admin;
@@ -98,6 +99,13 @@ final class FlussTable implements Table<GenericRow> {
             passes.forEach(rows -> rows.forEach(writer::upsert));
             writer.flush();
         }
+    }
+
+    @Override
+    public void append(Stream<GenericRow> rows) {
+        AppendWriter writer = table.newAppend().createWriter();
+        rows.forEach(writer::append);
+        writer.flush();
     }
 
     @Override

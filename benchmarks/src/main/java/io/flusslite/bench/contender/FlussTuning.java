@@ -35,6 +35,11 @@ public record FlussTuning(Map<String, String> overrides) {
         // Both are for each bucket, and enough that upserts neither flush nor miss the cache.
         options.put("kv.rocksdb.block.cache-size", "256mb");
         options.put("kv.rocksdb.writebuffer.size", "256mb");
+        if (aim == Aim.LARGE_TABLE) {
+            // With two memtables each, four buckets then have half as much again as our budget.
+            options.put("kv.rocksdb.block.cache-size", "64mb");
+            options.put("kv.rocksdb.writebuffer.size", "64mb");
+        }
         options.put("kv.rocksdb.compression.per.level", "NO,NO,NO,NO,NO,NO,NO");
         if (aim == Aim.REPLICATED) {
             // A follower then takes several of the writer's batches in one round trip.
@@ -62,7 +67,7 @@ public record FlussTuning(Map<String, String> overrides) {
             options.put("client.remote-file.download-thread-num", "4");
             options.put("client.scanner.remote-log.prefetch-num", "8");
         }
-        if (aim == Aim.LOOKUPS) {
+        if (aim == Aim.LOOKUPS || aim == Aim.LARGE_TABLE) {
             // Large requests, of which several are in flight, and no long wait for one to fill.
             options.put("client.lookup.max-batch-size", "2048");
             options.put("client.lookup.batch-timeout", "5ms");
@@ -70,6 +75,8 @@ public record FlussTuning(Map<String, String> overrides) {
         if (aim == Aim.LATENCY) {
             // A batch of one is full, and so leaves at once.
             options.put("client.lookup.max-batch-size", "1");
+            options.put("client.writer.batch-timeout", "0ms");
+            options.put("client.scanner.log.fetch.wait-max-time", "1ms");
         }
         if (aim == Aim.RESTARTS) {
             // A batch for each of 64 buckets must fit the writer's buffer.

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * A contender's table, with a client of its own that one thread uses. Closing drops it.
@@ -62,6 +63,12 @@ public interface Table<R> extends AutoCloseable {
 
     /** Writes the lists in order, and returns when every row is acknowledged. */
     void write(List<List<R>> passes);
+
+    /**
+     * Appends each row as it comes, and leaves it to the client when to send. Returns when all are
+     * acknowledged.
+     */
+    void append(Stream<R> rows);
 
     /** Reads some of the columns, and stops each bucket before its offset. */
     Scanner newScanner(Layout columns, List<Long> stopOffsets);

@@ -16,6 +16,19 @@ public record DataSet(String name, Layout layout, List<Row> rows) {
         return new DataSet(name, layout, rows.subList(0, Math.max(2, (int) (rows.size() * share))));
     }
 
+    /** The same values under keys that no other pass has. */
+    public DataSet withOtherKeys(int pass) {
+        return new DataSet(name, layout, rows.stream().map(row -> row.inPass(pass)).toList());
+    }
+
+    /** The rows so many times over, for a log. */
+    public DataSet repeated(int times) {
+        return new DataSet(
+                name,
+                layout,
+                Collections.nCopies(times, rows).stream().flatMap(List::stream).toList());
+    }
+
     /** Only the numbers at these positions, with no key. */
     public DataSet project(int... positions) {
         Layout narrow =

@@ -7,6 +7,8 @@ import java.util.SplittableRandom;
 
 /** Ten columns of which more than half the bytes are random text, which compresses poorly. */
 public final class RandomRows {
+    public static final String NAME = "random";
+
     private static final String LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789";
     private static final long FIRST_MILLIS = 1_700_000_000_000L;
     private static final Layout LAYOUT =
@@ -40,7 +42,7 @@ public final class RandomRows {
             byte[][] texts = {text(random, 8), text(random, 24), text(random, 60)};
             rows.add(new Row(numbers, texts));
         }
-        return new DataSet("random", LAYOUT, rows);
+        return new DataSet(NAME, LAYOUT, rows);
     }
 
     private static byte[] text(SplittableRandom random, int length) {

@@ -8,4 +8,11 @@ public record Row(long[] numbers, byte[][] texts) {
         System.arraycopy(other.numbers, 0, rekeyed, 0, keyColumns);
         return new Row(rekeyed, texts);
     }
+
+    /** This row under a key that it has in no other pass. */
+    public Row inPass(int pass) {
+        long[] rekeyed = numbers.clone();
+        rekeyed[0] += (long) pass << Integer.SIZE;
+        return new Row(rekeyed, texts);
+    }
 }

@@ -18,6 +18,7 @@ final class ChecksumWriter implements SinkWriter<RowData> {
     ChecksumWriter(Tally tally, int subtask) {
         this.tally = tally;
         this.subtask = subtask;
+        tally.deployed().complete(true);
         types = tally.layout().numberTypes();
         width = tally.layout().width();
     }

@@ -7,13 +7,16 @@ import io.flusslite.bench.data.Layout;
 import io.flusslite.bench.process.Machine;
 import io.flusslite.bench.process.Patience;
 import io.flusslite.bench.race.Stopwatch;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TableEnvironment;
@@ -59,6 +62,69 @@ public final class SqlRead implements AutoCloseable {
             expected.verify(tally.total());
         } finally {
             givenUp.set(true);
+        }
+    }
+
+    /** Lets a job read all that is expected, and keeps it running while something else is done. */
+    public void whileIdle(Checksum expected, Runnable meanwhile) {
+        try (Tally tally = Tally.open(layout, () -> {})) {
+            runUntil(
+                    submit(tally),
+                    Patience.begin(
+                            () -> {
+                                Patience.until("every row", () -> tally.total().equals(expected));
+                                meanwhile.run();
+                            }));
+        }
+    }
+
+    /** A savepoint, and what the job had read by then. */
+    public record Stopped(String savepoint, Checksum read) {}
+
+    /** Runs a job for a little more than so many rows, and stops it with a savepoint. */
+    public Stopped stopAfter(long rows, Path folder) {
+        try (Tally tally = Tally.open(layout, () -> {})) {
+            tally.crawlAfter(rows);
+            JobClient job = submit(tally);
+            CompletableFuture<?> end = job.getJobExecutionResult();
+            Patience.until(
+                    rows + " rows in the sink", () -> tally.total().rows() >= rows || end.isDone());
+            String savepoint =
+                    Patience.join(
+                            job.stopWithSavepoint(
+                                    false,
+                                    folder.toUri().toString(),
+                                    SavepointFormatType.CANONICAL));
+            Patience.until("the job to end", end::isDone);
+            return new Stopped(savepoint, tally.total());
+        }
+    }
+
+    /**
+     * Times a restored job from its tasks' start to its first row, and verifies that it reads just
+     * the rest.
+     */
+    public void resume(Stopped stopped, Checksum expected, Stopwatch stopwatch) {
+        flink.getConfig().set(StateRecoveryOptions.SAVEPOINT_PATH, stopped.savepoint());
+        try (Tally tally = Tally.open(layout, stopwatch::stop)) {
+            CompletableFuture<Void> started = tally.deployed().thenRun(stopwatch::start);
+            JobClient job = submit(tally);
+            runUntil(
+                    job,
+                    started.thenCompose(
+                            timing ->
+                                    Patience.begin(
+                                            () ->
+                                                    Patience.until(
+                                                            "the rest of the rows",
+                                                            () ->
+                                                                    tally.total()
+                                                                                    .plus(
+                                                                                            stopped
+                                                                                                    .read())
+                                                                                    .rows()
+                                                                            >= expected.rows()))));
+            expected.verify(tally.total().plus(stopped.read()));
         }
     }
 

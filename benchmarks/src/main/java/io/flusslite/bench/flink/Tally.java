@@ -6,9 +6,11 @@ import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.Layout;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.locks.LockSupport;
 
 /** What the sink of one job has seen so far. The job runs in this JVM, and finds it by its id. */
 final class Tally implements AutoCloseable {
@@ -21,6 +23,8 @@ final class Tally implements AutoCloseable {
     private final Layout layout;
     private final Runnable onFirstRow;
     private final AtomicBoolean begun = new AtomicBoolean();
+    private final CompletableFuture<Boolean> deployed = new CompletableFuture<>();
+    private long rowsBeforeCrawl = Long.MAX_VALUE;
 
     /** For each subtask its count of rows and then its sum, which only it writes. */
     private final AtomicLongArray slots = new AtomicLongArray((SqlRead.PARALLELISM + 1) * STRIDE);
@@ -48,6 +52,19 @@ final class Tally implements AutoCloseable {
         return layout;
     }
 
+    /** Completes, on Flink's thread, when the first of the sink's writers is made. */
+    CompletableFuture<Boolean> deployed() {
+        return deployed;
+    }
+
+    /**
+     * Past so many rows each subtask takes only one a millisecond, so that a savepoint falls there.
+     * Set it before the job runs.
+     */
+    void crawlAfter(long rows) {
+        rowsBeforeCrawl = rows / SqlRead.PARALLELISM;
+    }
+
     void add(int subtask, long rowHash) {
         int slot = (subtask + 1) * STRIDE;
         long rows = slots.getPlain(slot);
@@ -56,6 +73,9 @@ final class Tally implements AutoCloseable {
         }
         slots.setPlain(slot + 1, slots.getPlain(slot + 1) + rowHash);
         slots.setRelease(slot, rows + 1);
+        if (rows > rowsBeforeCrawl) {
+            LockSupport.parkNanos(1_000_000);
+        }
     }
 
     /** The sum is only sure to match the count once no more rows arrive. */

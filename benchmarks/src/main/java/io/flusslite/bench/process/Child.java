@@ -47,6 +47,10 @@ public final class Child {
         return terminated ? pastCpu : pastCpu.plus(Machine.cpu(process.toHandle()));
     }
 
+    Footprint footprint() {
+        return terminated ? Footprint.NONE : Footprint.of(process.pid());
+    }
+
     /** Sends SIGTERM and waits for a clean exit. */
     public void terminate() {
         // An ended process tells no CPU time, so the last reading before the end stands for it.

@@ -33,6 +33,14 @@ public final class Patience {
         }
     }
 
+    /** For where the time itself is what is wanted. */
+    public static void letPass(Duration time) {
+        long end = System.nanoTime() + time.toNanos();
+        for (long left = time.toNanos(); left > 0; left = end - System.nanoTime()) {
+            LockSupport.parkNanos(left);
+        }
+    }
+
     /** For a client that answers "not yet" with exceptions of many kinds. */
     public static boolean holdsYet(BooleanSupplier condition) {
         try {

@@ -44,6 +44,10 @@ public final class Servers {
         }
     }
 
+    public boolean areRunning() {
+        return running != null;
+    }
+
     public String address() {
         return requireNonNull(running, "No server is running").address;
     }
@@ -76,6 +80,11 @@ public final class Servers {
     /** The CPU time that the running servers have used since they started. */
     public Duration cpu() {
         return children.stream().map(Child::cpu).reduce(Duration.ZERO, Duration::plus);
+    }
+
+    /** What the running servers hold together. */
+    public Footprint footprint() {
+        return children.stream().map(Child::footprint).reduce(Footprint.NONE, Footprint::plus);
     }
 
     public String logTails() {

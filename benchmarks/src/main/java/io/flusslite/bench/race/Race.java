@@ -34,7 +34,7 @@ public final class Race implements AutoCloseable {
     private final Contender<?> ours;
     private final FlussLite oursDurable;
     private final Contender<?> oursSecured;
-    private final Contender<?> theirs;
+    private final Optional<? extends Contender<?>> theirs;
     private final List<Contender<?>> everyone;
     private final int rounds;
     private final Consumer<String> progress;
@@ -49,14 +49,17 @@ public final class Race implements AutoCloseable {
             Contender<?> ours,
             FlussLite oursDurable,
             Contender<?> oursSecured,
-            Contender<?> theirs,
+            Optional<? extends Contender<?>> theirs,
             int rounds,
             Consumer<String> progress) {
         this.ours = ours;
         this.oursDurable = oursDurable;
         this.theirs = theirs;
         this.oursSecured = oursSecured;
-        this.everyone = List.of(ours, oursDurable, oursSecured, theirs);
+        this.everyone =
+                Stream.<Contender<?>>concat(
+                                Stream.of(ours, oursDurable, oursSecured), theirs.stream())
+                        .toList();
         this.rounds = rounds;
         this.progress = progress;
     }
@@ -71,7 +74,10 @@ public final class Race implements AutoCloseable {
         field.forEach(contender -> contender.serve(workload.aim()));
         workload.baseline().ifPresent(other -> ours.serve(other.aim()));
         List<List<Heat>> byData =
-                dataSets.stream().map(data -> heats(workload, data, field)).toList();
+                dataSets.stream()
+                        .filter(workload::runsOn)
+                        .map(data -> heats(workload, data, field))
+                        .toList();
         List<Result> results = new ArrayList<>();
         for (String name : workload.resultNames()) {
             int lap = results.size();
@@ -124,12 +130,12 @@ public final class Race implements AutoCloseable {
     }
 
     private List<Contender<?>> field(Workload workload) {
-        if (workload.baseline().isPresent()) {
+        if (workload.baseline().isPresent() || theirs.isEmpty()) {
             return List.of(workload.isSecured() ? oursSecured : ours);
         }
         return workload.waitsForWrites()
-                ? List.of(ours, oursDurable, theirs)
-                : List.of(ours, theirs);
+                ? List.of(ours, oursDurable, theirs.get())
+                : List.of(ours, theirs.get());
     }
 
     private List<List<Duration>> turns(Drill drill, int size, String title) {
@@ -218,6 +224,8 @@ public final class Race implements AutoCloseable {
         /** For each round, its laps. */
         private final List<List<Turn>> timed = new ArrayList<>();
 
+        private double peakMebibytes;
+
         Lane(
                 Workload workload,
                 DataSet data,
@@ -230,6 +238,7 @@ public final class Race implements AutoCloseable {
             this.notes = notes;
             title = data.name() + ", " + name;
             progress.accept(workload.name() + ", " + title + ": preparing");
+            takeAim();
             trial = workload.prepare(contender, data);
             shorterTrial =
                     Optional.of(workload.warmUpShare())
@@ -260,10 +269,20 @@ public final class Race implements AutoCloseable {
                         "An idle server was busy during " + contender.name() + "'s " + label + ".");
             }
             timed.add(laps);
+            peakMebibytes =
+                    Math.max(peakMebibytes, contender.servers().footprint().peakMebibytes());
         }
 
         Score score(int lap) {
-            return Score.of(name, timed.stream().map(laps -> laps.get(lap)).toList());
+            return Score.of(
+                    name, timed.stream().map(laps -> laps.get(lap)).toList(), peakMebibytes);
+        }
+
+        /** A workload and its baseline share a contender, and may want different tables of it. */
+        private void takeAim() {
+            if (contender.servers().areRunning()) {
+                contender.serve(workload.aim());
+            }
         }
 
         private static boolean wasDisturbed(List<Turn> laps) {
@@ -276,6 +295,7 @@ public final class Race implements AutoCloseable {
                             .filter(other -> !other.equals(contender))
                             .map(Contender::servers)
                             .toList();
+            takeAim();
             Stopwatch stopwatch = new Stopwatch(contender.servers(), idle);
             comeToRest();
             double figure = taken.run(stopwatch);

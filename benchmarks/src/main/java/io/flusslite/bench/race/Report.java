@@ -28,13 +28,22 @@ public record Report(
 
     public static final int VERSION = 1;
 
-    private static final String LINE = "%-17s %-13s %-18s %9s %19s %7s %7s %6s";
+    private static final String LINE = "%-20s %-13s %-20s %9s %19s %7s %7s %8s %6s";
 
     /** The table for people. */
     public String text() {
         List<String> lines = new ArrayList<>();
         lines.add(
-                line("workload", "data", "system", "median", "range", "client", "server", "ratio"));
+                line(
+                        "workload",
+                        "data",
+                        "system",
+                        "median",
+                        "range",
+                        "client",
+                        "server",
+                        "server",
+                        "ratio"));
         for (Result result : results) {
             lines.add("");
             lines.add(
@@ -46,6 +55,7 @@ public record Report(
                             "",
                             "CPU s",
                             "CPU s",
+                            "peak MiB",
                             ratio(result.ratio())));
             result.dataSets().forEach(heat -> lines.addAll(lines(heat)));
         }
@@ -91,9 +101,12 @@ public record Report(
                                     : figure(score.min()) + " to " + figure(score.max()),
                             cpu(score.clientCpuSeconds()),
                             cpu(score.serverCpuSeconds()),
+                            score.serverPeakMebibytes() == null
+                                    ? ""
+                                    : Math.round(score.serverPeakMebibytes()),
                             lines.isEmpty() ? ratio(heat.ratio()) : ""));
         }
-        heat.notes().forEach(note -> lines.add(line("", "", "! " + note, "", "", "", "", "")));
+        heat.notes().forEach(note -> lines.add(line("", "", "! " + note, "", "", "", "", "", "")));
         return lines;
     }
 

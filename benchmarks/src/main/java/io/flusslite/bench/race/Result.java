@@ -25,14 +25,18 @@ public record Result(String name, double ratio, String unit, List<Heat> dataSets
         }
     }
 
-    /** One contender's timed turns. The CPU seconds are medians, for one turn; a drill has none. */
+    /**
+     * One contender's timed turns. The CPU seconds are medians, for one turn, and the peak is since
+     * the servers' start. A drill has neither.
+     */
     public record Score(
             String name,
             double median,
             double min,
             double max,
             @Nullable Double clientCpuSeconds,
-            @Nullable Double serverCpuSeconds) {
+            @Nullable Double serverCpuSeconds,
+            @Nullable Double serverPeakMebibytes) {
 
         static final String TARGET = "target";
 
@@ -40,10 +44,16 @@ public record Result(String name, double ratio, String unit, List<Heat> dataSets
             double[] seconds =
                     times.stream().mapToDouble(time -> time.toNanos() / 1e9).sorted().toArray();
             return new Score(
-                    name, middle(seconds), seconds[0], seconds[seconds.length - 1], null, null);
+                    name,
+                    middle(seconds),
+                    seconds[0],
+                    seconds[seconds.length - 1],
+                    null,
+                    null,
+                    null);
         }
 
-        static Score of(String name, List<Turn> turns) {
+        static Score of(String name, List<Turn> turns, double peakMebibytes) {
             double[] figures = sorted(turns, Turn::figure);
             return new Score(
                     name,
@@ -51,7 +61,8 @@ public record Result(String name, double ratio, String unit, List<Heat> dataSets
                     figures[0],
                     figures[figures.length - 1],
                     middle(sorted(turns, turn -> turn.seconds().clientCpu())),
-                    middle(sorted(turns, turn -> turn.seconds().serverCpu())));
+                    middle(sorted(turns, turn -> turn.seconds().serverCpu())),
+                    peakMebibytes);
         }
 
         private static double[] sorted(List<Turn> turns, ToDoubleFunction<Turn> value) {

@@ -4,6 +4,7 @@ package io.flusslite.bench.race;
 public enum Unit {
     ROWS_PER_SECOND("rows/s"),
     BYTES_PER_ROW("bytes/row"),
+    MEBIBYTES("MiB"),
     SECONDS("s"),
     MICROSECONDS("us");
 
@@ -21,7 +22,7 @@ public enum Unit {
     double advantage(double figure, double other) {
         return switch (this) {
             case ROWS_PER_SECOND -> figure / other;
-            case BYTES_PER_ROW, SECONDS, MICROSECONDS -> other / figure;
+            case BYTES_PER_ROW, MEBIBYTES, SECONDS, MICROSECONDS -> other / figure;
         };
     }
 }

@@ -60,6 +60,10 @@ public non-sealed interface Workload extends Event {
         return false;
     }
 
+    default boolean runsOn(DataSet data) {
+        return true;
+    }
+
     /** The share of the rows that a warm-up turn takes. With 0 there is no warm-up. */
     default double warmUpShare() {
         return 1;

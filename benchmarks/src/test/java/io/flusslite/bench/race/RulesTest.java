@@ -30,8 +30,9 @@ class RulesTest {
 
     @Test
     void aScoreIsTheMedianWithItsRange() {
-        assertThat(Score.of("a", turns("9 1 2"))).isEqualTo(new Score("a", 2, 1, 9, 0.5, 0.25));
-        assertThat(Score.of("a", turns("9 1 2 4")).median()).isEqualTo(3);
+        assertThat(Score.of("a", turns("9 1 2"), 80))
+                .isEqualTo(new Score("a", 2, 1, 9, 0.5, 0.25, 80.0));
+        assertThat(Score.of("a", turns("9 1 2 4"), 80).median()).isEqualTo(3);
     }
 
     @Test
@@ -54,6 +55,12 @@ class RulesTest {
     void aTurnIsDisturbedWhenIdleServersWork() {
         assertThat(new Turn(1, new Stopwatch.Reading(10, 1, 1, 0.2)).wasDisturbed()).isFalse();
         assertThat(new Turn(1, new Stopwatch.Reading(10, 1, 1, 1)).wasDisturbed()).isTrue();
+    }
+
+    @Test
+    void growthAfterTheFirstThirdIsDrift() {
+        assertThat(Drift.of(List.of(1.0, 5.0, 9.0, 7.0, 6.0, 9.5)).isLevel()).isTrue();
+        assertThat(Drift.of(List.of(1.0, 2.0, 3.0, 4.0, 5.0, 6.0)).isLevel()).isFalse();
     }
 
     private static List<Turn> turns(String figures) {
