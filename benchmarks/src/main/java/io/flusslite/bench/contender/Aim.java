@@ -11,8 +11,10 @@ public enum Aim {
 
     /** Lookups per second. */
     LOOKUPS,
-    /** A quick answer to a single call. */
-    LATENCY,
+    /** A quick answer to a single lookup. */
+    LOOKUP_LATENCY,
+    /** A single row that is soon read. */
+    WRITE_LATENCY,
     /** A quick start, and little memory with nothing to do. */
     IDLE,
     /** Rows per second, over very many buckets. Only fluss-lite runs this. */

@@ -38,7 +38,23 @@ record FlussLiteScanner(LogScanner scanner, List<Long> stopOffsets) implements T
         scanner.close();
     }
 
-    static Checksum checksum(RowBatch batch, int firstRow, int endRow) {
+    /** As {@link #checksum(RowBatch, int, int)} for one row, without its preparation for many. */
+    static Checksum checksum(RowBatch batch, int row) {
+        long hash = RowHash.begin(batch.kind(row));
+        for (int i = 0; i < batch.columnCount(); i++) {
+            ColumnVector column = batch.column(i);
+            if (column.isNull(row)) {
+                throw new IllegalStateException("Wrong result: a NULL.");
+            }
+            hash =
+                    column instanceof BytesVector text
+                            ? RowHash.text(hash, text.data(), text.start(row), text.length(row))
+                            : RowHash.number(hash, ((LongVector) column).get(row));
+        }
+        return new Checksum(1, RowHash.end(hash));
+    }
+
+    private static Checksum checksum(RowBatch batch, int firstRow, int endRow) {
         LongVector[] numbers = columns(batch, LongVector.class).toArray(LongVector[]::new);
         BytesVector[] texts = columns(batch, BytesVector.class).toArray(BytesVector[]::new);
         long sum = 0;

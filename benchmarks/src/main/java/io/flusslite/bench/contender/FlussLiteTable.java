@@ -94,9 +94,7 @@ final class FlussLiteTable implements Table<Row> {
                                 .map(
                                         found ->
                                                 FlussLiteScanner.checksum(
-                                                        found.batch(),
-                                                        found.index(),
-                                                        found.index() + 1))
+                                                        found.batch(), found.index()))
                                 .orElse(Checksum.EMPTY);
             }
 

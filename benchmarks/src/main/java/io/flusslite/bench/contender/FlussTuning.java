@@ -72,9 +72,12 @@ public record FlussTuning(Map<String, String> overrides) {
             options.put("client.lookup.max-batch-size", "2048");
             options.put("client.lookup.batch-timeout", "5ms");
         }
-        if (aim == Aim.LATENCY) {
+        if (aim == Aim.LOOKUP_LATENCY) {
             // A batch of one is full, and so leaves at once.
             options.put("client.lookup.max-batch-size", "1");
+        }
+        if (aim == Aim.WRITE_LATENCY) {
+            // Its sender then spins for as long as the client is open.
             options.put("client.writer.batch-timeout", "0ms");
             options.put("client.scanner.log.fetch.wait-max-time", "1ms");
         }

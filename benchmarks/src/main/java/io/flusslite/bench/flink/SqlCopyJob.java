@@ -13,8 +13,8 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.CatalogDescriptor;
 
 /**
- * A streaming {@code INSERT INTO ... SELECT *} with a checkpoint each second, on a Flink of its
- * own.
+ * A streaming {@code INSERT INTO ... SELECT *} with a checkpoint each second, on the {@link
+ * Session}.
  */
 public final class SqlCopyJob {
     /** Each look is a call to the server. */
@@ -29,7 +29,7 @@ public final class SqlCopyJob {
             Map<String, String> sinkHints,
             long rows,
             Stopwatch stopwatch) {
-        Configuration options = SqlRead.configuration();
+        Configuration options = Session.configuration();
         options.setString("execution.checkpointing.interval", "1s");
         TableEnvironment flink = TableEnvironment.create(options);
         Table.SqlAddress source = from.sqlAddress();

@@ -4,7 +4,6 @@ import io.flusslite.bench.contender.Contender;
 import io.flusslite.bench.contender.Table;
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.Layout;
-import io.flusslite.bench.process.Machine;
 import io.flusslite.bench.process.Patience;
 import io.flusslite.bench.race.Stopwatch;
 import java.nio.file.Path;
@@ -22,14 +21,13 @@ import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.CatalogDescriptor;
 
-/** A streaming {@code SELECT *} from a table's start, on a Flink of its own inside this JVM. */
+/** A streaming {@code SELECT *} from a table's start, on the {@link Session}. */
 public final class SqlRead implements AutoCloseable {
-    static final int PARALLELISM = 2;
 
     /** How late the last row may be noticed. Looking more often would take CPU from the job. */
     private static final Duration PAUSE = Duration.ofMillis(2);
 
-    private final TableEnvironment flink = TableEnvironment.create(configuration());
+    private final TableEnvironment flink = TableEnvironment.create(Session.configuration());
     private final Layout layout;
     private final String statement;
 
@@ -171,27 +169,5 @@ public final class SqlRead implements AutoCloseable {
 
     private static String quoted(String text) {
         return "'" + text.replace("'", "''") + "'";
-    }
-
-    static Configuration configuration() {
-        return Configuration.fromMap(
-                Map.of(
-                        "parallelism.default",
-                        Integer.toString(PARALLELISM),
-                        // Otherwise Flink copies each row, and that is most of what gets timed.
-                        "pipeline.object-reuse",
-                        "true",
-                        "restart-strategy.type",
-                        "none",
-                        "rest.address",
-                        Machine.LOOPBACK,
-                        "rest.bind-address",
-                        Machine.LOOPBACK,
-                        "rest.bind-port",
-                        "0",
-                        "jobmanager.bind-host",
-                        Machine.LOOPBACK,
-                        "taskmanager.bind-host",
-                        Machine.LOOPBACK));
     }
 }

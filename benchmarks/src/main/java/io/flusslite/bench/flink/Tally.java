@@ -27,7 +27,7 @@ final class Tally implements AutoCloseable {
     private long rowsBeforeCrawl = Long.MAX_VALUE;
 
     /** For each subtask its count of rows and then its sum, which only it writes. */
-    private final AtomicLongArray slots = new AtomicLongArray((SqlRead.PARALLELISM + 1) * STRIDE);
+    private final AtomicLongArray slots = new AtomicLongArray((Session.PARALLELISM + 1) * STRIDE);
 
     private Tally(Layout layout, Runnable onFirstRow) {
         this.layout = layout;
@@ -62,7 +62,7 @@ final class Tally implements AutoCloseable {
      * Set it before the job runs.
      */
     void crawlAfter(long rows) {
-        rowsBeforeCrawl = rows / SqlRead.PARALLELISM;
+        rowsBeforeCrawl = rows / Session.PARALLELISM;
     }
 
     void add(int subtask, long rowHash) {

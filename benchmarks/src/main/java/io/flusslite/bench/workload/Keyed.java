@@ -25,7 +25,12 @@ record Keyed<R>(Table<R> table, List<R> wanted, Checksum expected) {
         load.writeTo(table);
         List<Row> rows = new ArrayList<>(data.version(0));
         Collections.shuffle(rows, new Random(2));
-        List<Row> picked = List.copyOf(rows.subList(0, Math.max(1, (int) (rows.size() * share))));
+        List<Row> picked =
+                rows.stream()
+                        .limit(Math.max(1, (int) (rows.size() * share)))
+                        .map(row -> row.inPass(0)) // Copies, which lie in memory in the order of
+                        // their use.
+                        .toList();
         return new Keyed<>(
                 table,
                 contender.input(data.layout(), picked),

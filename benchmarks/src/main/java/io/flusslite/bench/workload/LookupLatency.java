@@ -27,7 +27,7 @@ public final class LookupLatency implements Workload {
 
     @Override
     public Aim aim() {
-        return Aim.LATENCY;
+        return Aim.LOOKUP_LATENCY;
     }
 
     @Override

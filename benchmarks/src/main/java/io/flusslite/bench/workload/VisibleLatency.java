@@ -38,7 +38,7 @@ public final class VisibleLatency implements Workload {
 
     @Override
     public Aim aim() {
-        return Aim.LATENCY;
+        return Aim.WRITE_LATENCY;
     }
 
     @Override
