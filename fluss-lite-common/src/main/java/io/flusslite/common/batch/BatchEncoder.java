@@ -27,17 +27,33 @@ public final class BatchEncoder {
 
     /** An encoder for rows that hold {@code columns}, in that order. */
     public BatchEncoder(int schemaId, List<Column> columns, Compression compression) {
-        this(schemaId, columns, compression, /* withStatistics= */ false);
+        this(
+                schemaId,
+                columns,
+                new ChunkWriter(compression, /* packsText= */ true),
+                /* withStatistics= */ false);
     }
 
     /** An encoder of batches that a log stores as they are. They carry {@link Statistics}. */
     public static BatchEncoder forLog(Schema schema, Compression compression) {
         return new BatchEncoder(
-                schema.id(), schema.columns(), compression, /* withStatistics= */ true);
+                schema.id(),
+                schema.columns(),
+                new ChunkWriter(compression, /* packsText= */ true),
+                /* withStatistics= */ true);
+    }
+
+    /** An encoder of answers that someone waits for, and reads once. It spends no time on text. */
+    public static BatchEncoder forAnswers(int schemaId, List<Column> columns) {
+        return new BatchEncoder(
+                schemaId,
+                columns,
+                new ChunkWriter(Compression.NONE, /* packsText= */ false),
+                /* withStatistics= */ false);
     }
 
     private BatchEncoder(
-            int schemaId, List<Column> columns, Compression compression, boolean withStatistics) {
+            int schemaId, List<Column> columns, ChunkWriter chunks, boolean withStatistics) {
         this.schemaId = schemaId;
         this.columns = List.copyOf(columns);
         this.withStatistics = withStatistics;
@@ -45,7 +61,7 @@ public final class BatchEncoder {
         columnIdsAfterKinds =
                 IntStream.concat(IntStream.of(Batch.KINDS_CHUNK), IntStream.of(columnIds))
                         .toArray();
-        chunks = new ChunkWriter(compression);
+        this.chunks = chunks;
     }
 
     /** Encodes rows that belong to no writer, such as a snapshot's. */
@@ -70,7 +86,8 @@ public final class BatchEncoder {
         int[] ends = new int[ids.length];
         out.truncate(0);
         int directoryEnd = Batch.FIXED_BYTES + ids.length * Batch.ENTRY_BYTES;
-        out.reserve(directoryEnd);
+        out.reserve(directoryEnd + (int) rows.memoryBytes()); // Grows once, and not by steps.
+        out.truncate(directoryEnd);
         boolean describes = withStatistics && rows.memoryBytes() >= MIN_BYTES_FOR_STATISTICS;
         List<byte[]> statistics = new ArrayList<>();
         for (int chunk = 0; chunk < ids.length; chunk++) {

@@ -13,6 +13,7 @@ import io.flusslite.common.table.Compression;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes one column of a batch. {@link ChunkReader} is its mirror.
@@ -41,7 +42,8 @@ final class ChunkWriter {
     private static final int SAMPLE_BYTES = 4_096;
 
     private final Compression compression;
-    private final Compressor compressor;
+    private final boolean packsText;
+    private @Nullable Compressor compressor;
     private final LongCodec numbers = new LongCodec();
     private final TextCodec text = new TextCodec();
     private final ValueDictionary dictionary = new ValueDictionary();
@@ -53,9 +55,10 @@ final class ChunkWriter {
 
     private boolean usedDictionary;
 
-    ChunkWriter(Compression compression) {
+    /** Unless it {@code packsText}, text stays as it is, with no dictionary either. */
+    ChunkWriter(Compression compression, boolean packsText) {
+        this.packsText = packsText;
         this.compression = compression;
-        compressor = compression == Compression.ZSTD ? new ZstdCompressor() : new Lz4Compressor();
     }
 
     void write(ColumnVector column, ByteSink out) {
@@ -124,7 +127,7 @@ final class ChunkWriter {
 
     private void writeBytes(BytesVector bytes, ByteSink out) {
         long[] codes = new long[0];
-        if (dictionary.build(bytes, scratch(bytes.size()))) {
+        if (packsText && dictionary.build(bytes, scratch(bytes.size()))) {
             codes = Arrays.copyOf(scratch, bytes.size()); // The strings need the scratch too.
         }
         usedDictionary = codes.length > 0;
@@ -147,7 +150,7 @@ final class ChunkWriter {
         numbers.write(lengths, strings.size(), out);
         int length = strings.start(strings.size());
         compressing |= compression == Compression.AUTO && isRepetitive(strings.data(), length);
-        if (compressing) {
+        if (compressing || !packsText) {
             TextCodec.writeRaw(strings.data(), length, out); // Packing would hide the repeats.
         } else {
             text.write(strings.data(), length, out);
@@ -161,6 +164,11 @@ final class ChunkWriter {
     }
 
     private int compress(byte[] data, int from, int length) {
+        if (compressor
+                == null) { // Not before: its tables would be most of the work for a small batch.
+            compressor =
+                    compression == Compression.ZSTD ? new ZstdCompressor() : new Lz4Compressor();
+        }
         int room = compressor.maxCompressedLength(length);
         compressed.truncate(0);
         compressed.reserve(room);

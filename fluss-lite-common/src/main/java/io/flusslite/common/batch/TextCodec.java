@@ -29,10 +29,14 @@ final class TextCodec {
     /** How many bytes are looked at to guess the alphabet, before any is packed. */
     private static final int SAMPLE_BYTES = 2_048;
 
-    /** Marks a byte outside the alphabet. Shifted into a group it still leaves the sign bit set. */
-    private static final long ABSENT = -1;
+    /** Marks a byte outside the alphabet, and so sets the sign bit of its group. */
+    private static final int ABSENT = -1;
 
-    private final long[] indexOf = new long[256];
+    private static final int HALF_GROUP = GROUP / 2;
+
+    /** For each place in half a group and each byte, its index, shifted to that place. */
+    private int[] indexOf = new int[0];
+
     private final boolean[] seen = new boolean[256];
 
     /** Writes {@code text[0..length)}. The reader must know the length. */
@@ -117,23 +121,30 @@ final class TextCodec {
         }
         out.writeByte(ALPHABET);
         out.writeByte(size);
+        int width = width(size);
+        if (indexOf.length == 0) {
+            indexOf = new int[HALF_GROUP << Byte.SIZE];
+        }
+        int[] indexes = indexOf;
+        Arrays.fill(indexes, ABSENT);
         for (int letter = 0, next = 0; letter < seen.length; letter++) {
-            indexOf[letter] = seen[letter] ? next++ : ABSENT;
             if (seen[letter]) {
                 out.writeByte(letter);
+                for (int place = 0; place < HALF_GROUP; place++) {
+                    indexes[place << Byte.SIZE | letter] = next << (place * width);
+                }
+                next++;
             }
         }
-        int width = width(size);
+
         int wholeGroups = length / GROUP;
         int at = out.reserve((length + GROUP - 1) / GROUP * width);
         byte[] bytes = out.array();
-        long[] indexes = indexOf;
         for (int group = 0; group < wholeGroups; group++) {
             long word = Words.getLong(text, group * GROUP);
-            long packed = 0;
-            for (int i = GROUP - 1; i >= 0; i--) {
-                packed = packed << width | indexes[(int) (word >>> (i * Byte.SIZE)) & 0xFF];
-            }
+            long packed =
+                    pack((int) word, indexes)
+                            | pack((int) (word >>> Integer.SIZE), indexes) << (HALF_GROUP * width);
             if (packed < 0) {
                 return false;
             }
@@ -145,6 +156,13 @@ final class TextCodec {
         }
         Words.putLong(bytes, at + wholeGroups * width, tail);
         return tail >= 0;
+    }
+
+    private static long pack(int fourBytes, int[] indexes) {
+        return indexes[fourBytes & 0xFF]
+                | indexes[0x100 + (fourBytes >>> 8 & 0xFF)]
+                | indexes[0x200 + (fourBytes >>> 16 & 0xFF)]
+                | indexes[0x300 + (fourBytes >>> 24)];
     }
 
     private static int width(int alphabetSize) {

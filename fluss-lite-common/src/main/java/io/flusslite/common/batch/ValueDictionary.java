@@ -13,7 +13,7 @@ final class ValueDictionary {
     private static final int TRIAL_ROWS = 128;
 
     /** Each slot holds an entry's number plus 1, or 0. Never more than half full. */
-    private final short[] slots = new short[2 * MAX_ENTRIES];
+    private short[] slots = new short[0];
 
     private final BytesVector entries = new BytesVector();
 
@@ -27,7 +27,7 @@ final class ValueDictionary {
         if (rows < MIN_ROWS) {
             return false;
         }
-        Arrays.fill(slots, (short) 0);
+        slots = new short[2 * MAX_ENTRIES];
         entries.truncate(0);
         int maxEntries = Math.min(MAX_ENTRIES, rows / 2);
         for (int row = 0; row < rows; row++) {

@@ -65,6 +65,16 @@ public final class BytesVector extends ColumnVector {
         return start;
     }
 
+    /** Spares the copies of growing to so many values and bytes in all. */
+    public void makeRoom(int values, int bytes) {
+        if (bytes > data.length) {
+            data = Arrays.copyOf(data, bytes);
+        }
+        if (values >= offsets.length) {
+            offsets = Arrays.copyOf(offsets, values + 1);
+        }
+    }
+
     @Override
     public long memoryBytes() {
         return (long) BYTES_PER_VALUE * size + offsets[size];

@@ -43,7 +43,7 @@ public final class LongVector extends ColumnVector {
         }
         int newSize = size + to - from;
         if (newSize > values.length) {
-            values = Arrays.copyOf(values, grown(values.length, newSize));
+            makeRoom(grown(values.length, newSize));
         }
         long[] in = ((LongVector) source).values;
         long[] out = values;
@@ -52,6 +52,12 @@ public final class LongVector extends ColumnVector {
             out[i + shift] = in[rows[i]];
         }
         size = newSize;
+    }
+
+    void makeRoom(int count) {
+        if (count > values.length) {
+            values = Arrays.copyOf(values, count);
+        }
     }
 
     @Override

@@ -63,6 +63,22 @@ public final class RowBatch {
         kinds.appendSelected(source.kinds, rows, from, to);
     }
 
+    /** Spares most copies of growing to a multiple of another batch with the same types. */
+    public void makeRoom(RowBatch like, double times) {
+        double withSlack = times * 1.1;
+        int rows = (int) (like.size() * withSlack) + 2;
+        kinds.makeRoom(rows);
+        for (int i = 0; i < columns.length; i++) {
+            if (columns[i] instanceof LongVector longs) {
+                longs.makeRoom(rows);
+            } else if (columns[i] instanceof BytesVector bytes) {
+                bytes.makeRoom(
+                        rows,
+                        (int) (((BytesVector) like.columns[i]).start(like.size()) * withSlack));
+            }
+        }
+    }
+
     /** Keeps the first {@code newSize} rows. A row that was begun and not finished goes too. */
     public void truncate(int newSize) {
         kinds.truncate(newSize);

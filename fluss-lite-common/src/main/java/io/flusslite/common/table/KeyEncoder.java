@@ -83,6 +83,11 @@ public final class KeyEncoder {
         return out.toByteArray();
     }
 
+    public void encodeInto(BytesVector keys, RowBatch batch, int row) {
+        fill(batch, row);
+        keys.append(out.array(), 0, out.size());
+    }
+
     /** Throws if a row's primary key is NULL or too long. Cheap unless the key is nearly so. */
     public void validate(RowBatch batch, int row) {
         long textBytes = 0;

@@ -3,6 +3,7 @@ package io.flusslite.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.server.node.Node;
 import java.io.PrintWriter;
 import java.util.List;
 import picocli.CommandLine;
@@ -58,6 +59,9 @@ public final class Main {
     }
 
     public static void main(String[] args) {
+        if (args.length > 0 && args[0].equals("server")) {
+            Node.preload();
+        }
         System.exit(run(Streams.standard(), args));
     }
 

@@ -63,11 +63,11 @@ final class Arena {
         return bytes;
     }
 
-    void write(int word, byte[] bytes) {
+    void write(int word, byte[] bytes, int from, int length) {
         int page = word >>> PAGE_SHIFT;
-        for (int done = 0, at = offset(word); done < bytes.length; page++, at = 0) {
-            int part = Math.min(bytes.length - done, PAGE_BYTES - at);
-            pages[page].put(at, bytes, done, part);
+        for (int done = 0, at = offset(word); done < length; page++, at = 0) {
+            int part = Math.min(length - done, PAGE_BYTES - at);
+            pages[page].put(at, bytes, from + done, part);
             done += part;
         }
     }

@@ -14,6 +14,8 @@ import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.MutableColumnFamilyOptions;
 import org.rocksdb.MutableDBOptions;
 import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.ReadTier;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.SstFileWriter;
@@ -69,6 +71,13 @@ final class Database {
     /** For reading. */
     RocksDB rocks() {
         return db;
+    }
+
+    /** Throws rather than read from the disk. */
+    byte @Nullable [] getFromCache(byte[] key) throws RocksDBException {
+        try (ReadOptions cached = new ReadOptions().setReadTier(ReadTier.BLOCK_CACHE_TIER)) {
+            return db.get(cached, key);
+        }
     }
 
     /** What was written along with the latest rows. */

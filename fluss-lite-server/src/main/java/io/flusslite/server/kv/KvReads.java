@@ -8,7 +8,6 @@ import io.flusslite.common.protocol.DataMessages.PrefixLookup;
 import io.flusslite.common.protocol.DataMessages.PrefixRows;
 import io.flusslite.common.protocol.DataMessages.ReadSnapshot;
 import io.flusslite.common.protocol.DataMessages.SnapshotPage;
-import io.flusslite.common.table.Compression;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.type.Limits;
 import io.flusslite.server.disk.Heap;
@@ -21,10 +20,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a store into column batches, for snapshot pages and lookups. */
 public final class KvReads {
     private static final int MAX_PAGE_BYTES = Heap.scaled(8 << 20);
+
+    private static final int SAMPLE_ROWS = 32;
 
     private KvReads() {}
 
@@ -52,6 +54,9 @@ public final class KvReads {
                 scan.apply(
                         row -> {
                             bytes[0] += reader.append(row, ChangeKind.INSERT);
+                            if (rows.size() == SAMPLE_ROWS) {
+                                expect(rows, Limits.MAX_BATCH_ROWS, maxBytes);
+                            }
                             return rows.size() < Limits.MAX_BATCH_ROWS && bytes[0] < maxBytes;
                         });
         return new Response<>(new SnapshotPage(stoppedAt), encode(table, reader));
@@ -59,14 +64,31 @@ public final class KvReads {
 
     public static Response<LookedUp> lookup(
             KvStore store, TableDefinition table, List<Integer> columnIds, List<byte[]> keys) {
+        return lookup(store::getSome, table, columnIds, keys);
+    }
+
+    /** Empty unless it is a matter of microseconds: see {@link KvStore#getAtHand}. */
+    public static Optional<Response<LookedUp>> lookupAtHand(
+            KvStore store, TableDefinition table, List<Integer> columnIds, List<byte[]> keys) {
+        return store.getAtHand(keys).map(rows -> lookup(all -> rows, table, columnIds, keys));
+    }
+
+    private static Response<LookedUp> lookup(
+            Function<List<byte[]>, List<byte @Nullable []>> getSome,
+            TableDefinition table,
+            List<Integer> columnIds,
+            List<byte[]> keys) {
         StoredRowReader reader = new StoredRowReader(table, Set.copyOf(columnIds));
         BitSet found = new BitSet();
         int answered = 0;
         while (answered < keys.size() && reader.batch().memoryBytes() < MAX_PAGE_BYTES) {
-            for (byte[] row : store.getSome(keys.subList(answered, keys.size()))) {
+            for (byte[] row : getSome.apply(keys.subList(answered, keys.size()))) {
                 if (row != null) {
                     reader.append(row, ChangeKind.INSERT);
                     found.set(answered);
+                    if (reader.batch().size() == SAMPLE_ROWS) {
+                        expect(reader.batch(), keys.size(), MAX_PAGE_BYTES);
+                    }
                 }
                 answered++;
             }
@@ -102,13 +124,18 @@ public final class KvReads {
         return new Response<>(new PrefixRows(counts, stoppedAt), encode(table, reader));
     }
 
-    /** These batches are read once and never stored, so general compression would not pay. */
+    /** Makes room for rows like those so far, up to either limit. */
+    private static void expect(RowBatch rows, int maxRows, int maxBytes) {
+        rows.makeRoom(
+                rows,
+                Math.min((double) maxRows / rows.size(), (double) maxBytes / rows.memoryBytes()));
+    }
+
     private static List<ByteBuffer> encode(TableDefinition table, StoredRowReader reader) {
         if (reader.batch().size() == 0) {
             return List.of();
         }
-        BatchEncoder encoder =
-                new BatchEncoder(table.schema().id(), reader.columns(), Compression.NONE);
+        BatchEncoder encoder = BatchEncoder.forAnswers(table.schema().id(), reader.columns());
         return List.of(ByteBuffer.wrap(encoder.encode(reader.batch())));
     }
 }

@@ -43,13 +43,14 @@ public final class KvStore implements Closeable {
     /** The most that one get may load, were every row as large as the largest. */
     private static final int MAX_GET_BYTES = Heap.scaled(8 << 20);
 
-    private static final int MAX_GET_KEYS = 8_192;
+    /** So few that the rows are still in the processor's cache when they are used. */
+    private static final int MAX_GET_KEYS = 512;
+
+    private static final int MAX_KEYS_AT_HAND = 16;
+    private static final int MAX_BYTES_AT_HAND = 64 << 10;
 
     /** The store holds the changelog below {@code offset}, whose last record has {@code epoch}. */
     public record Applied(long tableId, long offset, int epoch) {}
-
-    /** A key's new row, or with null its removal. */
-    public record Mutation(byte[] key, byte @Nullable [] row) {}
 
     /** Takes rows in key order, and says whether it wants another. */
     public interface RowSink {
@@ -114,14 +115,31 @@ public final class KvStore implements Closeable {
         return whileOpen(() -> get(keys.subList(0, Math.min(keys.size(), affordable))));
     }
 
+    /**
+     * The row, or null, of every key, if they are few and small, and need no wait for the disk or a
+     * lock.
+     */
+    public Optional<List<byte @Nullable []>> getAtHand(List<byte[]> keys) {
+        if (keys.size() > MAX_KEYS_AT_HAND
+                || (long) keys.size() * largestRowBytes > MAX_BYTES_AT_HAND
+                || !lifetime.readLock().tryLock()) {
+            return Optional.empty();
+        }
+        try {
+            return closed ? Optional.empty() : recent.unlessBusy(() -> getFromMemory(keys));
+        } finally {
+            lifetime.readLock().unlock();
+        }
+    }
+
     /** Applies the mutations in order, all or none. For one thread at a time. */
-    public void apply(List<Mutation> mutations, Applied reached) {
+    public void apply(Mutations mutations, Applied reached) {
         if (hasFailedToDrain) {
             drainSealed(); // Or writes would only fill memory.
         }
         int largest = largestRowBytes;
-        for (Mutation mutation : mutations) {
-            largest = Math.max(largest, mutation.row() == null ? 0 : mutation.row().length);
+        for (int i = 0; i < mutations.size(); i++) {
+            largest = Math.max(largest, mutations.rows().length(i));
         }
         largestRowBytes = largest;
         long weight = whileOpen(() -> recent.putAll(mutations, reached));
@@ -309,6 +327,22 @@ public final class KvStore implements Closeable {
             unknown.stream().forEach(i -> rows[i] = found.next());
         }
         return Arrays.asList(rows);
+    }
+
+    private Optional<List<byte @Nullable []>> getFromMemory(List<byte[]> keys) {
+        byte[] @Nullable [] rows = new byte[keys.size()][];
+        BitSet unknown = recent.getAll(keys, rows);
+        Database open = database;
+        try {
+            for (int i = unknown.nextSetBit(0);
+                    i >= 0 && open != null;
+                    i = unknown.nextSetBit(i + 1)) {
+                rows[i] = open.getFromCache(keys.get(i));
+            }
+            return Optional.of(Arrays.asList(rows));
+        } catch (RocksDBException notInTheCache) {
+            return Optional.empty(); // If it is worse than that, the read from the disk says so.
+        }
     }
 
     private Database database() throws RocksDBException, IOException {

@@ -21,11 +21,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +34,6 @@ import org.jspecify.annotations.Nullable;
 public final class KvWriter {
     /** The overlay counts as full at this size. */
     private static final long MAX_UNCOMMITTED_BYTES = Heap.scaled(8 << 20);
-
-    /** What the objects of a mutation take, beside its key and row. */
-    private static final int MUTATION_OVERHEAD_BYTES = 128;
 
     /** A changelog batch ends once it is this large. A -U/+U pair is never split. */
     private static final int BATCH_BYTES = 1 << 20;
@@ -58,31 +52,10 @@ public final class KvWriter {
     }
 
     /** The mutations of one changelog batch, and what the store holds after them. */
-    private record Uncommitted(List<KvStore.Mutation> mutations, KvStore.Applied applied) {}
+    private record Uncommitted(Mutations mutations, KvStore.Applied applied) {}
 
     /** A changelog batch that is not in the log yet. */
-    private record Piece(Batch batch, List<KvStore.Mutation> mutations) {}
-
-    private record Key(byte[] bytes) implements Comparable<Key> {
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Key key && Arrays.equals(bytes, key.bytes);
-        }
-
-        @Override
-        public int hashCode() {
-            int hash = 0;
-            for (byte b : bytes) {
-                hash = hash * 0x01000193 + b; // 31 would make neighbouring numbers collide.
-            }
-            return hash;
-        }
-
-        @Override
-        public int compareTo(Key other) {
-            return Arrays.compareUnsigned(bytes, other.bytes);
-        }
-    }
+    private record Piece(Batch batch, Mutations mutations) {}
 
     private final TableInfo table;
     private final KvStore store;
@@ -91,8 +64,7 @@ public final class KvWriter {
     private final RowValidator validator;
 
     private final Deque<Uncommitted> uncommitted = new ArrayDeque<>();
-    private Map<Key, KvStore.Mutation> overlay = new HashMap<>();
-    private long overlayBytes;
+    private Overlay overlay = new Overlay();
 
     public KvWriter(TableInfo table, KvStore store) {
         this.table = table;
@@ -134,19 +106,18 @@ public final class KvWriter {
         StoredRowReader deletes =
                 new StoredRowReader(table.definition(), Set.copyOf(Column.ids(schema.columns())));
         BatchEncoder encoder = BatchEncoder.forLog(schema, table.definition().compression());
-        List<KvStore.Mutation> mutations = new ArrayList<>();
+        Mutations mutations = new Mutations();
         List<byte[]> all = removal.keys();
         for (int next = 0; next < all.size(); ) {
             for (byte[] committed : store.getSome(all.subList(next, all.size()))) {
                 byte[] key = all.get(next++);
-                KvStore.Mutation earlier = overlay.get(new Key(key));
-                byte[] row = earlier == null ? committed : earlier.row();
+                byte[] row = overlay.row(key, committed);
                 if (row != null
                         && StoredRowReader.commitTimeMillis(row) <= removal.writtenByMillis()) {
                     deletes.append(row, ChangeKind.DELETE);
-                    mutations.add(new KvStore.Mutation(key, null));
+                    mutations.add(key, null);
                 }
-                if (!mutations.isEmpty()
+                if (mutations.size() > 0
                         && (next == all.size() || deletes.batch().memoryBytes() >= BATCH_BYTES)) {
                     Batch batch =
                             Batch.header(
@@ -158,8 +129,8 @@ public final class KvWriter {
                     log.append(batch);
                     uncommitted.add(
                             new Uncommitted(mutations, appliedBy(batch, batch.endOffset())));
-                    mutations.forEach(this::putInOverlay);
-                    mutations = new ArrayList<>();
+                    overlay.noteAll(mutations);
+                    mutations = new Mutations();
                     deletes.batch().truncate(0);
                 }
             }
@@ -168,7 +139,7 @@ public final class KvWriter {
 
     /** Whether to commit before writing more. A small request can hold a great many rows. */
     public boolean isFull() {
-        return overlayBytes >= MAX_UNCOMMITTED_BYTES;
+        return overlay.memoryBytes() >= MAX_UNCOMMITTED_BYTES;
     }
 
     /** Applies the changes below a committed offset to the store. */
@@ -184,31 +155,22 @@ public final class KvWriter {
     /** Applies the offsets {@code [from, to)} of a committed changelog batch. */
     public void replay(Batch changelog, long from, long to) {
         RowBatch rows = decoder.decode(changelog);
-        StoredRowWriter writer = new StoredRowWriter();
-        List<KvStore.Mutation> mutations = new ArrayList<>(rows.size());
+        StoredRowWriter writer = new StoredRowWriter(table.schema().id());
+        Mutations mutations = Mutations.withRoomFor(rows, Integer.MAX_VALUE);
         for (int row = (int) (from - changelog.baseOffset());
                 row < to - changelog.baseOffset();
                 row++) {
-            if (rows.kind(row) != ChangeKind.UPDATE_BEFORE) {
-                mutations.add(
-                        mutation(
-                                keys.encode(rows, row),
-                                rows,
-                                row,
-                                changelog.commitTimeMillis(),
-                                writer));
+            ChangeKind kind = rows.kind(row);
+            if (kind != ChangeKind.UPDATE_BEFORE) {
+                keys.encodeInto(mutations.keys(), rows, row);
+                if (kind == ChangeKind.DELETE) {
+                    mutations.rows().appendNull();
+                } else {
+                    writer.write(rows, row, changelog.commitTimeMillis(), mutations.rows());
+                }
             }
         }
         store.apply(mutations, appliedBy(changelog, to));
-    }
-
-    private KvStore.Mutation mutation(
-            byte[] key, RowBatch rows, int row, long commitTimeMillis, StoredRowWriter writer) {
-        return new KvStore.Mutation(
-                key,
-                rows.kind(row).isRetraction()
-                        ? null
-                        : writer.write(rows, row, table.schema().id(), commitTimeMillis));
     }
 
     private KvStore.Applied appliedBy(Batch changelog, long offset) {
@@ -226,19 +188,8 @@ public final class KvWriter {
     }
 
     private void rebuildOverlay() {
-        overlay = new HashMap<>();
-        overlayBytes = 0;
-        for (Uncommitted batch : uncommitted) {
-            batch.mutations().forEach(this::putInOverlay);
-        }
-    }
-
-    private void putInOverlay(KvStore.Mutation mutation) {
-        overlayBytes +=
-                MUTATION_OVERHEAD_BYTES
-                        + mutation.key().length
-                        + (mutation.row() == null ? 0 : mutation.row().length);
-        overlay.put(new Key(mutation.key()), mutation);
+        overlay = new Overlay();
+        uncommitted.forEach(batch -> overlay.noteAll(batch.mutations()));
     }
 
     /** The work on one incoming batch. Its buffers go with it, so an idle bucket holds none. */
@@ -247,16 +198,16 @@ public final class KvWriter {
         private final RowBatch rows;
         private final long commitTimeMillis;
         private final Changelog log;
-        private final StoredRowWriter writer = new StoredRowWriter();
+        private final StoredRowWriter writer = new StoredRowWriter(table.schema().id());
         private final StoredRowReader changes;
         private final BatchEncoder encoder;
-        private List<KvStore.Mutation> mutations = new ArrayList<>();
+        private Mutations mutations;
 
         private final Merge merge;
         private final boolean logsOldRows =
                 table.definition().changelogImage() == ChangelogImage.FULL;
         private final List<Piece> pieces = new ArrayList<>();
-        private final long overlayBytesBefore = overlayBytes;
+        private final long overlayBytesBefore = overlay.memoryBytes();
         private long pieceBytes;
 
         Derivation(
@@ -271,6 +222,8 @@ public final class KvWriter {
                     new StoredRowReader(
                             table.definition(), Set.copyOf(Column.ids(schema.columns())));
             encoder = BatchEncoder.forLog(schema, table.definition().compression());
+            mutations = Mutations.withRoomFor(rows, BATCH_BYTES);
+            changes.batch().makeRoom(rows, Math.min(2, (double) BATCH_BYTES / rows.memoryBytes()));
         }
 
         void run(int firstRow) throws IOException {
@@ -298,8 +251,7 @@ public final class KvWriter {
         }
 
         private void change(int row, byte[] key, byte @Nullable [] committed) {
-            KvStore.Mutation earlier = overlay.get(new Key(key));
-            byte[] before = earlier == null ? committed : earlier.row();
+            byte[] before = overlay.row(key, committed);
             Merge.Outcome outcome = merge.decide(before, rows, row);
             if (outcome == Merge.Outcome.UNCHANGED) {
                 return;
@@ -308,8 +260,10 @@ public final class KvWriter {
             if (before != null && (removes || logsOldRows)) {
                 changes.append(before, removes ? ChangeKind.DELETE : ChangeKind.UPDATE_BEFORE);
             }
-            byte[] after = null;
-            if (!removes) {
+            mutations.keys().append(key);
+            if (removes) {
+                mutations.rows().appendNull();
+            } else {
                 boolean merged = outcome == Merge.Outcome.TAKES_MERGED;
                 RowBatch source = merged ? merge.merged() : rows;
                 int at = merged ? 0 : row;
@@ -318,15 +272,13 @@ public final class KvWriter {
                                 source,
                                 at,
                                 before == null ? ChangeKind.INSERT : ChangeKind.UPDATE_AFTER);
-                after = writer.write(source, at, table.schema().id(), commitTimeMillis);
+                writer.write(source, at, commitTimeMillis, mutations.rows());
             }
-            KvStore.Mutation mutation = new KvStore.Mutation(key, after);
-            putInOverlay(mutation);
-            mutations.add(mutation);
+            overlay.note(mutations, mutations.size() - 1);
         }
 
         private void requireRoom() {
-            if (pieceBytes + overlayBytes - overlayBytesBefore > MAX_MERGED_BYTES) {
+            if (pieceBytes + overlay.memoryBytes() - overlayBytesBefore > MAX_MERGED_BYTES) {
                 throw FlussLiteException.of(
                         ErrorCode.LIMIT_EXCEEDED,
                         "A batch of %d rows for %s merges into more than %s of rows. Lower 'client.writer.batch-size'.",
@@ -355,7 +307,10 @@ public final class KvWriter {
             byte[] bytes = encoder.encode(changes.batch(), incoming.writerId(), sequence);
             pieces.add(new Piece(Batch.header(ByteBuffer.wrap(bytes)), mutations));
             pieceBytes += bytes.length;
-            mutations = new ArrayList<>();
+            mutations =
+                    rowsDone < rows.size()
+                            ? Mutations.withRoomFor(rows, BATCH_BYTES)
+                            : new Mutations();
             changes.batch().truncate(0);
         }
     }

@@ -2,10 +2,12 @@ package io.flusslite.server.kv;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
@@ -33,7 +35,7 @@ final class RecentRows {
     }
 
     /** Returns the open buffer's {@link Drains#weight}. */
-    long putAll(List<KvStore.Mutation> mutations, KvStore.Applied applied) {
+    long putAll(Mutations mutations, KvStore.Applied applied) {
         lock.writeLock().lock();
         try {
             RowBuffer rows = open == null ? newBuffer.get() : open;
@@ -53,11 +55,18 @@ final class RecentRows {
     BitSet getAll(List<byte[]> keys, byte[] @Nullable [] rows) {
         BitSet unknown = new BitSet();
         unknown.set(0, keys.size());
+        int[] hashes = new int[keys.size()];
+        Arrays.setAll(hashes, i -> KeyBytes.hash(keys.get(i)));
         lock.readLock().lock();
         try {
             for (Layer layer : layers) {
+                int prefetchedTo = 0;
                 for (int i = unknown.nextSetBit(0); i >= 0; i = unknown.nextSetBit(i + 1)) {
-                    int entry = layer.rows().find(keys.get(i));
+                    if (i >= prefetchedTo) {
+                        layer.rows().prefetch(hashes, i);
+                        prefetchedTo = i + RowBuffer.PREFETCH_KEYS;
+                    }
+                    int entry = layer.rows().find(keys.get(i), hashes[i]);
                     if (entry != RowBuffer.ABSENT) {
                         rows[i] = layer.rows().row(entry);
                         unknown.clear(i);
@@ -65,6 +74,18 @@ final class RecentRows {
                 }
             }
             return unknown;
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    /** Runs a read, unless a write is under way. */
+    <T> Optional<T> unlessBusy(Supplier<Optional<T>> read) {
+        if (!lock.readLock().tryLock()) {
+            return Optional.empty();
+        }
+        try {
+            return read.get();
         } finally {
             lock.readLock().unlock();
         }

@@ -1,10 +1,8 @@
 package io.flusslite.server.kv;
 
-import io.flusslite.common.column.Words;
+import io.flusslite.common.column.BytesVector;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +21,6 @@ final class RowBuffer {
     static final int ABSENT = 0;
 
     private static final int MIN_SLOTS = PagePool.PAGE_BYTES / Long.BYTES;
-    private static final long ODD = 0x9E3779B97F4A7C15L;
 
     private static final int HEAD_WORDS = 1;
     private static final int ROOM_SHIFT = 25;
@@ -31,8 +28,17 @@ final class RowBuffer {
     private static final int ROW_MASK = (1 << ROOM_SHIFT) - 1;
     private static final int ROOM_MASK = (1 << (KEY_SHIFT - ROOM_SHIFT)) - 1;
 
-    /** Unknown to writers, so that none can choose keys that collide. */
-    private final long seed = ThreadLocalRandom.current().nextLong();
+    /** As many keys as {@link #prefetch} should get at a time. */
+    static final int PREFETCH_KEYS = 64;
+
+    private static final int LINE_WORDS = 8;
+
+    /**
+     * Keeps the compiler from dropping the loads of a prefetch. Nothing reads it, so races do not
+     * matter.
+     */
+    @SuppressWarnings("UnusedVariable")
+    private long prefetched;
 
     private final PagePool pool;
     private final Arena entries;
@@ -58,22 +64,60 @@ final class RowBuffer {
     }
 
     /** Puts all in order, or none if memory runs out. */
-    void putAll(List<KvStore.Mutation> mutations) {
+    void putAll(Mutations mutations) {
+        int count = mutations.size();
+        int[] hashes = new int[count];
         int words = 0;
-        for (KvStore.Mutation mutation : mutations) {
-            words += HEAD_WORDS + Arena.wordsFor(mutation.key().length) + rowWords(mutation);
+        for (int i = 0; i < count; i++) {
+            hashes[i] = mutations.hash(i);
+            words +=
+                    HEAD_WORDS
+                            + Arena.wordsFor(mutations.keys().length(i))
+                            + rowWords(mutations, i);
         }
         entries.growTo(Math.addExact(end, words));
-        growSlots(size + mutations.size());
+        growSlots(size + count);
         writtenWords += words;
-        for (KvStore.Mutation mutation : mutations) {
-            put(mutation);
+        for (int i = 0; i < count; i++) {
+            if (i % PREFETCH_KEYS == 0) {
+                prefetch(hashes, i);
+            }
+            put(mutations, i, hashes[i]);
         }
     }
 
+    /**
+     * Draws the slots and entries of the next keys into the processor's cache. A search spends its
+     * time waiting for memory, and these loads, which depend on no other key's, wait together.
+     */
+    void prefetch(int[] hashes, int from) {
+        if (size == 0) {
+            return;
+        }
+        int to = Math.min(hashes.length, from + PREFETCH_KEYS);
+        int mask = slotCount - 1;
+        long loaded = 0;
+        for (int i = from; i < to; i++) {
+            loaded += slots.get(hashes[i] & mask);
+        }
+        int[] likely = new int[to - from];
+        for (int i = from; i < to; i++) {
+            likely[i - from] = (int) slots.get(nextCandidate(hashes[i], hashes[i]));
+        }
+        int usualWords = Math.min(end / size, 4 * LINE_WORDS);
+        for (int entry : likely) {
+            int last = Math.min(entry + usualWords, end - 1);
+            for (int word = entry; word < last; word += LINE_WORDS) {
+                loaded += entries.get(word);
+            }
+            loaded += entries.get(last);
+        }
+        prefetched = loaded;
+    }
+
     /** A key's entry, or {@link #ABSENT}. */
-    int find(byte[] key) {
-        return size == 0 ? ABSENT : (int) slots.get(slotOf(key, hash(key)));
+    int find(byte[] key, int hash) {
+        return size == 0 ? ABSENT : (int) slots.get(slotOf(key, 0, key.length, hash));
     }
 
     byte[] key(int entry) {
@@ -106,50 +150,63 @@ final class RowBuffer {
         size = 0;
     }
 
-    private void put(KvStore.Mutation mutation) {
-        byte[] key = mutation.key();
-        byte[] row = mutation.row();
-        int hash = hash(key);
-        int slot = slotOf(key, hash);
+    private void put(Mutations mutations, int index, int hash) {
+        BytesVector keys = mutations.keys();
+        BytesVector rows = mutations.rows();
+        int slot = slotOf(keys.data(), keys.start(index), keys.start(index + 1), hash);
         int entry = (int) slots.get(slot);
-        if (entry == ABSENT || roomWords(entry) < rowWords(mutation)) {
+        if (entry == ABSENT || roomWords(entry) < rowWords(mutations, index)) {
             size += entry == ABSENT ? 1 : 0;
-            entry = add(key, rowWords(mutation));
+            entry =
+                    add(
+                            keys.data(),
+                            keys.start(index),
+                            keys.start(index + 1),
+                            rowWords(mutations, index));
             slots.set(slot, (long) hash << Integer.SIZE | entry);
         }
-        entries.set(entry, (entries.get(entry) & ~ROW_MASK) | (row == null ? 0 : row.length + 1));
-        if (row != null) {
-            entries.write(rowStart(entry), row);
-        }
+        entries.set(
+                entry,
+                (entries.get(entry) & ~ROW_MASK)
+                        | (rows.isNull(index) ? 0 : rows.length(index) + 1));
+        entries.write(rowStart(entry), rows.data(), rows.start(index), rows.length(index));
     }
 
-    private int add(byte[] key, int roomWords) {
+    private int add(byte[] key, int from, int to, int roomWords) {
         int entry = end;
-        entries.set(entry, (long) key.length << KEY_SHIFT | (long) roomWords << ROOM_SHIFT);
-        for (int at = 0; at < key.length; at += Long.BYTES) {
-            entries.set(entry + HEAD_WORDS + at / Long.BYTES, Words.getLongPadded(key, at));
+        entries.set(entry, (long) (to - from) << KEY_SHIFT | (long) roomWords << ROOM_SHIFT);
+        for (int at = from, word = entry + HEAD_WORDS; at < to; at += Long.BYTES, word++) {
+            entries.set(word, KeyBytes.word(key, at, to));
         }
         end = rowStart(entry) + roomWords;
         return entry;
     }
 
     /** The key's slot, or the free one where it belongs. */
-    private int slotOf(byte[] key, int hash) {
-        int mask = slotCount - 1;
-        for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
-            long held = slots.get(slot);
-            if (held == 0 || ((int) (held >>> Integer.SIZE) == hash && hasKey((int) held, key))) {
+    private int slotOf(byte[] key, int from, int to, int hash) {
+        for (int slot = nextCandidate(hash, hash); ; slot = nextCandidate(slot + 1, hash)) {
+            int entry = (int) slots.get(slot);
+            if (entry == ABSENT || hasKey(entry, key, from, to)) {
                 return slot;
             }
         }
     }
 
-    private boolean hasKey(int entry, byte[] key) {
-        boolean equal = keyLength(entry) == key.length;
-        for (int at = 0; equal && at < key.length; at += Long.BYTES) {
-            equal =
-                    entries.get(entry + HEAD_WORDS + at / Long.BYTES)
-                            == Words.getLongPadded(key, at);
+    /** The first slot from a position on that is free or has the hash. */
+    private int nextCandidate(int position, int hash) {
+        int mask = slotCount - 1;
+        for (int slot = position & mask; ; slot = (slot + 1) & mask) {
+            long held = slots.get(slot);
+            if (held == 0 || (int) (held >>> Integer.SIZE) == hash) {
+                return slot;
+            }
+        }
+    }
+
+    private boolean hasKey(int entry, byte[] key, int from, int to) {
+        boolean equal = keyLength(entry) == to - from;
+        for (int at = from, word = entry + HEAD_WORDS; equal && at < to; at += Long.BYTES, word++) {
+            equal = entries.get(word) == KeyBytes.word(key, at, to);
         }
         return equal;
     }
@@ -181,19 +238,6 @@ final class RowBuffer {
         slotCount = count;
     }
 
-    private int hash(byte[] key) {
-        long hash = seed + key.length;
-        for (int at = 0; at < key.length; at += Long.BYTES) {
-            hash = fold(hash ^ Words.getLongPadded(key, at));
-        }
-        return (int) fold(hash);
-    }
-
-    /** Both halves of a product, so that every bit of the value reaches every bit of the result. */
-    private static long fold(long value) {
-        return (value * ODD) ^ Math.multiplyHigh(value, ODD);
-    }
-
     private int keyLength(int entry) {
         return (int) (entries.get(entry) >>> KEY_SHIFT);
     }
@@ -206,11 +250,9 @@ final class RowBuffer {
         return entry + HEAD_WORDS + Arena.wordsFor(keyLength(entry));
     }
 
-    private static int rowWords(KvStore.Mutation mutation) {
-        byte[] row = mutation.row();
+    private static int rowWords(Mutations mutations, int index) {
         // The head holds twice the largest row, which is more than its encoding can add.
-        return row == null
-                ? 0
-                : Arena.wordsFor(Objects.checkIndex(row.length, ROW_MASK - Long.BYTES));
+        return Arena.wordsFor(
+                Objects.checkIndex(mutations.rows().length(index), ROW_MASK - Long.BYTES));
     }
 }

@@ -30,14 +30,20 @@ final class StoredRowWriter {
 
     private final ByteSink out = new ByteSink();
 
-    byte[] write(RowBatch rows, int row, int schemaId, long commitTimeMillis) {
+    private final int schemaId;
+
+    StoredRowWriter(int schemaId) {
+        this.schemaId = schemaId;
+    }
+
+    void write(RowBatch rows, int row, long commitTimeMillis, BytesVector stored) {
         out.truncate(0);
         writeNumber(schemaId);
         writeNumber(commitTimeMillis);
         for (int i = 0; i < rows.columnCount(); i++) {
             writeValue(rows.column(i), row);
         }
-        return out.toByteArray();
+        stored.append(out.array(), 0, out.size());
     }
 
     private void writeValue(ColumnVector vector, int row) {

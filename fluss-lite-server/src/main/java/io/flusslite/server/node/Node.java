@@ -1,6 +1,8 @@
 package io.flusslite.server.node;
 
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.json.Json;
+import io.flusslite.common.protocol.Empty;
 import io.flusslite.server.bucket.Bucket;
 import io.flusslite.server.http.Backend;
 import io.flusslite.server.http.HttpPort;
@@ -11,6 +13,7 @@ import io.flusslite.server.rpc.Routes;
 import io.flusslite.server.rpc.RpcServer;
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.Map;
@@ -33,6 +36,21 @@ public final class Node implements Closeable {
         this.address = address;
         this.httpAddress = httpAddress;
         this.expulsion = expulsion;
+    }
+
+    /**
+     * Sets up, on another thread, the libraries that a start would wait for. ZooKeeper needs JMX.
+     */
+    public static void preload() {
+        Thread thread =
+                new Thread(
+                        () -> {
+                            Json.write(new Empty());
+                            ManagementFactory.getPlatformMBeanServer();
+                        },
+                        "preload");
+        thread.setDaemon(true);
+        thread.start();
     }
 
     /** Starts a server with {@link ServerOptions}, and returns when it serves. */

@@ -60,7 +60,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -70,6 +69,14 @@ import java.util.stream.Stream;
 public final class DataDesk {
 
     private static final long MAX_NAMED_BUCKETS = new Capacity(Heap.BYTES).maxBuckets();
+
+    /** The keys of a longer lookup are not even parsed on the caller's thread. */
+    private static final int SHORT_LOOKUP_BYTES = 1 << 10;
+
+    /** Must not block. */
+    private interface StoreRead<T> {
+        CompletableFuture<T> start(KvStore store, TableDefinition table);
+    }
 
     private final Tablet tablet;
     private final Executor readers;
@@ -194,7 +201,12 @@ public final class DataDesk {
                                                 bucket,
                                                 turns,
                                                 (store, table) ->
-                                                        views.read(store, table, request)));
+                                                        CompletableFuture.supplyAsync(
+                                                                () ->
+                                                                        views.read(
+                                                                                store, table,
+                                                                                request),
+                                                                readers)));
     }
 
     public CompletableFuture<TruncateMessages.RowsCleared> clearRows(
@@ -236,8 +248,7 @@ public final class DataDesk {
         return readStore(
                         request.bucket(),
                         turns,
-                        (store, table) ->
-                                KvReads.lookup(store, table, request.columnIds(), keys(payload)))
+                        (store, table) -> lookup(store, table, request, payload))
                 .thenApply(
                         found ->
                                 traffic(request.bucket())
@@ -250,11 +261,36 @@ public final class DataDesk {
                         request.bucket(),
                         turns,
                         (store, table) ->
-                                KvReads.lookupPrefixes(store, table, request, keys(payload)))
+                                CompletableFuture.supplyAsync(
+                                        () ->
+                                                KvReads.lookupPrefixes(
+                                                        store, table, request, keys(payload)),
+                                        readers))
                 .thenApply(
                         found ->
                                 traffic(request.bucket())
                                         .lookedUp(found.message().rowCounts().size(), found));
+    }
+
+    /** Waking a reader and being woken by it takes longer than a few rows from memory do. */
+    private CompletableFuture<Response<LookedUp>> lookup(
+            KvStore store, TableDefinition table, Lookup request, ByteBuffer payload) {
+        Optional<Response<LookedUp>> atHand =
+                payload.remaining() <= SHORT_LOOKUP_BYTES
+                        ? KvReads.lookupAtHand(
+                                store, table, request.columnIds(), keys(payload.duplicate()))
+                        : Optional.empty();
+        return atHand.map(CompletableFuture::completedFuture)
+                .orElseGet(
+                        () ->
+                                CompletableFuture.supplyAsync(
+                                        () ->
+                                                KvReads.lookup(
+                                                        store,
+                                                        table,
+                                                        request.columnIds(),
+                                                        keys(payload)),
+                                        readers));
     }
 
     /** Each entry costs a task and a part of the answer, however short it is. */
@@ -272,13 +308,11 @@ public final class DataDesk {
         return tablet.traffic(bucket.tableId());
     }
 
-    private <T> CompletableFuture<T> readStore(
-            BucketId id, Turns turns, BiFunction<KvStore, TableDefinition, T> read) {
+    private <T> CompletableFuture<T> readStore(BucketId id, Turns turns, StoreRead<T> read) {
         return tablet.knowing(Stream.of(id), () -> readStore(tablet.bucket(id), turns, read));
     }
 
-    private <T> CompletableFuture<T> readStore(
-            Bucket bucket, Turns turns, BiFunction<KvStore, TableDefinition, T> read) {
+    private <T> CompletableFuture<T> readStore(Bucket bucket, Turns turns, StoreRead<T> read) {
         if (!bucket.table().schema().hasPrimaryKey()) {
             throw FlussLiteException.invalid(
                     "%s is a log table, so it has no key to look up. Scan it instead.",
@@ -290,14 +324,10 @@ public final class DataDesk {
                 .thenCompose(current -> inTurn(bucket, turns, read));
     }
 
-    private <T> CompletableFuture<T> inTurn(
-            Bucket bucket, Turns turns, BiFunction<KvStore, TableDefinition, T> read) {
+    private <T> CompletableFuture<T> inTurn(Bucket bucket, Turns turns, StoreRead<T> read) {
         return bucket.store()
                 .thenCompose(
-                        store ->
-                                turns.supply(
-                                        () -> read.apply(store, bucket.table().definition()),
-                                        readers));
+                        store -> turns.take(() -> read.start(store, bucket.table().definition())));
     }
 
     /** Runs work on one bucket of a request. Its failure is noted, and fails no other. */

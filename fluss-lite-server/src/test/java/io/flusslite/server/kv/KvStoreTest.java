@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -83,10 +84,7 @@ class KvStoreTest {
         List<KvStore> stores = new ArrayList<>();
         for (int i = 0; i < 20; i++) {
             stores.add(engine.open(folder.resolve("store" + i), KvCompression.NONE));
-            stores.get(i)
-                    .apply(
-                            List.of(new KvStore.Mutation(new byte[] {1}, new byte[1 << 20])),
-                            APPLIED);
+            stores.get(i).apply(new Mutations().add(new byte[] {1}, new byte[1 << 20]), APPLIED);
         }
 
         await().atMost(Duration.ofSeconds(60))
@@ -103,16 +101,12 @@ class KvStoreTest {
                 new KvEngine(256 << 20, folder, Runnable::run)
                         .open(folder.resolve("busy"), KvCompression.NONE)) {
             for (byte key = 0; key < 20; key++) {
-                store.apply(
-                        List.of(new KvStore.Mutation(new byte[] {key}, new byte[1 << 20])),
-                        APPLIED);
+                store.apply(new Mutations().add(new byte[] {key}, new byte[1 << 20]), APPLIED);
                 store.openView().close(); // Drains it while it is small, so into the memtable.
             }
             store.flush();
             store.apply(
-                    List.of(
-                            new KvStore.Mutation(new byte[] {1}, null),
-                            new KvStore.Mutation(new byte[] {2}, new byte[] {7})),
+                    new Mutations().add(new byte[] {1}, null).add(new byte[] {2}, new byte[] {7}),
                     APPLIED);
 
             assertThat(store.getSome(List.of(new byte[] {1}, new byte[] {2}, new byte[] {3})))
@@ -137,11 +131,11 @@ class KvStoreTest {
         KvEngine threaded = new KvEngine(12 << 20, folder, task -> new Thread(task).start());
         KvStore store = threaded.open(folder.resolve("store"), KvCompression.LZ4);
         for (int step = 1; step <= 150; step++) {
-            List<KvStore.Mutation> mutations = new ArrayList<>();
+            Mutations mutations = new Mutations();
             for (int i = random.nextInt(400); i >= 0; i--) {
                 byte[] key = keys.get(random.nextInt(keys.size()));
                 byte[] row = random.nextInt(5) == 0 ? null : awkwardRow(random);
-                mutations.add(new KvStore.Mutation(key, row));
+                mutations.add(key, row);
                 model.compute(key, (same, old) -> row);
             }
             KvStore.Applied reached = new KvStore.Applied(1, step, 1);
@@ -178,7 +172,7 @@ class KvStoreTest {
         Files.createFile(folder.resolve("store"));
         store.seal();
         store.drainOrNoteFailure();
-        List<KvStore.Mutation> more = List.of(new KvStore.Mutation(new byte[] {2}, new byte[] {3}));
+        Mutations more = new Mutations().add(new byte[] {2}, new byte[] {3});
 
         assertThatThrownBy(() -> store.apply(more, APPLIED)).hasMessageContaining("store");
         assertThat(store.getSome(List.of(new byte[] {1}))).containsExactly(new byte[] {2});
@@ -211,6 +205,19 @@ class KvStoreTest {
         return row;
     }
 
+    @Test
+    void aRowIsAtHandOnlyWhileItIsInMemory() throws IOException {
+        List<byte[]> key = List.of(new byte[] {1});
+        try (KvStore store = written("store")) {
+            assertThat(store.getAtHand(key).orElseThrow()).containsExactly(new byte[] {2});
+            assertThat(store.getAtHand(Collections.nCopies(17, key.get(0)))).isEmpty();
+            store.flush();
+            assertThat(store.getAtHand(key)).as("on the disk").isEmpty();
+            store.getSome(key);
+            assertThat(store.getAtHand(key).orElseThrow()).containsExactly(new byte[] {2});
+        }
+    }
+
     private boolean isFlushed(String name) {
         return Stream.ofNullable(folder.resolve(name).toFile().list())
                 .flatMap(Stream::of)
@@ -219,7 +226,7 @@ class KvStoreTest {
 
     private KvStore written(String name) throws IOException {
         KvStore store = engine.open(folder.resolve(name), KvCompression.LZ4);
-        store.apply(List.of(new KvStore.Mutation(new byte[] {1}, new byte[] {2})), APPLIED);
+        store.apply(new Mutations().add(new byte[] {1}, new byte[] {2}), APPLIED);
         return store;
     }
 

@@ -2,6 +2,7 @@ package io.flusslite.server.kv;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.common.column.BytesVector;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.column.RowBatch;
@@ -69,6 +70,8 @@ class StoredRowTest {
         for (int i = 0; i < values.size(); i++) {
             JavaValues.append(batch.column(i), SCHEMA.types().get(i), values.get(i));
         }
-        return new StoredRowWriter().write(batch, 0, SCHEMA.id(), 7);
+        BytesVector stored = new BytesVector();
+        new StoredRowWriter(SCHEMA.id()).write(batch, 0, 7, stored);
+        return stored.get(0);
     }
 }

@@ -1,0 +1,38 @@
+package io.flusslite.server.kv;
+
+import io.flusslite.common.column.Words;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Reads an encoded key, {@code data[from..to)}, a word at a time. */
+final class KeyBytes {
+    private static final long ODD = 0x9E3779B97F4A7C15L;
+
+    /** Unknown to writers, so that none can choose keys that collide. */
+    private static final long SEED = ThreadLocalRandom.current().nextLong();
+
+    private KeyBytes() {}
+
+    /** Eight bytes, little-endian, with zeros from {@code to} on. */
+    static long word(byte[] data, int at, int to) {
+        long word = Words.getLongPadded(data, at);
+        return to - at >= Long.BYTES ? word : word & ~(-1L << (Byte.SIZE * (to - at)));
+    }
+
+    /** It differs from process to process. */
+    static int hash(byte[] data, int from, int to) {
+        long hash = SEED + to - from;
+        for (int at = from; at < to; at += Long.BYTES) {
+            hash = fold(hash ^ word(data, at, to));
+        }
+        return (int) fold(hash);
+    }
+
+    static int hash(byte[] key) {
+        return hash(key, 0, key.length);
+    }
+
+    /** Both halves of a product, so that every bit of the value reaches every bit of the result. */
+    private static long fold(long value) {
+        return (value * ODD) ^ Math.multiplyHigh(value, ODD);
+    }
+}
