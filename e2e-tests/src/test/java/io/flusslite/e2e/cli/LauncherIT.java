@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** When the launcher builds. Its checkout here is a skeleton, and Maven a script that counts. */
 class LauncherIT {
@@ -76,12 +77,15 @@ class LauncherIT {
     }
 
     @Test
-    void anArchiveOfClassesServesUntilTheJarChanges() throws Exception {
+    void anArchiveOfClassesServesUntilTheJarChanges(@TempDir Path noSpaces) throws Exception {
+        // JDK 17 takes no classes from an archive if their jar's path has a space.
+        checkout = Files.move(checkout, noSpaces.resolve("checkout"));
+        link = checkout.resolve("bin/fluss-lite");
         launch().succeeds();
         Map<String, String> logging =
                 Map.of("JAVA_OPTS", "-Xlog:class+load:file=classes::filecount=0");
         Path classes = terminal.folder().resolve("classes");
-        String fromArchive = "cli.ServerSettings source: shared objects file";
+        String fromArchive = "cli.Main source: shared objects file";
 
         terminal.start(link, Map.of(), "warm-up").succeeds();
         assertThat(terminal.start(link, logging, "server", "--help").succeeds().out())
@@ -95,7 +99,7 @@ class LauncherIT {
         }
         assertThat(terminal.start(link, logging, "server", "--help").succeeds().out())
                 .startsWith("Usage");
-        assertThat(classes).content().contains("cli.ServerSettings").doesNotContain(fromArchive);
+        assertThat(classes).content().contains("cli.Main ").doesNotContain(fromArchive);
     }
 
     @Test

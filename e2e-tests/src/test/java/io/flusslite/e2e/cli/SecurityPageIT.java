@@ -91,7 +91,7 @@ class SecurityPageIT {
                     SHOW CREATE CATALOG lite;
                     DESCRIBE CATALOG EXTENDED lite;
                     SET 'sql-client.verbose' = 'true';
-                    CREATE CATALOG c WITH ('client.security.sasl.password' = 'it'%s');
+                    CREATE CATALOG c WITH ('client.security.sasl.password' = 'it'%s's');
                     QUIT;
                     """
                                     .formatted(SECRET))
