@@ -22,7 +22,7 @@ public final class SqlCopyJob {
 
     private SqlCopyJob() {}
 
-    /** Times a copy from when its job runs until all its rows can be read. */
+    /** Times a copy from its statement, planning included, until all its rows can be read. */
     public static void run(
             Table<?> from,
             Table<?> to,
@@ -38,6 +38,7 @@ public final class SqlCopyJob {
         Map<String, String> hints = new TreeMap<>(to.sqlAddress().hints());
         hints.putAll(sinkHints);
         try {
+            stopwatch.start();
             JobClient job =
                     flink.executeSql(
                                     "INSERT INTO store.%s.%s %s SELECT * FROM store.%1$s.%s %s"
@@ -49,7 +50,6 @@ public final class SqlCopyJob {
                                                     SqlRead.hint(source.hints())))
                             .getJobClient()
                             .orElseThrow();
-            stopwatch.start();
             SqlRead.runUntil(
                     job,
                     Patience.begin(

@@ -13,10 +13,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 
 /** Ports, CPU time and disk space. */
 public final class Machine {
@@ -24,19 +26,29 @@ public final class Machine {
 
     private static final int BYTES_PER_KIB = 1_024;
 
+    /** Below the ports that outgoing connections get, so that none takes a stopped server's. */
+    private static final int FIRST_PORT = 10_000;
+
+    private static final int END_OF_PORTS = 30_000;
+
     private Machine() {}
 
     /** Distinct loopback ports that were free a moment ago. */
     public static List<Integer> freePorts(int count) {
-        if (count == 0) {
-            return new ArrayList<>();
-        }
-        try (ServerSocket held = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            List<Integer> ports = freePorts(count - 1);
-            ports.add(held.getLocalPort());
-            return ports;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        return new Random()
+                .ints(FIRST_PORT, END_OF_PORTS)
+                .distinct()
+                .filter(Machine::isFree)
+                .limit(count)
+                .boxed()
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    private static boolean isFree(int port) {
+        try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return probe.isBound();
+        } catch (IOException taken) {
+            return false;
         }
     }
 
