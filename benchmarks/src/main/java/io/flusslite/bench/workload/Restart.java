@@ -21,7 +21,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Stops a server whose 64 stores hold 1 million rows only in memory, and starts it again. Both
- * systems then replay all rows into memory, so one load serves every turn.
+ * systems then bring all rows back into memory, so one load serves every turn.
  */
 public final class Restart implements Workload {
     /** The odds that these miss one of 64 buckets, and so its newest key, are 1 in 100,000. */

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -297,6 +298,15 @@ public final class Bucket {
 
     /** Syncs what is appended and frees everything. Later calls fail with {@code reason}. */
     public CompletableFuture<?> close(FlussLiteException reason) {
+        return close(reason, store -> {});
+    }
+
+    /** Closes a bucket that the next start will open again. */
+    public CompletableFuture<?> closeForRestart(FlussLiteException reason) {
+        return close(reason, KvStore::park);
+    }
+
+    private CompletableFuture<?> close(FlussLiteException reason, Consumer<KvStore> lastUse) {
         return owner.run(
                 () -> {
                     closed = true;
@@ -305,6 +315,7 @@ public final class Bucket {
                         if (role instanceof Leading leading && replica.failure().isEmpty()) {
                             leading.sync();
                         }
+                        replica.store().ifOpen().ifPresent(lastUse);
                     } finally {
                         endRole(reason);
                         replica.close(reason);

@@ -3,7 +3,9 @@ package io.flusslite.server.kv;
 import static io.flusslite.server.kv.PagePool.PAGE_BYTES;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** Pages that read as one array of 8-byte words. Many threads may read it, while none writes. */
 final class Arena {
@@ -70,6 +72,18 @@ final class Arena {
             pages[page].put(at, bytes, from + done, part);
             done += part;
         }
+    }
+
+    /** The first words, page by page. It grows to hold them. */
+    List<ByteBuffer> views(int words) {
+        growTo(words);
+        List<ByteBuffer> views = new ArrayList<>();
+        for (int word = 0; word < words; word += PAGE_WORDS) {
+            views.add(
+                    pages[word >>> PAGE_SHIFT].slice(
+                            0, Math.min(PAGE_WORDS, words - word) * Long.BYTES));
+        }
+        return views;
     }
 
     /** Gives its pages back, and is empty. */

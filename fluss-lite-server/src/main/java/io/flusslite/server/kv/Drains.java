@@ -1,10 +1,12 @@
 package io.flusslite.server.kv;
 
 import io.flusslite.server.disk.Heap;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Keeps the row buffers of all stores within their share of the budget. Near it the fullest is
@@ -19,6 +21,10 @@ final class Drains {
      */
     private static final int WRITTEN_BYTES_FOR_BYTE = 4;
 
+    /** Bounds the time that a stop takes, whatever the budget. */
+    private static final long MAX_PARKED_BYTES = 1L << 30;
+
+    private final AtomicLong parkedBytes = new AtomicLong();
     private final PagePool pool;
     private final WriteBuffers sizes;
     private final Executor threads;
@@ -32,6 +38,18 @@ final class Drains {
 
     RowBuffer newBuffer() {
         return new RowBuffer(pool);
+    }
+
+    /** One whose content is to be filled in, unless the budget has no room for it. */
+    Optional<RowBuffer> newBuffer(RowBuffer.Shape shape) {
+        return pool.hasRoomFor(shape.contentBytes())
+                ? Optional.of(new RowBuffer(pool, shape))
+                : Optional.empty();
+    }
+
+    /** Whether a stop can still afford to write this buffer to a file. */
+    boolean mayPark(RowBuffer buffer) {
+        return parkedBytes.addAndGet(buffer.memoryBytes()) <= MAX_PARKED_BYTES;
     }
 
     /** What a buffer counts as. */

@@ -7,9 +7,6 @@ import java.util.concurrent.ThreadLocalRandom;
 final class KeyBytes {
     private static final long ODD = 0x9E3779B97F4A7C15L;
 
-    /** Unknown to writers, so that none can choose keys that collide. */
-    private static final long SEED = ThreadLocalRandom.current().nextLong();
-
     private KeyBytes() {}
 
     /** Eight bytes, little-endian, with zeros from {@code to} on. */
@@ -18,17 +15,21 @@ final class KeyBytes {
         return to - at >= Long.BYTES ? word : word & ~(-1L << (Byte.SIZE * (to - at)));
     }
 
-    /** It differs from process to process. */
-    static int hash(byte[] data, int from, int to) {
-        long hash = SEED + to - from;
+    /** Unknown to writers, so that none can choose keys that collide. */
+    static long newSeed() {
+        return ThreadLocalRandom.current().nextLong();
+    }
+
+    static int hash(long seed, byte[] data, int from, int to) {
+        long hash = seed + to - from;
         for (int at = from; at < to; at += Long.BYTES) {
             hash = fold(hash ^ word(data, at, to));
         }
         return (int) fold(hash);
     }
 
-    static int hash(byte[] key) {
-        return hash(key, 0, key.length);
+    static int hash(long seed, byte[] key) {
+        return hash(seed, key, 0, key.length);
     }
 
     /** Both halves of a product, so that every bit of the value reaches every bit of the result. */

@@ -2,6 +2,7 @@ package io.flusslite.server.kv;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.KvCompression;
 import io.flusslite.server.disk.Disk;
 import io.flusslite.server.disk.Heap;
@@ -60,7 +61,7 @@ public final class KvEngine {
                         },
                         drains,
                         memtables);
-        return Files.exists(directory) ? store.load() : store;
+        return (hasDatabase(directory) ? store.load() : store).unpark();
     }
 
     /** Opens a snapshot's files without changing any. */
@@ -82,6 +83,16 @@ public final class KvEngine {
     /** Whether a file of a checkpoint never changes, so that later snapshots can share it. */
     public static boolean isImmutable(String fileName) {
         return fileName.endsWith(".sst");
+    }
+
+    private static boolean hasDatabase(Path directory) {
+        try {
+            return Files.exists(directory)
+                    && Disk.list(directory).stream()
+                            .anyMatch(file -> !file.endsWith(ParkedRows.FILE));
+        } catch (IOException e) {
+            throw FlussLiteException.from(e);
+        }
     }
 
     private synchronized Options options(KvCompression compression) throws IOException {

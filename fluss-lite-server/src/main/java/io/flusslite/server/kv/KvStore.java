@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.json.Json;
 import io.flusslite.server.disk.Heap;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -36,9 +34,6 @@ import org.slf4j.event.Level;
  * changelog RocksDB then holds. Thread-safe; closing waits for running calls.
  */
 public final class KvStore implements Closeable {
-
-    private static final byte APPLIED_VERSION = 1;
-    private static final int APPLIED_BYTES = 1 + 2 * Long.BYTES + 2 * Integer.BYTES;
 
     /** The most that one get may load, were every row as large as the largest. */
     private static final int MAX_GET_BYTES = Heap.scaled(8 << 20);
@@ -96,11 +91,42 @@ public final class KvStore implements Closeable {
     /** Opens the database, and reads how far it has come. If that fails, the store is closed. */
     KvStore load() {
         try {
-            whileOpen(() -> database().mark()).ifPresent(this::adopt);
+            whileOpen(this::database);
+            whileOpen(this::storedMark).ifPresent(this::adopt);
             return this;
         } catch (RuntimeException e) {
             close();
             throw e;
+        }
+    }
+
+    /** Takes back the rows that {@link #park} set aside, if they still fit what RocksDB has. */
+    KvStore unpark() {
+        ParkedRows.take(
+                        directory,
+                        applied.map(base -> new Mark(base, largestRowBytes)),
+                        drains::newBuffer)
+                .ifPresent(
+                        parked -> {
+                            adopt(parked.reached());
+                            recent.resume(
+                                    new RecentRows.Layer(
+                                            parked.rows(), parked.reached().applied()));
+                            drains.note(this, Drains.weight(parked.rows()));
+                        });
+        return this;
+    }
+
+    /**
+     * Sets the recent rows aside for the next open, which then need not replay them. That is a
+     * plain copy, where a drain sorts and compresses. It never fails, as the log has the rows.
+     */
+    public void park() {
+        seal();
+        try {
+            whileOpen(this::parkOldest);
+        } catch (FlussLiteException e) {
+            LOG.debug("No rows are parked: {}", e.getMessage());
         }
     }
 
@@ -294,11 +320,33 @@ public final class KvStore implements Closeable {
         synchronized (draining) {
             long memtableBytes = -1;
             for (RecentRows.Layer layer : recent.sealed()) {
-                memtableBytes = database().write(layer.rows(), mark(layer.applied()));
+                memtableBytes =
+                        database()
+                                .write(
+                                        layer.rows(),
+                                        new Mark(layer.applied(), largestRowBytes).bytes());
                 recent.dropOldest();
             }
             hasFailedToDrain = false;
             return memtableBytes < 0 ? Optional.empty() : memtables.note(this, memtableBytes);
+        }
+    }
+
+    /** Only the oldest buffer lies directly on RocksDB, and there is seldom a second. */
+    private boolean parkOldest() throws RocksDBException {
+        synchronized (draining) {
+            Optional<Mark> base = storedMark();
+            recent.sealed().stream()
+                    .limit(1)
+                    .filter(layer -> drains.mayPark(layer.rows()))
+                    .map(
+                            layer ->
+                                    new ParkedRows(
+                                            base,
+                                            new Mark(layer.applied(), largestRowBytes),
+                                            layer.rows()))
+                    .forEach(parked -> parked.write(directory));
+            return true;
         }
     }
 
@@ -374,21 +422,16 @@ public final class KvStore implements Closeable {
         return Optional.empty();
     }
 
-    private byte[] mark(Applied reached) {
-        return ByteBuffer.allocate(APPLIED_BYTES)
-                .put(APPLIED_VERSION)
-                .putLong(reached.tableId())
-                .putLong(reached.offset())
-                .putInt(reached.epoch())
-                .putInt(largestRowBytes)
-                .array();
+    private Optional<Mark> storedMark() throws RocksDBException {
+        Database open = database;
+        return open == null
+                ? Optional.empty()
+                : open.mark().map(mark -> Mark.read(mark, directory));
     }
 
-    private void adopt(byte[] mark) {
-        ByteBuffer bytes = ByteBuffer.wrap(mark);
-        Json.requireVersion(bytes.get(), APPLIED_VERSION, "The store in " + directory);
-        applied = Optional.of(new Applied(bytes.getLong(), bytes.getLong(), bytes.getInt()));
-        largestRowBytes = bytes.getInt();
+    private void adopt(Mark mark) {
+        applied = Optional.of(mark.applied());
+        largestRowBytes = mark.largestRowBytes();
     }
 
     <T> T whileOpen(Call<T> call) {

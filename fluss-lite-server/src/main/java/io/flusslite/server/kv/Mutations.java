@@ -36,8 +36,8 @@ public record Mutations(BytesVector keys, BytesVector rows) {
         return keys.size();
     }
 
-    int hash(int index) {
-        return KeyBytes.hash(keys.data(), keys.start(index), keys.start(index + 1));
+    int hash(long seed, int index) {
+        return KeyBytes.hash(seed, keys.data(), keys.start(index), keys.start(index + 1));
     }
 
     byte @Nullable [] row(int index) {

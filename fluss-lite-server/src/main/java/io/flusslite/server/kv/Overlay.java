@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * thread-safe.
  */
 final class Overlay {
+    private static final long SEED = KeyBytes.newSeed();
+
     private static final int MIN_SLOTS = 16;
 
     /** What a mutation takes here, at most. */
@@ -34,7 +36,7 @@ final class Overlay {
 
     /** A key's row once the mutations are applied to the committed one. */
     byte @Nullable [] row(byte[] key, byte @Nullable [] committed) {
-        long place = places[slotOf(key, 0, key.length, KeyBytes.hash(key))];
+        long place = places[slotOf(key, 0, key.length, KeyBytes.hash(SEED, key))];
         return place == 0 ? committed : piece(place).row((int) place);
     }
 
@@ -47,7 +49,7 @@ final class Overlay {
             grow();
         }
         BytesVector keys = piece.keys();
-        int hash = piece.hash(index);
+        int hash = piece.hash(SEED, index);
         int slot = slotOf(keys.data(), keys.start(index), keys.start(index + 1), hash);
         keyCount += places[slot] == 0 ? 1 : 0;
         places[slot] = (long) pieces.size() << Integer.SIZE | index;

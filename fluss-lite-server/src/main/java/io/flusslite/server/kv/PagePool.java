@@ -22,6 +22,10 @@ final class PagePool {
         return usedBytes > limitBytes;
     }
 
+    synchronized boolean hasRoomFor(long bytes) {
+        return usedBytes + bytes <= limitBytes;
+    }
+
     /** A page that may hold anything. */
     synchronized ByteBuffer take() {
         ByteBuffer page =

@@ -56,10 +56,11 @@ final class RecentRows {
         BitSet unknown = new BitSet();
         unknown.set(0, keys.size());
         int[] hashes = new int[keys.size()];
-        Arrays.setAll(hashes, i -> KeyBytes.hash(keys.get(i)));
+
         lock.readLock().lock();
         try {
             for (Layer layer : layers) {
+                Arrays.setAll(hashes, i -> layer.rows().hash(keys.get(i)));
                 int prefetchedTo = 0;
                 for (int i = unknown.nextSetBit(0); i >= 0; i = unknown.nextSetBit(i + 1)) {
                     if (i >= prefetchedTo) {
@@ -88,6 +89,17 @@ final class RecentRows {
             return read.get();
         } finally {
             lock.readLock().unlock();
+        }
+    }
+
+    /** Begins with a buffer from before a restart, which takes later writes too. */
+    void resume(Layer layer) {
+        lock.writeLock().lock();
+        try {
+            layers.addFirst(layer);
+            open = layer.rows();
+        } finally {
+            lock.writeLock().unlock();
         }
     }
 

@@ -1,7 +1,10 @@
 package io.flusslite.server.kv;
 
 import io.flusslite.common.column.BytesVector;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -40,18 +43,61 @@ final class RowBuffer {
     @SuppressWarnings("UnusedVariable")
     private long prefetched;
 
+    /** All that a buffer is, besides its pages. */
+    record Shape(long seed, int slotCount, int size, int end, long writtenWords) {
+        static final int BYTES = 2 * Long.BYTES + 3 * Integer.BYTES;
+
+        static Shape read(ByteBuffer in) {
+            return new Shape(in.getLong(), in.getInt(), in.getInt(), in.getInt(), in.getLong());
+        }
+
+        void write(ByteBuffer out) {
+            out.putLong(seed).putInt(slotCount).putInt(size).putInt(end).putLong(writtenWords);
+        }
+
+        long contentBytes() {
+            return ((long) slotCount + end) * Long.BYTES;
+        }
+    }
+
+    private final long seed;
     private final PagePool pool;
     private final Arena entries;
     private Arena slots;
     private int slotCount;
     private int size;
-    private int end = ABSENT + 1;
+    private int end;
     private long writtenWords;
 
     RowBuffer(PagePool pool) {
+        this(pool, new Shape(KeyBytes.newSeed(), 0, 0, ABSENT + 1, 0));
+    }
+
+    /** Unless the shape is an empty buffer's, the caller must fill the {@link #content}. */
+    RowBuffer(PagePool pool, Shape shape) {
         this.pool = pool;
         entries = new Arena(pool);
         slots = new Arena(pool);
+        seed = shape.seed();
+        slotCount = shape.slotCount();
+        size = shape.size();
+        end = shape.end();
+        writtenWords = shape.writtenWords();
+    }
+
+    Shape shape() {
+        return new Shape(seed, slotCount, size, end, writtenWords);
+    }
+
+    /** Views of the memory that is in use, in a fixed order. */
+    List<ByteBuffer> content() {
+        List<ByteBuffer> content = new ArrayList<>(slots.views(slotCount));
+        content.addAll(entries.views(end));
+        return content;
+    }
+
+    int hash(byte[] key) {
+        return KeyBytes.hash(seed, key);
     }
 
     long memoryBytes() {
@@ -69,7 +115,7 @@ final class RowBuffer {
         int[] hashes = new int[count];
         int words = 0;
         for (int i = 0; i < count; i++) {
-            hashes[i] = mutations.hash(i);
+            hashes[i] = mutations.hash(seed, i);
             words +=
                     HEAD_WORDS
                             + Arena.wordsFor(mutations.keys().length(i))

@@ -153,7 +153,7 @@ public final class Tablet implements Closeable {
         synchronized (this) {
             closed = true;
         }
-        Async.allOf(buckets().stream().map(bucket -> bucket.close(stopping)).toList())
+        Async.allOf(buckets().stream().map(bucket -> bucket.closeForRestart(stopping)).toList())
                 .orTimeout(CLOSE_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                 .whenComplete((done, e) -> openSnapshots.close())
                 .join();

@@ -62,6 +62,16 @@ class RecoveryTest {
     }
 
     @Test
+    void aStopParksTheRecentRowsAndTheNextStartTakesThem() throws IOException {
+        Path parked = node.bucketFolder().resolve("kv/parked-rows");
+        assertThat(parked).isNotEmptyFile();
+        node.start();
+
+        assertThat(node.words(node.snapshot().id())).isEqualTo(ALL_ROWS);
+        assertThat(parked).doesNotExist();
+    }
+
+    @Test
     void aDamagedStoreIsReplaced() throws IOException {
         Files.writeString(node.bucketFolder().resolve("kv/CURRENT"), "rubbish");
         node.start();
