@@ -10,6 +10,7 @@ import io.flusslite.bench.data.LineItems;
 import io.flusslite.bench.data.RandomRows;
 import io.flusslite.bench.process.Machine;
 import io.flusslite.bench.process.Servers;
+import io.flusslite.bench.race.Chart;
 import io.flusslite.bench.race.Drill;
 import io.flusslite.bench.race.Event;
 import io.flusslite.bench.race.Race;
@@ -131,6 +132,9 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--json", paramLabel = "FILE", description = "Also writes the results as JSON.")
     private @Nullable Path json;
 
+    @Option(names = "--chart", paramLabel = "FILE", description = "Also draws the ratios as SVG.")
+    private @Nullable Path chart;
+
     @Option(
             names = "--scale",
             paramLabel = "F",
@@ -176,6 +180,7 @@ public final class Main implements Callable<Integer> {
         require(scale >= MIN_SCALE && scale <= 1, "--scale must be from 0.001 to 1.");
         require(rounds >= MIN_ROUNDS, "--rounds must be at least " + MIN_ROUNDS + ".");
         require(json == null || canWrite(json), "--json: cannot write " + json + ".");
+        require(chart == null || canWrite(chart), "--chart: cannot write " + chart + ".");
         FlussTuning tuning = new FlussTuning(flussOverrides);
         require(
                 tuning.unknownKeys().isEmpty(),
@@ -183,9 +188,7 @@ public final class Main implements Callable<Integer> {
 
         Report report = race(workloads, tuning);
         System.out.println(report.text());
-        if (json != null) {
-            new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(json.toFile(), report);
-        }
+
         return report.failed().isEmpty() ? 0 : 1;
     }
 
@@ -201,7 +204,7 @@ public final class Main implements Callable<Integer> {
         }
     }
 
-    private Report race(List<Event> workloads, FlussTuning tuning) {
+    private Report race(List<Event> workloads, FlussTuning tuning) throws IOException {
         List<DataSet> dataSets =
                 workloads.stream().anyMatch(Workload.class::isInstance) ? makeRows() : List.of();
         List<Result> results = new ArrayList<>();
@@ -223,8 +226,22 @@ public final class Main implements Callable<Integer> {
                     failed.addAll(chosen(workload));
                     race.close();
                 }
+                save(report(results, failed)); // A run that is interrupted keeps what it has.
             }
         }
+        return report(results, failed);
+    }
+
+    private void save(Report report) throws IOException {
+        if (json != null) {
+            new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(json.toFile(), report);
+        }
+        if (chart != null) {
+            Files.writeString(chart, Chart.svg(report.results()));
+        }
+    }
+
+    private Report report(List<Result> results, List<String> failed) {
         return new Report(
                 Report.VERSION,
                 scale,
