@@ -2,6 +2,7 @@ package io.flusslite.server.kv;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.KvCompression;
 import io.flusslite.server.disk.Disk;
@@ -97,8 +98,7 @@ public final class KvEngine {
 
     private synchronized Options options(KvCompression compression) throws IOException {
         if (options.isEmpty()) {
-            Files.createDirectories(libraryDirectory);
-            NativeLibraryLoader.getInstance().loadLibrary(libraryDirectory.toString());
+            loadLibrary();
             Options shared = newOptions();
             options.put(
                     KvCompression.NONE, shared.setCompressionType(CompressionType.NO_COMPRESSION));
@@ -110,6 +110,19 @@ public final class KvEngine {
                     new Options(shared).setCompressionType(CompressionType.ZSTD_COMPRESSION));
         }
         return requireNonNull(options.get(compression));
+    }
+
+    private void loadLibrary() throws IOException {
+        Files.createDirectories(libraryDirectory);
+        try {
+            NativeLibraryLoader.getInstance().loadLibrary(libraryDirectory.toString());
+        } catch (UnsatisfiedLinkError e) {
+            throw new FlussLiteException(
+                    ErrorCode.STORAGE,
+                    "Cannot load RocksDB from %s (%s). The data folder must not be mounted noexec."
+                            .formatted(libraryDirectory, e.getMessage()),
+                    e);
+        }
     }
 
     /** Memtables take up to half of RocksDB's share, charged to the cache, which has the rest. */

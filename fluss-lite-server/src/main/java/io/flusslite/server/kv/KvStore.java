@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -297,7 +296,8 @@ public final class KvStore implements Closeable {
     void drainOrNoteFailure() {
         try {
             drainSealed();
-        } catch (FlussLiteException e) {
+        } catch (RuntimeException thrown) {
+            FlussLiteException e = FlussLiteException.from(thrown);
             LOG.atLevel(e.code() == ErrorCode.UNAVAILABLE ? Level.DEBUG : Level.WARN)
                     .log("Rows stay in memory and in the log. {}", e.getMessage());
             hasFailedToDrain = true;
@@ -367,12 +367,9 @@ public final class KvStore implements Closeable {
         byte[] @Nullable [] rows = new byte[keys.size()][];
         BitSet unknown = recent.getAll(keys, rows);
         Database open = database; // Only now: rows may have just moved there.
-        if (open != null && !unknown.isEmpty()) {
-            Iterator<byte @Nullable []> found =
-                    open.rocks()
-                            .multiGetAsList(unknown.stream().mapToObj(keys::get).toList())
-                            .iterator();
-            unknown.stream().forEach(i -> rows[i] = found.next());
+        for (int i = unknown.nextSetBit(0); i >= 0 && open != null; i = unknown.nextSetBit(i + 1)) {
+            // Not multiGetAsList, which answers a damaged block with null, as if there were no row.
+            rows[i] = open.rocks().get(keys.get(i));
         }
         return Arrays.asList(rows);
     }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.flusslite.common.error.ErrorCode;
+import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.KvCompression;
 import io.flusslite.server.disk.Disk;
 import java.io.IOException;
@@ -185,6 +187,26 @@ class KvStoreTest {
         store.close();
     }
 
+    @Test
+    void aDrainThatFailsUnexpectedlyStopsOnlyItsOwnStore() {
+        Drains drains = new Drains(8 << 20, Runnable::run);
+        KvStore broken =
+                new KvStore(
+                        folder.resolve("broken"),
+                        () -> {
+                            throw new IllegalStateException("a bug");
+                        },
+                        drains,
+                        new WriteBuffers(8 << 20));
+        Mutations fillsTheBudget = new Mutations().add(new byte[] {1}, new byte[8 << 20]);
+
+        broken.apply(fillsTheBudget, APPLIED);
+
+        assertThatThrownBy(() -> broken.apply(fillsTheBudget, APPLIED))
+                .hasMessageContaining("a bug");
+        broken.close(KvCloseMode.DISCARD_UNPERSISTED_STATE);
+    }
+
     /** Many share a prefix, or differ only in their trailing zeros. */
     private static byte[] awkwardKey(Random random) {
         byte[] key = new byte[1 + random.nextInt(20)];
@@ -215,6 +237,32 @@ class KvStoreTest {
             assertThat(store.getAtHand(key)).as("on the disk").isEmpty();
             store.getSome(key);
             assertThat(store.getAtHand(key).orElseThrow()).containsExactly(new byte[] {2});
+        }
+    }
+
+    @Test
+    void aDamagedBlockIsAnErrorAndNotAMissingRow() throws IOException {
+        Path directory = folder.resolve("store");
+        Mutations rows = new Mutations();
+        List<byte[]> keys = IntStream.range(0, 100).mapToObj(i -> new byte[] {(byte) i}).toList();
+        keys.forEach(key -> rows.add(key, new byte[1 << 10]));
+        try (KvStore store = engine.open(directory, KvCompression.NONE)) {
+            store.apply(rows, APPLIED);
+        }
+        Path file =
+                Disk.list(directory).stream()
+                        .filter(path -> KvEngine.isImmutable(path.toString()))
+                        .findAny()
+                        .orElseThrow();
+        byte[] content = Files.readAllBytes(file);
+        content[content.length / 2] ^= 1;
+        Files.write(file, content);
+
+        try (KvStore store = engine.open(directory, KvCompression.NONE)) {
+            assertThatThrownBy(() -> store.getSome(keys))
+                    .isInstanceOfSatisfying(
+                            FlussLiteException.class,
+                            e -> assertThat(e.code()).isEqualTo(ErrorCode.CORRUPT));
         }
     }
 
