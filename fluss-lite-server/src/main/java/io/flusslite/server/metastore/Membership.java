@@ -134,7 +134,8 @@ public final class Membership {
         if (!mirror.state().nodes().isLive(self)) {
             registeredSession = 0;
         } else if (connection.call(ZooKeeper::getSessionId) == session) {
-            leaseEndNanos = startNanos + sessionTimeout.toNanos() * 2 / 3;
+            // Each connection negotiates the timeout anew, and may be given a shorter one.
+            leaseEndNanos = startNanos + grantedTimeout(connection).toNanos() * 2 / 3;
         }
     }
 

@@ -22,24 +22,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The options of a server, from its file and its command line. */
 public final class ServerOptions {
-    private static final Pattern LISTENER =
-            Pattern.compile("(?:\\w+://)?(\\[[0-9a-fA-F:.]+]|[\\w.-]+):(\\d{1,5})");
 
     private static final int DEFAULT_MAX_CONNECTIONS = 4_096;
-    private static final Duration MAX_SESSION_TIMEOUT = Duration.ofHours(1);
 
     private static final Function<String, Duration> INTERVAL =
             Parsers.durationOfAtLeast(Duration.ofMillis(10));
 
     public static final Option<Path> DATA_DIR =
-            Option.of("data.dir", ServerOptions::folder, "data", "The folder for all local data.");
+            Option.of("data.dir", ServerParsers::folder, "data", "The folder for all local data.");
 
     public static final Option<URI> REMOTE_DATA_DIR =
             Option.withoutDefault(
@@ -57,7 +51,7 @@ public final class ServerOptions {
     public static final Option<InetSocketAddress> BIND_LISTENERS =
             Option.of(
                     "bind.listeners",
-                    ServerOptions::listener,
+                    ServerParsers::listener,
                     "127.0.0.1:" + Wire.DEFAULT_PORT,
                     "Where clients connect.");
 
@@ -83,36 +77,36 @@ public final class ServerOptions {
     public static final Option<InetSocketAddress> HTTP_LISTENER =
             Option.of(
                     "http.listener",
-                    ServerOptions::listener,
+                    ServerParsers::listener,
                     "127.0.0.1:9124",
                     "Where the console, health and metrics are served.");
 
     public static final Option<List<String>> HTTP_ALLOWED_HOSTS =
             Option.withoutDefault(
                     "http.allowed-hosts",
-                    ServerOptions::hostNames,
+                    ServerParsers::hostNames,
                     "Names by which HTTP may be reached, besides localhost, IP addresses and the listeners' hosts.");
 
     public static final Option<String> ADVERTISED_LISTENERS =
             Option.withoutDefault(
                     "advertised.listeners",
-                    ServerOptions::address,
+                    ServerParsers::address,
                     "Where clients and other nodes reach this one. By default bind.listeners.");
     public static final Option<String> ZOOKEEPER_ADDRESS =
             Option.withoutDefault(
                     "zookeeper.address",
-                    ServerOptions::ensemble,
+                    ServerParsers::ensemble,
                     "The cluster's ZooKeeper, as host:port,... Without it the server is alone, and runs its own.");
     public static final Option<String> ZOOKEEPER_ROOT =
             Option.of(
                     "zookeeper.path.root",
-                    ServerOptions::znode,
+                    ServerParsers::znode,
                     "/fluss-lite",
-                    "The znode below which the cluster keeps its metadata.");
+                    "The znode below which the cluster keeps its metadata. At most 200 characters.");
     public static final Option<Duration> SESSION_TIMEOUT =
             Option.of(
                     "zookeeper.client.session-timeout",
-                    ServerOptions::sessionTimeout,
+                    ServerParsers::sessionTimeout,
                     "10s",
                     "How long a node may be silent before others take over from it.");
     public static final Option<Integer> NODE_ID =
@@ -424,72 +418,5 @@ public final class ServerOptions {
                                         ZOOKEEPER_ROOT.get(options),
                                         SESSION_TIMEOUT.get(options),
                                         ZooKeeperSecurity.access(options)));
-    }
-
-    /** It is not looked up here: the name may be known only to others. */
-    private static String address(String text) {
-        Matcher parts = LISTENER.matcher(text.strip());
-        if (!parts.matches()
-                || Integer.parseInt(parts.group(2)) > 0xFFFF
-                || Integer.parseInt(parts.group(2)) == 0) {
-            throw new IllegalArgumentException("expected host:port, with a port from 1 to 65535");
-        }
-        return parts.group(1) + ":" + parts.group(2);
-    }
-
-    private static List<String> hostNames(String text) {
-        List<String> names = Parsers.names(text);
-        if (!names.stream().allMatch(name -> name.matches("[\\w.-]+"))) {
-            throw new IllegalArgumentException(
-                    "expected host names separated by commas, with no scheme, port or wildcard");
-        }
-        return names;
-    }
-
-    private static String ensemble(String text) {
-        if (text.contains("/")) {
-            throw new IllegalArgumentException(
-                    "expected host:port,... with no path; that goes in zookeeper.path.root");
-        }
-        return Stream.of(text.split(",", -1))
-                .map(ServerOptions::address)
-                .collect(Collectors.joining(","));
-    }
-
-    private static String znode(String text) {
-        if (!text.matches("(/[\\w-][\\w.-]*)+") || text.matches("/zookeeper(/.*)?")) {
-            throw new IllegalArgumentException(
-                    "expected a path such as /fluss-lite, outside /zookeeper");
-        }
-        return text;
-    }
-
-    private static Duration sessionTimeout(String text) {
-        Duration timeout = Parsers.durationOfAtLeast(Duration.ofSeconds(1)).apply(text);
-        if (timeout.compareTo(MAX_SESSION_TIMEOUT) > 0) {
-            throw new IllegalArgumentException("expected at most 1h");
-        }
-        return timeout;
-    }
-
-    private static Path folder(String text) {
-        if (text.contains("://")) {
-            throw new IllegalArgumentException("expected the path of a local folder");
-        }
-        return Path.of(Parsers.text(text)).toAbsolutePath().normalize();
-    }
-
-    private static InetSocketAddress listener(String text) {
-        Matcher parts = LISTENER.matcher(text);
-        if (!parts.matches() || Integer.parseInt(parts.group(2)) > 0xFFFF) {
-            throw new IllegalArgumentException(
-                    "expected one host:port, with a port from 0 to 65535");
-        }
-        InetSocketAddress address =
-                new InetSocketAddress(parts.group(1), Integer.parseInt(parts.group(2)));
-        if (address.isUnresolved()) {
-            throw new IllegalArgumentException("the host is unknown");
-        }
-        return address;
     }
 }

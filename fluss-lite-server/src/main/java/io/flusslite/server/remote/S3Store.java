@@ -74,6 +74,9 @@ final class S3Store implements RemoteStore {
 
     @Override
     public byte[] read(String key, long position, int length) throws IOException {
+        if (length == 0) {
+            return new byte[0]; // HTTP has no empty range, and S3 would send the whole object.
+        }
         byte[] bytes = readUpTo(key, position, length).bytes();
         if (bytes.length < length) {
             throw new EOFException(locate(key) + " ends before byte " + (position + length));
@@ -344,7 +347,15 @@ final class S3Store implements RemoteStore {
 
     private ListObjectsV2Response page(String keyPrefix, ListObjectsV2Request request)
             throws IOException {
-        return calls.call("list", locate(keyPrefix), s3 -> s3.listObjectsV2(request));
+        ListObjectsV2Response page =
+                calls.call("list", locate(keyPrefix), s3 -> s3.listObjectsV2(request));
+        // A service that knows only the first version of the call would give one page for ever.
+        if (Boolean.TRUE.equals(page.isTruncated()) && page.nextContinuationToken() == null) {
+            throw new IOException(
+                    "Cannot list %s: the service gives no token for the next page. Point s3.endpoint at one that has ListObjectsV2."
+                            .formatted(locate(keyPrefix)));
+        }
+        return page;
     }
 
     /** S3 answers 200 for the batch, and lists the keys that it did not delete. */

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Remote log that is being read, or has been, and that no fetch has taken yet. A fetch never waits
@@ -37,6 +38,7 @@ final class ReadAhead {
     private record Read(CompletableFuture<LogSlice> slice, long wantedAtNanos) {}
 
     private final Map<Wanted, Read> reads = new HashMap<>();
+    private boolean sweepIsPlanned;
 
     /** Each read holds about {@link #READ_BYTES} and one stripe. */
     ReadAhead(Executor threads, long memoryBytes) {
@@ -55,17 +57,14 @@ final class ReadAhead {
             read = null;
         }
         if (read == null) {
-            reads.values()
-                    .removeIf(
-                            r ->
-                                    r.slice().isDone()
-                                            && now - r.wantedAtNanos() > UNCLAIMED.toNanos());
+            forgetUnclaimed();
             if (reads.size() >= maxReads) {
                 return Optional.empty();
             }
         }
         CompletableFuture<LogSlice> slice = read != null ? read.slice() : start(wanted, log);
         reads.put(wanted, new Read(slice, now));
+        planSweep();
         return Optional.of(slice);
     }
 
@@ -97,6 +96,31 @@ final class ReadAhead {
             want(next, log); // The other half of the room is for those who wait already.
         }
         return Optional.of(front);
+    }
+
+    /** So that a server that falls idle lets go of what its last readers left. */
+    private void planSweep() {
+        if (!sweepIsPlanned && !reads.isEmpty()) {
+            sweepIsPlanned = true;
+            CompletableFuture.delayedExecutor(
+                            UNCLAIMED.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+                    .execute(this::sweep);
+        }
+    }
+
+    private synchronized void sweep() {
+        sweepIsPlanned = false;
+        forgetUnclaimed();
+        planSweep();
+    }
+
+    private void forgetUnclaimed() {
+        long now = System.nanoTime();
+        reads.values()
+                .removeIf(
+                        read ->
+                                read.slice().isDone()
+                                        && now - read.wantedAtNanos() > UNCLAIMED.toNanos());
     }
 
     private CompletableFuture<LogSlice> start(Wanted wanted, TieredLog log) {

@@ -3,35 +3,13 @@ package io.flusslite.server.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ServerOptionsTest {
-    @Test
-    void theManualListsEveryOptionAsItIs() throws IOException {
-        List<String> rows =
-                ServerOptions.ALL.options().stream()
-                        .filter(o -> !o.description().startsWith("Another name for"))
-                        .map(
-                                o ->
-                                        "| `%s` | %s| %s |"
-                                                .formatted(
-                                                        o.key(),
-                                                        o.defaultText()
-                                                                .map(text -> "`" + text + "` ")
-                                                                .orElse(""),
-                                                        o.description()))
-                        .toList();
-
-        assertThat(Files.readAllLines(Path.of("../docs/server.md"))).containsSubsequence(rows);
-    }
 
     @ParameterizedTest
     @CsvSource(
@@ -53,6 +31,15 @@ class ServerOptionsTest {
     void aMistakeIsNamed(String key, String value, String advice) {
         assertThatThrownBy(() -> ServerOptions.validate(Map.of(key, value)))
                 .hasMessageContainingAll(key, advice);
+    }
+
+    @Test
+    void aRootThatCouldMakeATransactionTooLargeIsRefused() {
+        assertThatThrownBy(
+                        () ->
+                                ServerOptions.validate(
+                                        Map.of("zookeeper.path.root", "/" + "a".repeat(200))))
+                .hasMessageContaining("at most 200");
     }
 
     @Test

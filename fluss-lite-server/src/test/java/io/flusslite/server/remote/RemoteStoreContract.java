@@ -68,6 +68,7 @@ abstract class RemoteStoreContract {
         assertThat(store.read("object", 0, 100)).isEqualTo(content);
         assertThat(store.read("object", 10, 5)).isEqualTo(Arrays.copyOfRange(content, 10, 15));
         assertThat(store.read("object", 99, 1)).containsExactly(content[99]);
+        assertThat(store.read("object", 10, 0)).isEmpty();
     }
 
     @ParameterizedTest

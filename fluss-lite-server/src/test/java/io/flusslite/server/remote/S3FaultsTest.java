@@ -86,6 +86,19 @@ class S3FaultsTest {
     }
 
     @Test
+    void aListingThatCannotGoOnFailsAndDoesNotLoop() {
+        proxy.spoil(
+                "GET",
+                ALWAYS,
+                FaultyProxy.answer(
+                        200,
+                        "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>"));
+
+        assertFails(() -> store.list("", 10)).hasMessageContaining("ListObjectsV2");
+        assertFails(() -> store.deleteAll("a")).hasMessageContaining("ListObjectsV2");
+    }
+
+    @Test
     void repeatsOnlyThePartThatWasCut() throws IOException {
         proxy.spoil("partNumber=1", 1, FaultyProxy.CUT_REQUEST);
 
