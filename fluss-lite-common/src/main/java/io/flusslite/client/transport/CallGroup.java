@@ -23,10 +23,6 @@ public final class CallGroup {
         return call;
     }
 
-    public long countUnfinished() {
-        return unfinished.stream().filter(call -> !call.isDone()).count();
-    }
-
     /** Fails every call, which stops its retries. */
     public void end(FlussLiteException reason) {
         ending = reason;

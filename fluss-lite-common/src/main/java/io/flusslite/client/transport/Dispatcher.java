@@ -2,6 +2,7 @@ package io.flusslite.client.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.client.transport.Trip.Leg;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
@@ -11,7 +12,6 @@ import io.flusslite.common.table.BucketId;
 import io.flusslite.common.time.Monotonic;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,66 +41,22 @@ final class Dispatcher implements AutoCloseable {
     /** An answer that is this late may be owed by a node that has been replaced. */
     private static final long DOUBT_MILLIS = 500;
 
-    /** A first guess at the node may be wrong, so even the least patient call has this long. */
-    private static final Duration MIN_SEARCH = Duration.ofSeconds(2);
-
-    /** An overdue question ends its connection, so it must not be what a call fails for. */
-    private static final Duration MIN_QUESTION_TIMEOUT = Duration.ofSeconds(30);
-
     /** Also how soon a connection that was cut without a word makes way for a new one. */
     private static final Duration MAX_UNUSED = Duration.ofSeconds(10);
 
-    /** A call that is under way. Equal only to itself. */
-    private static final class Trip {
-        final Call call;
-        final long startMillis = Monotonic.nowMillis();
-        final Set<Leg> legs = new LinkedHashSet<>();
-
-        Trip(Call call) {
-            this.call = call;
-        }
-    }
-
-    /** Some targets of a call, in flight to an address or resting after a failure there. */
-    private static final class Leg {
-        final Trip trip;
-        final ServerAddress address;
-        final long backoffMillis;
-        List<Target> targets;
-        long doubtAtMillis = Long.MAX_VALUE;
-        boolean inFlight;
-
-        /** The request or the timer. */
-        @Nullable Future<?> pending;
-
-        Leg(Trip trip, List<Target> targets, ServerAddress address, long backoffMillis) {
-            this.trip = trip;
-            this.targets = targets;
-            this.address = address;
-            this.backoffMillis = backoffMillis;
-            trip.legs.add(this);
-        }
-
-        /** Its targets, or none if they have been taken. */
-        List<Target> take() {
-            return trip.legs.remove(this) ? targets : List.of();
-        }
-    }
-
-    private final Timeouts timeouts;
-    private final int bootstrapCount;
+    private final Patience patience;
     private final Connections connections;
     private final Routes routes;
     private final Inquiry inquiry = new Inquiry(Monotonic.nowMillis());
     private final Set<Trip> trips = new LinkedHashSet<>();
-    private boolean hasReachedServer;
+
     private boolean isQuestionPlanned;
     private boolean closed;
 
     Dispatcher(List<ServerAddress> bootstrap, Timeouts timeouts, Security security) {
-        this.timeouts = timeouts;
+        patience = new Patience(timeouts, bootstrap.size());
         connections = new Connections(Caller.CLIENT, security, this::onTick);
-        bootstrapCount = bootstrap.size();
+
         routes = new Routes(bootstrap);
     }
 
@@ -178,7 +133,7 @@ final class Dispatcher implements AutoCloseable {
 
     private void send(Leg leg, List<Target> share, ServerConnection connection) {
         Frame frame = leg.trip.call.frame(share);
-        CompletableFuture<Reply<byte[]>> answer = connection.send(frame, timeouts.request());
+        CompletableFuture<Reply<byte[]>> answer = connection.send(frame, patience.forAnswer());
         synchronized (this) {
             leg.pending = answer;
             leg.doubtAtMillis = Monotonic.nowMillis() + frame.waitMillis() + DOUBT_MILLIS;
@@ -235,12 +190,12 @@ final class Dispatcher implements AutoCloseable {
                 if (ending.code() != ErrorCode.BUSY) {
                     planQuestion();
                 }
-                Duration limit = patience(ending.code());
+                Duration limit = patience.forRetries(ending.code());
                 if (Monotonic.nowMillis() - failed.trip.startMillis < limit.toMillis()) {
                     rest(failed, refusal);
                     return;
                 }
-                ending = gaveUp(ending, limit);
+                ending = patience.gaveUp(ending, routes.describeFailures());
             }
         }
         failed.trip.call.result().completeExceptionally(ending);
@@ -277,8 +232,7 @@ final class Dispatcher implements AutoCloseable {
         List<Runnable> steps = new ArrayList<>();
         synchronized (this) {
             // Past this a call has its last attempt, however the routes go on changing.
-            long oldest =
-                    Monotonic.nowMillis() - timeouts.retry().plus(timeouts.request()).toMillis();
+            long oldest = Monotonic.nowMillis() - patience.forRerouting().toMillis();
             for (Leg leg : legs()) {
                 Map<Boolean, List<Target>> byMoved =
                         leg.targets.stream()
@@ -372,7 +326,7 @@ final class Dispatcher implements AutoCloseable {
                                         Api.FIND_LEADERS,
                                         new ClusterMessages.FindLeaders(tableIds),
                                         List.of()),
-                                Collections.max(List.of(timeouts.request(), MIN_QUESTION_TIMEOUT))),
+                                patience.forQuestion()),
                         reply ->
                                 onLeaders(
                                         address,
@@ -400,7 +354,9 @@ final class Dispatcher implements AutoCloseable {
     /** A refusal shows that the node is there, unless it says that it is not available. */
     private void note(
             ServerAddress address, ServerConnection connection, FlussLiteException failure) {
-        hasReachedServer |= connection.wasMade();
+        if (connection.wasMade()) {
+            patience.onServerReached();
+        }
         if (connection.hasEnded() || failure.code() == ErrorCode.UNAVAILABLE) {
             routes.onFailure(address, failure);
         } else {
@@ -409,43 +365,16 @@ final class Dispatcher implements AutoCloseable {
     }
 
     private void onHeard(ServerAddress address) {
-        hasReachedServer = true;
+        patience.onServerReached();
         routes.onAnswer(address);
         inquiry.onHeard(address, Monotonic.nowMillis());
     }
 
-    /**
-     * Until a server is reached, the bootstrap addresses share the time, so that each has a turn.
-     */
     private ServerConnection connect(ServerAddress address) {
-        Duration timeout = Collections.min(List.of(timeouts.connect(), timeouts.request()));
-        return connections.to(
-                address, hasReachedServer ? timeout : timeout.dividedBy(bootstrapCount));
+        return connections.to(address, patience.forConnecting());
     }
 
     private List<Leg> legs() {
         return trips.stream().flatMap(trip -> trip.legs.stream()).toList();
-    }
-
-    private Duration patience(ErrorCode code) {
-        if (code == ErrorCode.NOT_LEADER || code == ErrorCode.NOT_COORDINATOR) {
-            return Collections.max(List.of(timeouts.retry(), MIN_SEARCH));
-        }
-        return hasReachedServer ? timeouts.retry() : timeouts.connect();
-    }
-
-    private FlussLiteException gaveUp(FlussLiteException last, Duration limit) {
-        if (hasReachedServer) {
-            return FlussLiteException.of(
-                    last.code(),
-                    "%s Gave up after %d ms. Check the server, or raise 'client.retry-timeout'.",
-                    last.getMessage(),
-                    limit.toMillis());
-        }
-        return FlussLiteException.of(
-                last.code(),
-                "Cannot reach a fluss-lite server: %s Start one with 'bin/fluss-lite server', or correct 'bootstrap.servers'. (Tried for %d ms, as set by 'client.connect-timeout'.)",
-                routes.describeFailures(),
-                limit.toMillis());
     }
 }
