@@ -24,7 +24,8 @@
     <module>flink-connector-fluss-lite</module>
     <module>fluss-lite-testkit</module>
     <module>fluss-lite-shell</module>
-    <module>fuzz-tests</module>
+    <module>fluss-lite-dist</module>
+    <module>contract-tests</module>
     <module>e2e-tests</module>
   </modules>
 
@@ -36,6 +37,8 @@
     <log4j.version>2.24.3</log4j.version>
     <!-- What Flink provides. The server, which never meets Flink, has its own. -->
     <slf4j.version>1.7.36</slf4j.version>
+    <!-- The three modules that users compile against turn this off. -->
+    <manuals.skip>true</manuals.skip>
     <!-- Tests wait as much as they work, so two JVMs at once finish far sooner. -->
     <forkCount>2</forkCount>
     <!-- Tests are short: compiling less and collecting simply makes them start sooner. -->
@@ -188,6 +191,10 @@
           <version>3.8.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>
@@ -267,6 +274,40 @@
                 <phase>process-sources</phase>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <configuration>
+              <skipSource>${manuals.skip}</skipSource>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${manuals.skip}</skip>
+              <doclint>all,-missing</doclint>
+              <show>public</show>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <header>Only what is marked PublicApi keeps working in later releases.</header>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

@@ -13,6 +13,10 @@
   <artifactId>e2e-tests</artifactId>
   <description>Tests that need both Flink and a server.</description>
 
+  <properties>
+    <excludedGroups>slow</excludedGroups>
+  </properties>
+
   <dependencies>
     <!-- The jar that users deploy. It holds the client too. -->
     <dependency>
@@ -53,10 +57,10 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- Only makes Maven build the shell first, for the tests of bin/fluss-lite. -->
+    <!-- Only makes Maven build the shell and the archive first, for the tests of bin/fluss-lite. -->
     <dependency>
       <groupId>io.flusslite</groupId>
-      <artifactId>fluss-lite-shell</artifactId>
+      <artifactId>fluss-lite-dist</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -170,7 +174,7 @@
           <classpathDependencyExcludes>
             <exclude>io.flusslite:fluss-lite-common</exclude>
           </classpathDependencyExcludes>
-          <!-- For the Maven that ExampleProjectIT runs. -->
+          <!-- For the Maven that some tests run. -->
           <systemPropertyVariables>
             <build.version>${project.version}</build.version>
             <build.maven>${maven.home}</build.maven>
@@ -182,4 +186,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Adds the tests on real Flink clusters, Apache Fluss, JDK 25 and a fresh clone. -->
+      <id>slow</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

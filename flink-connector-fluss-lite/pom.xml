@@ -13,6 +13,10 @@
   <artifactId>flink-connector-fluss-lite</artifactId>
   <description>The Flink source, sink and catalog.</description>
 
+  <properties>
+    <manuals.skip>false</manuals.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.flusslite</groupId>

@@ -13,6 +13,10 @@
   <artifactId>fluss-lite-common</artifactId>
   <description>Types, the batch format, the wire protocol and the Java client.</description>
 
+  <properties>
+    <manuals.skip>false</manuals.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

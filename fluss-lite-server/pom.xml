@@ -217,6 +217,8 @@
                   <mainClass>io.flusslite.server.cli.Main</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <!-- For RocksDB. From JDK 24 on, loading it would print a warning. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
@@ -232,10 +234,22 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- The tests' S3 server. It runs in its own process, so it is on no class path here. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
+            <!-- ArchiveIT holds NOTICE to this list. -->
+            <id>bundled</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>collect</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/bundled.txt</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- The tests' S3 server. It runs in its own process, so it is on no class path here. -->
             <id>s3proxy</id>
             <phase>process-test-resources</phase>
             <goals>

@@ -38,6 +38,7 @@
       <groupId>io.flusslite</groupId>
       <artifactId>fluss-lite-testkit</artifactId>
       <version>${project.version}</version>
+      <classifier>bare</classifier>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -114,6 +115,18 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <!-- ArchiveIT holds NOTICE to this list. -->
+            <id>bundled</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>collect</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/bundled.txt</outputFile>
+            </configuration>
+          </execution>
           <execution>
             <id>libraries</id>
             <phase>prepare-package</phase>

@@ -13,6 +13,10 @@
   <artifactId>fluss-lite-testkit</artifactId>
   <description>A real server, a JUnit extension and the restore drill, for tests.</description>
 
+  <properties>
+    <manuals.skip>false</manuals.skip>
+  </properties>
+
   <dependencies>
     <!-- The job under test brings all of these, so the kit adds nothing to its classpath. -->
     <dependency>
@@ -124,6 +128,21 @@
             <compress>false</compress>
           </archive>
         </configuration>
+        <executions>
+          <execution>
+            <!-- For the shell, whose launcher says where the server is. -->
+            <id>bare</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>bare</classifier>
+              <excludes>
+                <exclude>**/server.bin</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

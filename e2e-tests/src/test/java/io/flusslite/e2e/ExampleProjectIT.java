@@ -6,7 +6,6 @@ import io.flusslite.testkit.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -20,56 +19,23 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class ExampleProjectIT {
     private static final Path ROOT = Path.of("..");
-    private static final String VERSION = System.getProperty("build.version");
 
     @TempDir Path folder;
 
     @Test
     @Timeout(value = 10, unit = TimeUnit.MINUTES)
     void itCompilesAndItsDrillPasses() throws Exception {
-        Path project = copyOfTheExample();
-        List<String> command =
-                new ArrayList<>(
-                        List.of(
-                                Path.of(System.getProperty("build.maven"), "bin", "mvn").toString(),
-                                "--batch-mode",
-                                "--no-transfer-progress",
-                                "-Dmaven.repo.local=" + repository(),
-                                "-DargLine=-XX:+UseSerialGC -XX:TieredStopAtLevel=1",
-                                "test"));
-        if (Files.isRegularFile(Path.of(System.getProperty("build.settings")))) {
-            command.addAll(List.of("--settings", System.getProperty("build.settings")));
-        }
-        if (System.getProperty("build.mode").equals("offline=true")) {
-            command.add("--offline");
-        }
-        Path log = folder.resolve("maven.log");
-        ProcessBuilder builder =
-                new ProcessBuilder(command)
-                        .directory(project.toFile())
-                        .redirectErrorStream(true)
-                        .redirectOutput(log.toFile());
-        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
-        builder.environment()
-                .put(
-                        "MAVEN_OPTS",
-                        System.getenv().getOrDefault("MAVEN_OPTS", "")
-                                + " -XX:TieredStopAtLevel=1");
-        builder.environment()
-                .keySet()
-                .removeAll(List.of("MAVEN_PROJECTBASEDIR", "MAVEN_BASEDIR", "MAVEN_ARGS"));
-
-        Process maven = builder.start();
         try {
-            int status = maven.waitFor();
-            String output = Files.readString(log);
-            System.out.println(output);
-            assertThat(status).as(output).isZero();
+            String output =
+                    Maven.run(
+                            copyOfTheExample(),
+                            repository(),
+                            "-DargLine=-XX:+UseSerialGC -XX:TieredStopAtLevel=1",
+                            "test");
+
             assertThat(output)
                     .containsPattern("Tests run: [1-9]\\d*, Failures: 0, Errors: 0, Skipped: 0");
         } finally {
-            maven.descendants().forEach(ProcessHandle::destroyForcibly);
-            maven.destroyForcibly().waitFor();
             Folders.delete(folder.resolve("repository")); // Or JUnit warns of each link.
         }
     }
@@ -93,15 +59,15 @@ class ExampleProjectIT {
      */
     private Path repository() throws IOException {
         Path repository = folder.resolve("repository");
-        Path cache = Path.of(System.getProperty("build.repository"));
-        linkAllBut("io", cache, repository);
-        linkAllBut("flusslite", cache.resolve("io"), repository.resolve("io"));
+
+        linkAllBut("io", Maven.CACHE, repository);
+        linkAllBut("flusslite", Maven.CACHE.resolve("io"), repository.resolve("io"));
         publish(ROOT.resolve("pom.xml"), repository, "fluss-lite", ".pom");
         for (String module :
                 List.of("fluss-lite-common", "flink-connector-fluss-lite", "fluss-lite-testkit")) {
             publish(ROOT.resolve(module + "/pom.xml"), repository, module, ".pom");
             publish(
-                    ROOT.resolve(Path.of(module, "target", module + "-" + VERSION + ".jar")),
+                    ROOT.resolve(Path.of(module, "target", module + "-" + Maven.VERSION + ".jar")),
                     repository,
                     module,
                     ".jar");
@@ -120,10 +86,11 @@ class ExampleProjectIT {
 
     private static void publish(Path file, Path repository, String artifact, String extension)
             throws IOException {
-        Path versionFolder = repository.resolve(Path.of("io", "flusslite", artifact, VERSION));
+        Path versionFolder =
+                repository.resolve(Path.of("io", "flusslite", artifact, Maven.VERSION));
         Files.copy(
                 file,
                 Files.createDirectories(versionFolder)
-                        .resolve(artifact + "-" + VERSION + extension));
+                        .resolve(artifact + "-" + Maven.VERSION + extension));
     }
 }

@@ -2,6 +2,7 @@ package io.flusslite.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.flink.job.FlinkMetric;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -19,7 +20,15 @@ import org.apache.flink.metrics.reporter.MetricReporterFactory;
 public final class SourceMetrics implements MetricReporter, MetricReporterFactory {
     private static final Map<Name, Set<Metric>> METRICS = new ConcurrentHashMap<>();
 
+    private static final Set<Name> BY_OWNER = ConcurrentHashMap.newKeySet();
+
     private record Name(String job, String metric) {}
+
+    /** Whether the job has registered a metric where the reference says. */
+    public static boolean has(JobID job, FlinkMetric metric) {
+        return BY_OWNER.contains(
+                new Name(job.toString(), metric.owner() + " " + metric.exposedName()));
+    }
 
     /** Counters count on after their task has ended. Gauges end with it. */
     static long sum(JobID job, String name) {
@@ -30,6 +39,7 @@ public final class SourceMetrics implements MetricReporter, MetricReporterFactor
 
     static void forgetAll() {
         METRICS.clear();
+        BY_OWNER.clear();
     }
 
     @Override
@@ -40,7 +50,11 @@ public final class SourceMetrics implements MetricReporter, MetricReporterFactor
     @Override
     public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
         Map<String, String> scope = group.getAllVariables();
-        if (scope.getOrDefault("<operator_name>", "").startsWith("Source")) {
+        boolean ofSource = scope.getOrDefault("<operator_name>", "").startsWith("Source");
+        String ownerInSource = scope.containsKey("<subtask_index>") ? "reader" : "enumerator";
+        BY_OWNER.add(
+                new Name(scope.get("<job_id>"), (ofSource ? ownerInSource : "sink") + " " + name));
+        if (ofSource) {
             METRICS.computeIfAbsent(
                             new Name(scope.get("<job_id>"), name),
                             key -> ConcurrentHashMap.newKeySet())

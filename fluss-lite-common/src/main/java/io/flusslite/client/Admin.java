@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.manifest.Manifest;
@@ -37,6 +39,7 @@ import java.util.function.Supplier;
 /**
  * Databases, tables, views, partitions and the bounds of logs. Every method blocks. Thread-safe.
  */
+@PublicApi
 public final class Admin {
     private final Transport transport;
 
@@ -90,6 +93,7 @@ public final class Admin {
     /**
      * Likewise for a query engine, which replaces the table's engine properties in the same step.
      */
+    @Internal
     public TableInfo alterSchema(
             TableInfo table,
             List<ColumnChange> changes,
@@ -142,6 +146,7 @@ public final class Admin {
     }
 
     /** Fails with DATABASE_NOT_FOUND, or TABLE_EXISTS if a table or view has the name. */
+    @Internal
     public ViewInfo createView(TablePath path, ViewDefinition definition) {
         ViewInfo view = new ViewInfo(Tokens.next(), path, definition);
         call(Api.CREATE_VIEW, view);
@@ -149,25 +154,30 @@ public final class Admin {
     }
 
     /** The view, unless it or its database is missing. */
+    @Internal
     public Optional<ViewInfo> findView(TablePath path) {
         return call(Api.FIND_VIEW, path).view();
     }
 
     /** The names of a database's views, sorted. Fails with DATABASE_NOT_FOUND. */
+    @Internal
     public List<String> views(String database) {
         return call(Api.LIST_VIEWS, new CatalogMessages.ListTables(database)).names();
     }
 
     /** Fails with TABLE_NOT_FOUND if the view has been dropped. */
+    @Internal
     public void alterView(ViewInfo view, ViewDefinition definition) {
         call(Api.ALTER_VIEW, new ViewMessages.Alter(view.id(), definition));
     }
 
     /** Within its database. Fails with TABLE_NOT_FOUND or TABLE_EXISTS. */
+    @Internal
     public void renameView(ViewInfo view, String name) {
         call(Api.RENAME_VIEW, new ViewMessages.Rename(view.id(), name));
     }
 
+    @Internal
     public void dropView(ViewInfo view) {
         call(Api.DROP_VIEW, new ViewMessages.Drop(view.id()));
     }
@@ -210,16 +220,17 @@ public final class Admin {
     }
 
     /** The bounds of each bucket's log, in the order asked. Fails if any bucket does. */
-    public List<LogBounds> offsets(List<BucketId> buckets) {
-        return offsets(new DataMessages.ListOffsets(buckets, OptionalLong.empty()));
+    public List<LogBounds> logBounds(List<BucketId> buckets) {
+        return logBounds(new DataMessages.ListOffsets(buckets, OptionalLong.empty()));
     }
 
     /** Likewise, with the first offset that was committed at or after a time. */
-    public List<LogBounds> offsets(List<BucketId> buckets, long timestampMillis) {
-        return offsets(new DataMessages.ListOffsets(buckets, OptionalLong.of(timestampMillis)));
+    public List<LogBounds> logBounds(List<BucketId> buckets, long timestampMillis) {
+        return logBounds(new DataMessages.ListOffsets(buckets, OptionalLong.of(timestampMillis)));
     }
 
     /** When the record at one offset of each bucket was committed. Dropped buckets are left out. */
+    @Internal
     public List<SavepointMessages.CommitTime> commitTimes(
             List<DataMessages.BucketOffset> positions) {
         CommitTimeQuery query = new CommitTimeQuery(positions);
@@ -253,6 +264,7 @@ public final class Admin {
     }
 
     /** The segments that a bucket has in the remote tier; none if nothing is tiered. */
+    @Internal
     public Manifest manifest(BucketId bucket) {
         byte[] json =
                 Futures.await(transport.exchange(Api.GET_MANIFEST, bucket, List.of())).payload();
@@ -281,15 +293,27 @@ public final class Admin {
         } while (!answer.done());
     }
 
+    /** Each run of each lease, oldest first. */
+    public List<LeaseMessages.LeaseInfo> leases() {
+        return Futures.await(transport.call(Api.LIST_LEASES, new Empty())).leases();
+    }
+
+    /** Removes a lease, if it is there. A job that still runs takes a new one. */
+    public void dropLease(LeaseMessages.LeaseId id) {
+        Futures.await(
+                transport.call(
+                        Api.DROP_LEASE, new LeaseMessages.Drop(id.name(), Optional.of(id.run()))));
+    }
+
     private List<DataMessages.BucketOffset> logEnds(TableInfo table) {
         List<BucketId> buckets =
                 partitions(table).stream().flatMap(p -> table.buckets(p.id()).stream()).toList();
-        return offsets(buckets).stream()
+        return logBounds(buckets).stream()
                 .map(log -> new DataMessages.BucketOffset(log.bucket(), log.endOffset()))
                 .toList();
     }
 
-    private List<LogBounds> offsets(DataMessages.ListOffsets request) {
+    private List<LogBounds> logBounds(DataMessages.ListOffsets request) {
         DataMessages.Offsets answer = call(Api.LIST_OFFSETS, request);
         if (!answer.failures().isEmpty()) {
             throw answer.failures().get(0).failure().toException();

@@ -22,7 +22,7 @@ public final class ClientOptions {
             Option.withoutDefault(
                     "bootstrap.servers",
                     ServerAddress::parseAll,
-                    "A server's HOST:PORT, or several separated by commas. One that answers is enough to find the rest of its cluster.");
+                    "A server's HOST:PORT, or several separated by commas. One that answers is enough to find the rest of its cluster. A missing port is 9123.");
 
     public static final Option<Duration> CONNECT_TIMEOUT =
             Option.of(
@@ -36,28 +36,28 @@ public final class ClientOptions {
                     "client.request-timeout",
                     POSITIVE,
                     "30s",
-                    "How long one attempt waits for its answer.");
+                    "How long one attempt waits for its answer. A fetch's wait is added.");
 
     public static final Option<Duration> RETRY_TIMEOUT =
             Option.of(
                     "client.retry-timeout",
                     NOT_NEGATIVE,
                     "2min",
-                    "How long a call is repeated while the server is away or busy.");
+                    "How long a call is repeated while the server is away or busy. Finding the right node is given at least 2 s.");
 
     public static final Option<Long> WRITER_BUFFER_SIZE =
             Option.of(
                     "client.writer.buffer.memory-size",
                     Parsers.bytesBetween(1, 1L << 40),
                     "64mb",
-                    "The rows that a writer may have unacknowledged. Beyond it, a write waits.");
+                    "What one writer may have unacknowledged, counted before encoding. Beyond it, a write waits.");
 
     public static final Option<Long> WRITER_BATCH_SIZE =
             Option.of(
                     "client.writer.batch-size",
                     BATCH_SIZED,
                     "2mb",
-                    "The most that a writer collects before it sends.");
+                    "The most that a writer collects before it sends. A larger row still goes through.");
 
     public static final Option<Duration> WRITER_BATCH_TIMEOUT =
             Option.of(
@@ -85,7 +85,7 @@ public final class ClientOptions {
                     "client.scanner.log.fetch.max-bytes",
                     BATCH_SIZED,
                     "8mb",
-                    "The size of one fetch. A larger batch is still delivered.");
+                    "The size of one fetch. A larger batch is still delivered. A scanner holds one fetch for each node, and one more.");
 
     public static final Option<Long> FETCH_MAX_BYTES_FOR_BUCKET =
             Option.of(

@@ -2,6 +2,7 @@ package io.flusslite.client;
 
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.ClusterMessages;
 import io.flusslite.common.protocol.Empty;
@@ -9,6 +10,7 @@ import io.flusslite.common.table.TableInfo;
 import java.util.List;
 
 /** The nodes of a cluster, and where its buckets are. Every method blocks. Thread-safe. */
+@PublicApi
 public final class Cluster {
     private final Transport transport;
 

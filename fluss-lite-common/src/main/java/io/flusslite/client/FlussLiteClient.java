@@ -2,6 +2,8 @@ package io.flusslite.client;
 
 import io.flusslite.client.transport.Timeouts;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.Filter;
 import io.flusslite.common.protocol.Api;
@@ -24,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
  * throws and leaves the thread interrupted. Futures complete on the client's own threads, so what
  * is chained to them must not block.
  */
+@PublicApi
 public final class FlussLiteClient implements AutoCloseable {
     private final Map<String, String> options;
     private final Transport transport;
@@ -61,6 +64,7 @@ public final class FlussLiteClient implements AutoCloseable {
         return new Cluster(transport);
     }
 
+    @Internal
     public Maintenance maintenance() {
         return new Maintenance(transport);
     }
@@ -69,11 +73,13 @@ public final class FlussLiteClient implements AutoCloseable {
         return new Users(transport);
     }
 
+    @Internal
     public Leases leases() {
         return new Leases(transport);
     }
 
     /** Any call without a payload. It never blocks, and cancelling it stops its retries. */
+    @Internal
     public <Q, R> CompletableFuture<R> call(Api<Q, R> api, Q request) {
         return transport.call(api, request);
     }
@@ -144,14 +150,15 @@ public final class FlussLiteClient implements AutoCloseable {
      *
      * @param afterKey the reader begins after this key, as {@link KeyEncoder} encodes it
      */
-    public SnapshotReader newSnapshotReader(
+    @Internal
+    public RowReader newSnapshotReader(
             TableInfo table,
             BucketId bucket,
             long snapshotId,
             Optional<byte[]> afterKey,
             List<Column> columns) {
         requirePrimaryKey(table, "snapshots");
-        return new SnapshotReader(
+        return new RowReader(
                 new SnapshotPages(transport, bucket, snapshotId, List.copyOf(columns)),
                 "snapshot " + snapshotId + " of " + bucket.describe(table.path()),
                 afterKey,
@@ -168,26 +175,28 @@ public final class FlussLiteClient implements AutoCloseable {
      *     these. The empty prefix gives all rows, and an empty list none.
      * @param afterKey the reader begins after this key
      */
-    public SnapshotReader newRowReader(
+    @Internal
+    public RowReader newRowReader(
             TableInfo table,
             BucketId bucket,
             List<byte[]> keyPrefixes,
             Optional<byte[]> afterKey,
             List<Column> columns) {
-        return newRowReader(
-                table, bucket, keyPrefixes, afterKey, columns, SnapshotReader.PAGE_BYTES);
+        return newRowReader(table, bucket, keyPrefixes, afterKey, columns, RowReader.PAGE_BYTES);
     }
 
     /**
-     * Likewise for all rows, in pages of another size than 1 MB, for one who has many readers open.
+     * Reads a primary-key bucket's rows in key order, from a view that has every write acknowledged
+     * before this call. It holds two pages of about {@code pageBytes}, for which 1 MB is a good
+     * size.
      */
-    public SnapshotReader newRowReader(
+    public RowReader newRowReader(
             TableInfo table, BucketId bucket, List<Column> columns, int pageBytes) {
         return newRowReader(
                 table, bucket, List.of(new byte[0]), Optional.empty(), columns, pageBytes);
     }
 
-    private SnapshotReader newRowReader(
+    private RowReader newRowReader(
             TableInfo table,
             BucketId bucket,
             List<byte[]> keyPrefixes,
@@ -195,7 +204,7 @@ public final class FlussLiteClient implements AutoCloseable {
             List<Column> columns,
             int pageBytes) {
         requirePrimaryKey(table, "live rows");
-        return new SnapshotReader(
+        return new RowReader(
                 new ViewPages(transport, table, bucket, keyPrefixes, columns, pageBytes),
                 "the rows of " + bucket.describe(table.path()),
                 afterKey,

@@ -1,6 +1,7 @@
 package io.flusslite.client;
 
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.Filter;
 import io.flusslite.common.filter.FilterLimits;
@@ -20,6 +21,7 @@ import java.util.Set;
  * polling thread decodes, so a scanner holds one fetch for each node, and one more. One thread
  * polls; any may call the other methods.
  */
+@PublicApi
 public final class LogScanner implements AutoCloseable {
 
     private final TableInfo table;

@@ -6,6 +6,7 @@ import io.flusslite.client.LookupCalls.Answer;
 import io.flusslite.client.transport.CallGroup;
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.ErrorCode;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * once if there is none, and otherwise with all that gather meanwhile. Thread-safe, and never
  * blocks.
  */
+@PublicApi
 public final class Lookuper implements AutoCloseable {
     private static final int MAX_REQUEST_BYTES = 1 << 20;
 

@@ -4,7 +4,7 @@ import io.flusslite.client.transport.CallGroup;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** Where a {@link SnapshotReader} gets its pages. */
+/** Where a {@link RowReader} gets its pages. */
 interface Pages {
     /**
      * A page as it was sent.

@@ -1,11 +1,13 @@
 package io.flusslite.client;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.FlussLiteException;
 import java.util.concurrent.CompletableFuture;
 
 /** What a {@link TableWriter} and a {@link TransactionWriter} have in common. */
-public interface RowWriter {
+@PublicApi
+public sealed interface RowWriter extends AutoCloseable permits TableWriter, TransactionWriter {
     /**
      * Waits only while the buffer is full. If it throws because of its row, it has written nothing.
      */
@@ -30,4 +32,7 @@ public interface RowWriter {
      * Ends the writer without waiting for a dead server. Rows that were not flushed may be lost.
      */
     void abort();
+
+    @Override
+    void close();
 }

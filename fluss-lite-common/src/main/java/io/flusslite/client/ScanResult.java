@@ -1,5 +1,6 @@
 package io.flusslite.client;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
@@ -7,6 +8,7 @@ import io.flusslite.common.table.Column;
 import java.util.List;
 
 /** What a {@link LogScanner} found in one bucket. */
+@PublicApi
 public sealed interface ScanResult {
     BucketId bucket();
 
@@ -18,6 +20,7 @@ public sealed interface ScanResult {
      *     has no columns.
      * @param logEndOffset the end of the bucket's log when the batch was fetched
      */
+    @PublicApi
     record Rows(
             BucketId bucket,
             RowBatch rows,
@@ -39,5 +42,6 @@ public sealed interface ScanResult {
     }
 
     /** The bucket cannot be read further, and is no longer fetched until it is sought again. */
+    @PublicApi
     record Failed(BucketId bucket, FlussLiteException failure) implements ScanResult {}
 }

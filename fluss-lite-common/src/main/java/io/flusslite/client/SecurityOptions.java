@@ -38,7 +38,7 @@ public final class SecurityOptions {
                     "client.security.protocol",
                     Parsers.oneOf(Protocol.class),
                     "PLAINTEXT",
-                    "SASL_SSL for TLS with a user, SSL for TLS alone, SASL for a user without TLS.");
+                    "SASL_SSL for TLS with a user, SSL for TLS alone, SASL or SASL_PLAINTEXT for a user without TLS.");
     public static final Option<String> USERNAME =
             Option.withoutDefault(
                     "client.security.sasl.username",
@@ -46,12 +46,14 @@ public final class SecurityOptions {
                     "The user, with SASL or SASL_SSL.");
     public static final Option<String> PASSWORD =
             Option.withoutDefault(
-                    "client.security.sasl.password", text -> text, "The user's password.");
+                    "client.security.sasl.password",
+                    text -> text,
+                    "The user's password. SQL does not take it, since Flink would print it.");
     public static final Option<String> PASSWORD_FILE =
             Option.withoutDefault(
                     "client.security.sasl.password-file",
                     Parsers::text,
-                    "In its place, a file that holds it, on every machine that connects.");
+                    "In its place, a file that holds it, on every machine that connects. It is read when a client is made.");
     public static final Option<String> CA =
             Option.withoutDefault(
                     "client.security.tls.ca",

@@ -21,7 +21,7 @@ record SnapshotPages(Transport transport, BucketId bucket, long snapshotId, List
                         snapshotId,
                         afterKey,
                         Column.ids(columns).stream().distinct().toList(),
-                        SnapshotReader.PAGE_BYTES);
+                        RowReader.PAGE_BYTES);
         return calls.add(transport.exchange(Api.READ_SNAPSHOT, request, List.of()))
                 .thenApply(page -> new Encoded(page.payload(), page.message().continueAfterKey()));
     }

@@ -1,5 +1,6 @@
 package io.flusslite.client;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.column.RowBatch;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A view of one row that was read, for those who want {@link JavaValues}. Code that must be fast
  * reads {@code batch.column(i)} at {@code index} instead.
  */
+@PublicApi
 public record TableRow(List<Column> columns, RowBatch batch, int index) {
     /** The rows of a batch from {@code first} on. */
     static List<TableRow> from(List<Column> columns, RowBatch batch, int first) {

@@ -1,6 +1,7 @@
 package io.flusslite.client;
 
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.error.FlussLiteException;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * failure to deliver ends the writer for good: see {@link #failure}. Thread-safe, though threads
  * that share a writer take turns.
  */
-public final class TableWriter implements RowWriter, AutoCloseable {
+@PublicApi
+public final class TableWriter implements RowWriter {
     private final Transport transport;
     private final TablePath path;
     private final Duration batchTimeout;

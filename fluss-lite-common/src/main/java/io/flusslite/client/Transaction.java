@@ -1,5 +1,7 @@
 package io.flusslite.client;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.TransactionMessages.TransactionId;
@@ -11,8 +13,10 @@ import java.util.UUID;
  * Rows that are staged durably, and that nobody sees until they are {@link FlussLiteClient#commit
  * committed}.
  */
-public record Transaction(TransactionId id, TablePath table, long rows, List<Part> parts) {
-    public static final int VERSION = 1;
+@PublicApi
+public record Transaction(
+        @Internal TransactionId id, TablePath table, long rows, @Internal List<Part> parts) {
+    @Internal public static final int VERSION = 1;
 
     /** One staged object, with the length and checksum of its directory. */
     public record Part(UUID name, int directoryBytes, int crc32c) {}

@@ -3,6 +3,7 @@ package io.flusslite.client;
 import io.flusslite.client.transport.CallGroup;
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.FlussLiteException;
@@ -32,6 +33,7 @@ import java.util.concurrent.atomic.AtomicLong;
  *
  * <p>One thread writes. Commit its transactions in the order in which they were prepared.
  */
+@PublicApi
 public final class TransactionWriter implements RowWriter {
     /** By {@link SealedBatch#weight}, which also bounds what a commit sends at once. */
     private static final long PART_WEIGHT = 16 << 20;
@@ -139,6 +141,12 @@ public final class TransactionWriter implements RowWriter {
                     .exceptionally(leftToExpire -> new Empty())
                     .join();
         }
+    }
+
+    /** The same as {@link #abort}: what is prepared can still be committed. */
+    @Override
+    public void close() {
+        abort();
     }
 
     private void seal() {

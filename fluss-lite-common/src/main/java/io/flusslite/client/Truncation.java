@@ -103,7 +103,7 @@ final class Truncation {
     /** The ends are fixed first, so that a repeated call takes no later record. */
     private void cutLogs(List<BucketId> buckets) {
         List<DataMessages.BucketOffset> ends =
-                admin.offsets(buckets).stream()
+                admin.logBounds(buckets).stream()
                         .filter(log -> log.startOffset() < log.endOffset())
                         .map(log -> new DataMessages.BucketOffset(log.bucket(), log.endOffset()))
                         .toList();
@@ -129,7 +129,7 @@ final class Truncation {
     /** Leaders hear of a new start from ZooKeeper, a moment after it is stored. */
     private boolean startAt(List<DataMessages.BucketOffset> starts) {
         List<DataMessages.LogBounds> logs =
-                admin.offsets(starts.stream().map(DataMessages.BucketOffset::bucket).toList());
+                admin.logBounds(starts.stream().map(DataMessages.BucketOffset::bucket).toList());
         return IntStream.range(0, starts.size())
                 .allMatch(i -> logs.get(i).startOffset() >= starts.get(i).offset());
     }

@@ -2,6 +2,7 @@ package io.flusslite.client;
 
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.Permission;
@@ -9,6 +10,7 @@ import io.flusslite.common.protocol.UserMessages;
 import java.util.List;
 
 /** The users of a server that has authentication on. Every method blocks. Thread-safe. */
+@PublicApi
 public final class Users {
     private final Transport transport;
 

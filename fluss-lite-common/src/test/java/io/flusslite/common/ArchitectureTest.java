@@ -24,6 +24,7 @@ class ArchitectureTest {
     /** Each package may use only those before it. */
     private static final List<String> LAYERS =
             Stream.of(
+                            "common.api",
                             "common.error",
                             "common.time",
                             "common.json",

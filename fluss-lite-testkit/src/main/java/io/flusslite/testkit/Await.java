@@ -1,5 +1,6 @@
 package io.flusslite.testkit;
 
+import io.flusslite.common.api.PublicApi;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -18,6 +19,7 @@ public record Await(Duration limit) {
 
     /** Throws an {@link AssertionError} while its condition does not hold. */
     @FunctionalInterface
+    @PublicApi
     public interface Check {
         void run() throws Exception;
     }

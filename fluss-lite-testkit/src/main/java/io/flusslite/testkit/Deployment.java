@@ -1,10 +1,12 @@
 package io.flusslite.testkit;
 
+import io.flusslite.common.api.PublicApi;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** One server or a cluster, in child processes of this JVM. */
+@PublicApi
 public interface Deployment extends AutoCloseable {
     /** The value for {@code bootstrap.servers}. */
     String bootstrapServers();

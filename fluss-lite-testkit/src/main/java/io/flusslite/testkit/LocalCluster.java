@@ -1,5 +1,6 @@
 package io.flusslite.testkit;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,6 +28,7 @@ import java.util.stream.Collectors;
  *
  * <p>Nodes are numbered from 0. No process outlives this JVM.
  */
+@PublicApi
 public final class LocalCluster implements Deployment {
     private final Path folder;
     private final boolean temporary;
@@ -36,6 +38,7 @@ public final class LocalCluster implements Deployment {
     private final List<ServerProcess> nodes = new CopyOnWriteArrayList<>();
 
     /** Chooses how the cluster runs. */
+    @PublicApi
     public static final class Builder {
         private final Map<String, String> options = new LinkedHashMap<>();
         private List<Map<String, String>> nodes = Collections.nCopies(3, Map.of());

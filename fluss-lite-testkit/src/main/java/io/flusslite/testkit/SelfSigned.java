@@ -2,6 +2,7 @@ package io.flusslite.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** PEM files with a certificate for 127.0.0.1, which is its own authority, and with its key. */
+@PublicApi
 public record SelfSigned(Path certificate, Path key) {
     private static final String ALIAS = "server";
     private static final String STORE_PASSWORD = "temporary";

@@ -23,6 +23,9 @@ import java.util.jar.JarEntry;
 final class ServerJar {
     private static final String RESOURCE = "server.bin";
 
+    /** The shell lies beside a server, and so has the kit's bare jar. */
+    private static final String GIVEN_BY_LAUNCHER = "fluss-lite.server-jar";
+
     /** Far longer than it takes from unpacking a jar to opening it. An open one may be deleted. */
     private static final Duration KEEP_UNUSED = Duration.ofHours(1);
 
@@ -30,6 +33,10 @@ final class ServerJar {
 
     /** A file that {@code java -jar} can run. */
     static Path locate() throws IOException {
+        String given = System.getProperty(GIVEN_BY_LAUNCHER, "");
+        if (!given.isEmpty()) {
+            return Path.of(given);
+        }
         URL resource = ServerJar.class.getResource(RESOURCE);
         if (resource == null) {
             throw FlussLiteException.of(

@@ -1,6 +1,7 @@
 package io.flusslite.testkit;
 
 import io.flusslite.client.SecurityOptions;
+import io.flusslite.common.api.PublicApi;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import java.util.regex.Pattern;
  *
  * <p>The server never outlives this JVM, however that ends, and even if the server is paused.
  */
+@PublicApi
 public final class ServerProcess implements Deployment {
     private static final Pattern READY =
             Pattern.compile("fluss-lite is ready on (\\S+):(\\d+) \\(HTTP on (\\S+):(\\d+)\\)");
@@ -37,6 +39,7 @@ public final class ServerProcess implements Deployment {
     private record Addresses(String host, int port, String httpHost, int httpPort) {}
 
     /** Chooses how the server runs. */
+    @PublicApi
     public static final class Builder {
         private final Map<String, String> options = new LinkedHashMap<>();
         private Optional<Path> dataDir = Optional.empty();

@@ -1,11 +1,13 @@
 package io.flusslite.testkit;
 
+import io.flusslite.common.api.PublicApi;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** The ZooKeeper of a {@link LocalCluster}, in a child process on a free loopback port. */
+@PublicApi
 public final class ZooKeeperProcess {
     private static final Pattern READY = Pattern.compile("ZooKeeper is ready on (\\S+:\\d+)");
 

@@ -107,7 +107,7 @@ final class FlussLiteTable implements Table<Row> {
 
     @Override
     public List<Long> endOffsets() {
-        return client.admin().offsets(buckets).stream()
+        return client.admin().logBounds(buckets).stream()
                 .sorted(Comparator.comparing(LogBounds::bucket))
                 .map(LogBounds::endOffset)
                 .toList();

@@ -99,7 +99,7 @@ public final class Restart implements Workload {
         return () -> Patience.holdsYet(() -> table.lookUp(keys).equals(expected));
     }
 
-    /** Both systems keep their rows in RocksDB, which flushes them to .sst files. */
+    /** Either system's RocksDB flushes rows to .sst files. */
     private static void requireNoFlush(Path storage, Set<Path> others) {
         for (Path file : Machine.filesUnder(storage)) {
             if (file.toString().endsWith(".sst") && !others.contains(file)) {

@@ -65,7 +65,7 @@ class SecurityPageIT {
                         "Added ada.",
                         "Granted read, write on table shop.orders to ada.",
                         "\"paid\"",
-                        "\nflusslite_certificate_expiry_seconds ");
+                        "\nflusslite_certificate_expiry_timestamp_seconds ");
 
         theShellAsksForAPasswordAndKeepsNone(bootstrap);
     }

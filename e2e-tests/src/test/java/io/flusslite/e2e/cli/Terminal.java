@@ -17,14 +17,14 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Runs {@code bin/fluss-lite} as a user would, in a folder of the test's own, and cleans up. */
-final class Terminal implements BeforeEachCallback, AfterEachCallback {
+public final class Terminal implements BeforeEachCallback, AfterEachCallback {
     static final Path CHECKOUT = Path.of("").toAbsolutePath().getParent();
 
     private final List<ProcessHandle> started = new ArrayList<>();
     private Path folder;
 
     /** A command that has been started. */
-    record Command(Process process, Path outFile, Path errFile) {
+    public record Command(Process process, Path outFile, Path errFile) {
         String out() throws IOException {
             return Files.readString(outFile);
         }
@@ -40,7 +40,7 @@ final class Terminal implements BeforeEachCallback, AfterEachCallback {
             return process.exitValue();
         }
 
-        Command succeeds() throws Exception {
+        public Command succeeds() throws Exception {
             assertThat(status()).as(err()).isZero();
             return this;
         }
@@ -91,7 +91,7 @@ final class Terminal implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** Starts the checkout's launcher, which may not build. */
-    Command start(String... arguments) throws IOException {
+    public Command start(String... arguments) throws IOException {
         return start(
                 CHECKOUT.resolve("bin/fluss-lite"), Map.of("FLUSS_LITE_NO_BUILD", "1"), arguments);
     }

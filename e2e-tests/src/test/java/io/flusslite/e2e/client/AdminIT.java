@@ -53,7 +53,7 @@ class AdminIT extends ClientFixture {
         assertThat(admin().findTable(table.path())).isEmpty();
         assertFails(() -> admin().dropTable(table.path()), ErrorCode.TABLE_NOT_FOUND, "log");
         assertFails(
-                () -> admin().offsets(List.of(bucket(table, 0))),
+                () -> admin().logBounds(List.of(bucket(table, 0))),
                 ErrorCode.TABLE_NOT_FOUND,
                 "dropped");
     }
@@ -85,7 +85,7 @@ class AdminIT extends ClientFixture {
     void offsetsAreFoundByCommitTime() {
         TableInfo table = logTable(1);
         List<BucketId> buckets = List.of(bucket(table, 0));
-        assertThat(admin().offsets(buckets, 1))
+        assertThat(admin().logBounds(buckets, 1))
                 .containsExactly(new LogBounds(buckets.get(0), 0, 0, OptionalLong.of(0)));
 
         insert(table, 0, 3);
@@ -93,9 +93,10 @@ class AdminIT extends ClientFixture {
         Testbed.eventually().until(() -> System.currentTimeMillis() >= between);
         insert(table, 3, 5);
 
-        assertThat(admin().offsets(buckets))
+        assertThat(admin().logBounds(buckets))
                 .containsExactly(new LogBounds(buckets.get(0), 0, 5, OptionalLong.empty()));
-        assertThat(admin().offsets(buckets, between).get(0).offsetAtTimestamp()).hasValue(3);
-        assertThat(admin().offsets(buckets, Long.MAX_VALUE).get(0).offsetAtTimestamp()).hasValue(5);
+        assertThat(admin().logBounds(buckets, between).get(0).offsetAtTimestamp()).hasValue(3);
+        assertThat(admin().logBounds(buckets, Long.MAX_VALUE).get(0).offsetAtTimestamp())
+                .hasValue(5);
     }
 }

@@ -99,7 +99,7 @@ abstract class ClientFixture {
                         .flatMap(partition -> table.buckets(partition.id()).stream())
                         .toList();
         List<List<TableRow>> logs = new ArrayList<>();
-        for (LogBounds bounds : admin().offsets(buckets)) {
+        for (LogBounds bounds : admin().logBounds(buckets)) {
             try (LogScanner scanner = bed.client().newLogScanner(table, columns(table, columns))) {
                 scanner.seek(bounds.bucket(), 0);
                 logs.add(read(scanner, columns(table, columns), bounds.endOffset()));

@@ -3,9 +3,7 @@ package io.flusslite.e2e.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.common.config.Option;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,14 +38,6 @@ class ClientPageIT extends ClientFixture {
 
         assertThat(java.waitFor()).as(Files.readString(errors)).isZero();
         assertThat(printed).isEqualToNormalizingNewlines(block("text"));
-    }
-
-    @Test
-    void everyOptionIsListedWithItsDefault() {
-        for (Option<?> option : ClientOptions.ALL.options()) {
-            String defaultCell = option.defaultText().map(text -> text + " ").orElse("");
-            assertThat(page).contains("| `" + option.key() + "` | " + defaultCell + "|");
-        }
     }
 
     private String block(String language) {

@@ -2,7 +2,7 @@ package io.flusslite.e2e.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.client.SnapshotReader;
+import io.flusslite.client.RowReader;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
 import io.flusslite.common.error.ErrorCode;
@@ -29,7 +29,7 @@ class LiveRowsIT extends ClientFixture {
         List<Column> id = columns(table, "id");
         insert(table, -100_000, 100_000);
 
-        try (SnapshotReader reader = open(table, ALL, Optional.empty(), id)) {
+        try (RowReader reader = open(table, ALL, Optional.empty(), id)) {
             List<Long> ids =
                     new ArrayList<>(ids(reader.poll(Testbed.PATIENCE).orElseThrow().asRows(id)));
             try (TableWriter writer = bed.client().newWriter(table)) {
@@ -58,8 +58,8 @@ class LiveRowsIT extends ClientFixture {
         List<Column> id = columns(table, "id");
         insert(table, 0, 200_000);
 
-        try (SnapshotReader first = open(table, ALL, Optional.empty(), id);
-                SnapshotReader second = open(table, ALL, Optional.empty(), id)) {
+        try (RowReader first = open(table, ALL, Optional.empty(), id);
+                RowReader second = open(table, ALL, Optional.empty(), id)) {
             List<Long> ids =
                     new ArrayList<>(ids(first.poll(Testbed.PATIENCE).orElseThrow().asRows(id)));
             admin().alterOptions(
@@ -99,7 +99,7 @@ class LiveRowsIT extends ClientFixture {
         assertFails(() -> admin().rowCounts(buckets), ErrorCode.TABLE_NOT_FOUND, "dropped");
     }
 
-    private SnapshotReader open(
+    private RowReader open(
             TableInfo table,
             List<byte[]> prefixes,
             Optional<byte[]> afterKey,
@@ -107,10 +107,10 @@ class LiveRowsIT extends ClientFixture {
         return bed.client().newRowReader(table, bucket(table, 0), prefixes, afterKey, columns);
     }
 
-    private static List<TableRow> rest(SnapshotReader reader, List<Column> columns) {
+    private static List<TableRow> rest(RowReader reader, List<Column> columns) {
         List<TableRow> rows = new ArrayList<>();
         try (reader) {
-            SnapshotReader.Page page;
+            RowReader.Page page;
             do {
                 page = reader.poll(Testbed.PATIENCE).orElseThrow();
                 rows.addAll(page.asRows(columns));

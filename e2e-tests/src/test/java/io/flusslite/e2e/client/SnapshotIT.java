@@ -3,7 +3,7 @@ package io.flusslite.e2e.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.Leases;
-import io.flusslite.client.SnapshotReader;
+import io.flusslite.client.RowReader;
 import io.flusslite.client.TableRow;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.column.RowBatch;
@@ -101,11 +101,11 @@ class SnapshotIT extends ClientFixture {
     private List<TableRow> rows(TableInfo table, Snapshot snapshot, Optional<byte[]> afterKey) {
         List<Column> columns = columns(table, "id", "region");
         List<TableRow> rows = new ArrayList<>();
-        try (SnapshotReader reader =
+        try (RowReader reader =
                 bed.client()
                         .newSnapshotReader(
                                 table, bucket(table, 0), snapshot.id(), afterKey, columns)) {
-            SnapshotReader.Page page;
+            RowReader.Page page;
             do {
                 page = reader.poll(Testbed.PATIENCE).orElseThrow();
                 rows.addAll(page.asRows(columns));

@@ -69,7 +69,7 @@ class FailoverIT extends ClusterFixture {
             assertThat(
                             cluster.client()
                                     .admin()
-                                    .offsets(List.of(table.bucket()), time)
+                                    .logBounds(List.of(table.bucket()), time)
                                     .get(0)
                                     .offsetAtTimestamp())
                     .hasValue(times.indexOf(time));
@@ -151,13 +151,13 @@ class FailoverIT extends ClusterFixture {
         table.write(10);
         LeaseId lease = new LeaseId("reader", "1");
         Snapshot held = table.lease(lease);
-        LeaseInfo before = cluster.client().leases().list().join().leases().get(0);
+        LeaseInfo before = cluster.client().admin().leases().get(0);
         int coordinator = cluster.client().cluster().status().coordinator();
 
         cluster.node(coordinator).kill();
 
         assertThat(cluster.client().cluster().status().coordinator()).isNotEqualTo(coordinator);
-        assertThat(cluster.client().leases().list().join().leases())
+        assertThat(cluster.client().admin().leases())
                 .singleElement()
                 .returns(lease, LeaseInfo::id)
                 .returns(before.expiresAtMillis(), LeaseInfo::expiresAtMillis);

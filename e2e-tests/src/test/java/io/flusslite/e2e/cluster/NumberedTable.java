@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.LogScanner;
 import io.flusslite.client.Lookuper;
+import io.flusslite.client.RowReader;
 import io.flusslite.client.ScanResult;
-import io.flusslite.client.SnapshotReader;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
 import io.flusslite.client.transport.Futures;
@@ -170,7 +170,7 @@ final class NumberedTable {
 
     /** The log has every row once and nothing else, and so does the store if there is one. */
     void assertWhole() {
-        assertThat(client.admin().offsets(List.of(bucket())))
+        assertThat(client.admin().logBounds(List.of(bucket())))
                 .singleElement()
                 .returns(rows(), DataMessages.LogBounds::endOffset);
         assertLogFrom(0);
@@ -217,9 +217,9 @@ final class NumberedTable {
                                         .containsExactly(leased.logOffset(), rows()));
         List<Column> columns = info.schema().columns();
         long next = 0;
-        try (SnapshotReader reader =
+        try (RowReader reader =
                 client.newSnapshotReader(info, bucket(), leased.id(), Optional.empty(), columns)) {
-            SnapshotReader.Page page;
+            RowReader.Page page;
             do {
                 page = reader.poll(Testbed.PATIENCE).orElseThrow();
                 for (TableRow row : page.asRows(columns)) {

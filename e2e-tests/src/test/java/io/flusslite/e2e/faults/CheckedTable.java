@@ -151,7 +151,7 @@ final class CheckedTable {
     /** Reads the whole log, and every row, once nothing writes or reads any more. */
     void readFinally() {
         long unread =
-                client.admin().offsets(buckets()).stream()
+                client.admin().logBounds(buckets()).stream()
                         .mapToLong(DataMessages.LogBounds::endOffset)
                         .sum();
         try (LogScanner scanner = scanFromStart()) {

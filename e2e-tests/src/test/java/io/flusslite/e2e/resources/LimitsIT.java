@@ -281,7 +281,7 @@ class LimitsIT {
     void requestsThatNeverEndAreCutOffAndLeaveRoomMeanwhile() throws IOException {
         TableInfo table = create("beside_stalls", LOG, 1);
         byte[] batch = batch(LOG, Compression.NONE, 1, noise(4 * MB));
-        admin.admin().offsets(table.buckets(Partition.WHOLE_TABLE.id()));
+        admin.admin().logBounds(table.buckets(Partition.WHOLE_TABLE.id()));
         for (int i = 0; i < 20; i++) {
             RawClient hog = hog();
             hog.send(new Wire(1, Api.WRITE.id(), 0, 8 * MB).prefix());

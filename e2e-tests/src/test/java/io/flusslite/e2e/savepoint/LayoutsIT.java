@@ -181,7 +181,7 @@ class LayoutsIT extends SavepointFixture {
     }
 
     private List<String> ends(String table) {
-        return admin().offsets(admin().table(bed.path(table)).buckets(0)).stream()
+        return admin().logBounds(admin().table(bed.path(table)).buckets(0)).stream()
                 .map(log -> "offset %d of [0, %d)".formatted(log.endOffset(), log.endOffset()))
                 .toList();
     }

@@ -112,7 +112,7 @@ abstract class SavepointFixture {
         eventually()
                 .untilAsserted(
                         () ->
-                                assertThat(admin().offsets(table.buckets(0)))
+                                assertThat(admin().logBounds(table.buckets(0)))
                                         .allMatch(
                                                 log ->
                                                         log.startOffset()

@@ -208,7 +208,7 @@ class VerdictsIT extends SavepointFixture {
                 .untilAsserted(
                         () ->
                                 assertThat(
-                                                admin().offsets(
+                                                admin().logBounds(
                                                                 table.buckets(
                                                                         admin().partitions(table)
                                                                                 .get(0)
@@ -224,7 +224,7 @@ class VerdictsIT extends SavepointFixture {
         eventually()
                 .untilAsserted(
                         () ->
-                                assertThat(admin().offsets(later))
+                                assertThat(admin().logBounds(later))
                                         .anyMatch(log -> log.startOffset() > 0));
         assertThat(check(path).finding().reason()).isEqualTo(Reason.LOG_EXPIRED);
         assertThat(restore(table, path).job().awaitFailure())

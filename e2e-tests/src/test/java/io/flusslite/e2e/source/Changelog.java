@@ -9,7 +9,7 @@ import org.apache.flink.table.data.RowData;
  * The model of a primary-key table's changes. A row is known by its label, as in {@code a/17#3}:
  * version 3 of id 17 in part a. A change is its kind and that label, as in {@code -U a/17#3}.
  */
-final class Changelog {
+public final class Changelog {
     private Changelog() {}
 
     static String change(RowData row) {
@@ -28,7 +28,7 @@ final class Changelog {
      * The labels that the changes leave, by key. A change that cannot follow its key's last one
      * throws something other than an assertion error, so that no wait tries again.
      */
-    static Map<String, String> fold(List<String> changes) {
+    public static Map<String, String> fold(List<String> changes) {
         Map<String, String> last = new TreeMap<>();
         for (String change : changes) {
             String key = keyOf(change);

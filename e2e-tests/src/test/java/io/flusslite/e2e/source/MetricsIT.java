@@ -2,11 +2,15 @@ package io.flusslite.e2e.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.e2e.SourceMetrics;
+import io.flusslite.flink.job.FlinkMetric;
 import io.flusslite.flink.source.FlussLiteDeserializationSchema;
+import io.flusslite.testkit.flink.RunningJob;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
@@ -39,6 +43,20 @@ class MetricsIT extends SourceFixture {
                         "failedLeaseCalls")) {
             assertThat(job.metric(name)).as(name).isZero();
         }
+    }
+
+    @Test
+    void aCopyReportsEveryMetricOfTheReference() {
+        StreamTableEnvironment sql = bed.streamingSql(1);
+        sql.executeSql("CREATE TABLE a (id INT)");
+        sql.executeSql("CREATE TABLE b (id INT)");
+
+        RunningJob job = bed.job(sql.executeSql("INSERT INTO b SELECT * FROM a"));
+
+        job.awaitThat(
+                () ->
+                        assertThat(FlinkMetric.values())
+                                .allMatch(metric -> SourceMetrics.has(job.id(), metric)));
     }
 
     @Test

@@ -144,7 +144,7 @@ final class ModelTable implements AutoCloseable {
     }
 
     List<LogBounds> logs() {
-        return admin.offsets(buckets());
+        return admin.logBounds(buckets());
     }
 
     /** The snapshots that the server retains. */

@@ -4,10 +4,7 @@ import static io.flusslite.e2e.table.Tables.rows;
 import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.common.config.Option;
-import io.flusslite.common.table.TableOptions;
 import io.flusslite.e2e.Testbed;
-import io.flusslite.flink.sink.SinkOptions;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -59,21 +56,6 @@ class ConnectorPagesIT {
             TestStreamEnvironment.unsetAsContext();
         }
         assertThat(new Tables(bed).log("prices")).containsExactly("+I[1, 9.50]");
-    }
-
-    @Test
-    void everyTableAndSinkOptionIsListedWithItsDefault() throws IOException {
-        String page = page("sql.md");
-        for (Option<?> option : TableOptions.ALL.and(SinkOptions.ALL).options()) {
-            assertThat(page)
-                    .contains(
-                            "`"
-                                    + option.key()
-                                    + "`"
-                                    + option.defaultText()
-                                            .map(text -> " | `" + text + "`")
-                                            .orElse(""));
-        }
     }
 
     private static String example(String page, String language) throws IOException {

@@ -4,9 +4,7 @@ import static io.flusslite.e2e.table.Tables.rows;
 import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.common.config.Option;
 import io.flusslite.e2e.Testbed;
-import io.flusslite.flink.lookup.LookupOptions;
 import io.flusslite.testkit.flink.Recording;
 import java.io.IOException;
 import java.net.URL;
@@ -85,19 +83,6 @@ class LookupPagesIT {
             assertThat(found.rows()).containsExactly("1: 9");
         } finally {
             Thread.currentThread().setContextClassLoader(usual);
-        }
-    }
-
-    @Test
-    void everyOptionIsListedWithItsDefault() throws IOException {
-        for (Option<?> option : LookupOptions.ALL.options()) {
-            assertThat(page("sql.md"))
-                    .contains(
-                            "| `"
-                                    + option.key()
-                                    + "` | "
-                                    + option.defaultText().map(text -> "`" + text + "` ").orElse("")
-                                    + "|");
         }
     }
 

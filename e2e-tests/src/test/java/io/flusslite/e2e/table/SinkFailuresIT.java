@@ -94,7 +94,11 @@ class SinkFailuresIT {
             server.restart();
             job.awaitThat(
                     () ->
-                            assertThat(client.admin().offsets(users.buckets(0)).get(0).endOffset())
+                            assertThat(
+                                            client.admin()
+                                                    .logBounds(users.buckets(0))
+                                                    .get(0)
+                                                    .endOffset())
                                     .isOne());
             assertThat(FED).as("the job did not have to restart").hasValue(1);
 

@@ -74,7 +74,7 @@ record Tables(Testbed bed) {
     List<DataMessages.LogBounds> bounds(String table) {
         TableInfo info = info(table);
         Admin admin = bed.client().admin();
-        return admin.offsets(
+        return admin.logBounds(
                 admin.partitions(info).stream()
                         .flatMap(p -> info.buckets(p.id()).stream())
                         .toList());

@@ -99,7 +99,7 @@ class AlterAndSnapshotIT {
 
         assertThat(Testbed.rows(sql.executeSql("CALL sys.snapshot('fluss.keyed')"))).hasSize(1);
 
-        for (DataMessages.LogBounds bounds : admin.offsets(buckets)) {
+        for (DataMessages.LogBounds bounds : admin.logBounds(buckets)) {
             assertThat(admin.snapshots(bounds.bucket()))
                     .extracting(LeaseMessages.Snapshot::logOffset)
                     .containsExactly(bounds.endOffset());

@@ -96,7 +96,7 @@ class SkippingIT {
             long skipped = 0;
             long total = 0;
             for (DataMessages.LogBounds log :
-                    table.client().admin().offsets(info.buckets(Partition.WHOLE_TABLE.id()))) {
+                    table.client().admin().logBounds(info.buckets(Partition.WHOLE_TABLE.id()))) {
                 try (LogScanner scanner =
                         table.client().newLogScanner(info, columns, filter, remote)) {
                     scanner.seek(log.bucket(), 3);

@@ -111,7 +111,7 @@ final class TieredTable implements BeforeEachCallback, AfterEachCallback {
     /** Returns when all rows so far are only in the remote tier, and later ones only local. */
     void pushToRemote() {
         List<DataMessages.BucketOffset> last =
-                client.admin().offsets(buckets()).stream()
+                client.admin().logBounds(buckets()).stream()
                         .map(
                                 log ->
                                         new DataMessages.BucketOffset(
@@ -133,7 +133,7 @@ final class TieredTable implements BeforeEachCallback, AfterEachCallback {
                     .until(() -> !client.call(Api.FETCH, probe).join().remote().isEmpty());
         }
         write(10);
-        for (DataMessages.LogBounds log : client.admin().offsets(buckets())) {
+        for (DataMessages.LogBounds log : client.admin().logBounds(buckets())) {
             assertThat(client.admin().manifest(log.bucket()).endOffset().orElseThrow())
                     .isLessThan(log.endOffset());
         }

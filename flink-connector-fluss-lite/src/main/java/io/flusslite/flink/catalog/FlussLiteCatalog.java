@@ -10,13 +10,11 @@ import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.common.table.ViewInfo;
-import io.flusslite.flink.savepoint.Savepoints;
 import io.flusslite.flink.source.reader.View;
 import io.flusslite.flink.table.Unsupported;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
@@ -380,23 +378,16 @@ final class FlussLiteCatalog extends TablesOnlyCatalog {
         if (!hasProcedures(database)) {
             throw new DatabaseNotExistException(name, database);
         }
-        return List.copyOf(procedures().keySet());
+        return List.copyOf(Procedures.of(client()).keySet());
     }
 
     @Override
     public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
-        Procedure procedure = procedures().get(path.getObjectName());
+        Procedure procedure = Procedures.of(client()).get(path.getObjectName());
         if (procedure == null || !hasProcedures(path.getDatabaseName())) {
             throw new ProcedureNotExistException(name, path);
         }
         return procedure;
-    }
-
-    private Map<String, Procedure> procedures() {
-        Map<String, Procedure> all = new TreeMap<>(LeaseProcedures.byName(client().leases()));
-        all.put("snapshot", new SnapshotProcedure(admin()));
-        all.putAll(SavepointProcedures.byName(new Savepoints(client())));
-        return all;
     }
 
     private boolean hasProcedures(String database) {

@@ -1,18 +1,13 @@
 package io.flusslite.flink.catalog;
 
-import io.flusslite.client.Leases;
-import io.flusslite.client.transport.Futures;
+import io.flusslite.client.Admin;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
 import io.flusslite.common.protocol.LeaseMessages.HeldTable;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
@@ -25,30 +20,21 @@ import org.jspecify.annotations.Nullable;
 public final class LeaseProcedures {
     private LeaseProcedures() {}
 
-    static Map<String, Procedure> byName(Leases leases) {
-        return new TreeMap<>(
-                Map.of(
-                        "list_leases", new ListLeases(leases),
-                        "drop_kv_snapshot_lease", new DropLease(leases)));
-    }
-
     /** {@code CALL sys.list_leases()}: one row for each run of each lease, oldest first. */
     public static final class ListLeases implements Procedure {
         private static final String COLUMNS =
                 "ROW<id STRING, run STRING, job STRING, state STRING, `tables` ARRAY<STRING>,"
                         + " expires_at TIMESTAMP_LTZ(3), `lag` BIGINT, exclusive_bytes BIGINT>";
 
-        private final Leases leases;
+        private final Admin admin;
 
-        ListLeases(Leases leases) {
-            this.leases = leases;
+        ListLeases(Admin admin) {
+            this.admin = admin;
         }
 
         @ProcedureHint(output = @DataTypeHint(COLUMNS))
         public Row[] call(ProcedureContext context) {
-            return Futures.await(leases.list()).leases().stream()
-                    .map(ListLeases::row)
-                    .toArray(Row[]::new);
+            return admin.leases().stream().map(ListLeases::row).toArray(Row[]::new);
         }
 
         private static Row row(LeaseInfo lease) {
@@ -70,16 +56,16 @@ public final class LeaseProcedures {
 
     /** {@code CALL sys.drop_kv_snapshot_lease(id)}: drops every run, or with {@code id/run} one. */
     public static final class DropLease implements Procedure {
-        private final Leases leases;
+        private final Admin admin;
 
-        DropLease(Leases leases) {
-            this.leases = leases;
+        DropLease(Admin admin) {
+            this.admin = admin;
         }
 
         @ProcedureHint(argument = @ArgumentHint(name = "leaseId", type = @DataTypeHint("STRING")))
         public String[] call(ProcedureContext context, @Nullable String id) {
             List<LeaseId> runs =
-                    Futures.await(leases.list()).leases().stream()
+                    admin.leases().stream()
                             .map(LeaseInfo::id)
                             .filter(run -> run.name().equals(id) || run.toString().equals(id))
                             .toList();
@@ -88,12 +74,7 @@ public final class LeaseProcedures {
                         "There is no lease '%s'. CALL sys.list_leases() shows those there are.",
                         id);
             }
-            runs.forEach(
-                    run ->
-                            Futures.await(
-                                    leases.drop(
-                                            new LeaseMessages.Drop(
-                                                    run.name(), Optional.of(run.run())))));
+            runs.forEach(admin::dropLease);
             return runs.stream().map(run -> "Dropped " + run).toArray(String[]::new);
         }
     }

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.TreeMap;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
@@ -29,15 +28,6 @@ import org.jspecify.annotations.Nullable;
 /** The procedures that check and pin a savepoint. Public because Flink calls by reflection. */
 public final class SavepointProcedures {
     private SavepointProcedures() {}
-
-    static Map<String, Procedure> byName(Savepoints savepoints) {
-        return new TreeMap<>(
-                Map.of(
-                        "check_savepoint",
-                        new CheckSavepoint(savepoints),
-                        "pin_savepoint",
-                        new PinSavepoint(savepoints)));
-    }
 
     /** {@code CALL sys.check_savepoint(path)}: one row for each bucket, the worst first. */
     public static final class CheckSavepoint implements Procedure {

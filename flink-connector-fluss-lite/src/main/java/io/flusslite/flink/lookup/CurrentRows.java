@@ -1,7 +1,7 @@
 package io.flusslite.flink.lookup;
 
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.client.SnapshotReader;
+import io.flusslite.client.RowReader;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -31,7 +31,7 @@ final class CurrentRows {
         for (Partition partition : client.admin().partitions(table)) {
             try {
                 for (BucketId bucket : table.buckets(partition.id())) {
-                    try (SnapshotReader reader =
+                    try (RowReader reader =
                             client.newRowReader(
                                     table, bucket, EVERY_KEY, Optional.empty(), columns)) {
                         drain(reader, sink);
@@ -46,11 +46,11 @@ final class CurrentRows {
         }
     }
 
-    private static void drain(SnapshotReader reader, Consumer<RowBatch> sink) {
-        Optional<SnapshotReader.Page> page;
+    private static void drain(RowReader reader, Consumer<RowBatch> sink) {
+        Optional<RowReader.Page> page;
         do {
             page = reader.poll(POLL);
-            page.map(SnapshotReader.Page::rows).ifPresent(sink);
+            page.map(RowReader.Page::rows).ifPresent(sink);
         } while (page.isEmpty() || !page.get().last());
     }
 }

@@ -36,19 +36,19 @@ public final class LookupOptions {
                     "lookup.async",
                     Parsers::bool,
                     "true",
-                    "Whether a subtask may have many lookups under way.");
+                    "Whether a subtask may have many lookups under way. 'async' = 'false' in Flink's LOOKUP hint turns that off too.");
     public static final Option<Integer> MAX_RETRIES =
             Option.of(
                     "lookup.max-retries",
                     Parsers.intBetween(0, Integer.MAX_VALUE),
                     "3",
-                    "How often a lookup, or the load of a full cache, is tried again after the client has given up.");
+                    "How often a lookup, or the load of a full cache, is tried again if the server is away, busy or cannot read its disk. Each attempt lasts up to client.retry-timeout, and the pauses double from 0.1 s to 6.4 s.");
     public static final Option<Cache> CACHE =
             Option.of(
                     "lookup.cache",
                     Parsers.oneOf(Cache.class),
                     "NONE",
-                    "PARTIAL keeps the answers to recent lookups, and FULL the whole table.");
+                    "PARTIAL keeps the answers to recent lookups, and needs one of the next three options. FULL keeps the whole table.");
     public static final Option<Long> MAX_ROWS =
             Option.withoutDefault(
                     "lookup.partial-cache.max-rows",
@@ -75,12 +75,12 @@ public final class LookupOptions {
                     "lookup.full-cache.reload-strategy",
                     Parsers.oneOf(Reload.class),
                     "PERIODIC",
-                    "Whether a full cache is loaded at an interval, or at a time of day.");
+                    "PERIODIC loads a full cache at an interval, and TIMED at a time of day.");
     public static final Option<Duration> RELOAD_INTERVAL =
             Option.withoutDefault(
                     "lookup.full-cache.periodic-reload.interval",
                     POSITIVE,
-                    "It is the time between two loads of the full cache, such as 10min.");
+                    "The time between two loads of the full cache, such as 10min. PERIODIC needs it.");
     public static final Option<ScheduleMode> RELOAD_MODE =
             Option.of(
                     "lookup.full-cache.periodic-reload.schedule-mode",
@@ -91,7 +91,7 @@ public final class LookupOptions {
             Option.withoutDefault(
                     "lookup.full-cache.timed-reload.iso-time",
                     LookupOptions::timeOfDay,
-                    "It is the time of day at which the full cache is loaded, such as 10:15 or 10:15Z.");
+                    "The time of day at which the full cache is loaded, such as 10:15, 10:15Z or 10:15+07:00. TIMED needs it.");
     public static final Option<Integer> RELOAD_DAYS =
             Option.of(
                     "lookup.full-cache.timed-reload.interval-in-days",

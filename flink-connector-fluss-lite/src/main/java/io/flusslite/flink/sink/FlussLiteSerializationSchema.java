@@ -1,5 +1,6 @@
 package io.flusslite.flink.sink;
 
+import io.flusslite.common.api.PublicApi;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.data.RowData;
@@ -15,6 +16,7 @@ import org.apache.flink.util.function.SerializableFunction;
  * and do nothing else.
  */
 @FunctionalInterface
+@PublicApi
 public interface FlussLiteSerializationSchema<T> extends Serializable {
     /** For rows that already have the table's columns, in the table's order. */
     static FlussLiteSerializationSchema<RowData> rowData() {

@@ -1,6 +1,8 @@
 package io.flusslite.flink.sink;
 
 import io.flusslite.client.TableWriter;
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.table.DeleteBehavior;
 import io.flusslite.common.table.MergeEngine;
 import io.flusslite.common.table.TableDefinition;
@@ -31,6 +33,7 @@ import org.apache.flink.streaming.api.transformations.SinkTransformation;
  * removes it. A -U removes it too, unless another row with that key follows. An aggregation table
  * adds +I and +U to its row, and takes -U and -D back out.
  */
+@PublicApi
 public sealed class FlussLiteSink<T>
         implements Sink<T>, SupportsPreWriteTopology<T>, LineageVertexProvider
         permits ExactlyOnceSink {
@@ -55,6 +58,7 @@ public sealed class FlussLiteSink<T>
     }
 
     /** The table, as it was when the sink was built. */
+    @Internal
     public TableInfo table() {
         return target.table();
     }

@@ -2,6 +2,7 @@ package io.flusslite.flink.sink;
 
 import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.config.Option;
 import io.flusslite.common.config.OptionSet;
 import io.flusslite.common.error.FlussLiteException;
@@ -19,6 +20,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a {@link FlussLiteSink}. The server, the table and a schema must be set. */
+@PublicApi
 public final class FlussLiteSinkBuilder<T> {
     private static final OptionSet OPTIONS =
             new OptionSet(List.of(""), List.of(), List.of(), List.of())

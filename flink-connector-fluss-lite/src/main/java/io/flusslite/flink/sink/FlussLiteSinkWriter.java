@@ -8,6 +8,7 @@ import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.MergeEngine;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.flink.job.FlinkMetric;
 import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.job.TaskClients;
 import io.flusslite.flink.row.FlinkTypes;
@@ -61,7 +62,7 @@ class FlussLiteSinkWriter<T, W extends RowWriter> implements SinkWriter<T> {
         metrics = context.metricGroup();
         rowsSent = metrics.getNumRecordsSendCounter();
         metrics.setCurrentSendTimeGauge(() -> lastFlushMillis);
-        metrics.gauge("pendingRecords", writer::pendingRows);
+        metrics.gauge(FlinkMetric.UNACKNOWLEDGED_RECORDS.exposedName(), writer::pendingRows);
         countBytesRegularly(context.getProcessingTimeService());
 
         // Without this, a failure would show only with the next row or checkpoint.

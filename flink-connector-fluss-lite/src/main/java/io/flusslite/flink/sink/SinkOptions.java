@@ -67,15 +67,14 @@ public final class SinkOptions {
                     "sink.ignore-delete",
                     Parsers::bool,
                     "false",
-                    "Drops -D and -U rows, so that nothing is ever removed from the table.");
+                    "Drops -D and -U rows, so that nothing is ever removed from the table. A log table then takes an updating query, and keeps each version.");
 
     public static final Option<DistributionMode> DISTRIBUTION_MODE =
             Option.of(
                     "sink.distribution-mode",
                     Parsers.oneOf(DistributionMode.class),
                     "AUTO",
-                    "BUCKET shuffles rows by their bucket key, NONE does not, and AUTO does if the"
-                            + " table has such a key.");
+                    "BUCKET shuffles rows by their bucket key, NONE does not, and AUTO does if the table has such a key. Writers get equal shares of the keys, however many buckets there are.");
 
     public static final Option<Integer> PARALLELISM =
             Option.withoutDefault(
@@ -97,7 +96,7 @@ public final class SinkOptions {
                     "sink.update-before.timeout",
                     Parsers.durationOfAtLeast(Duration.ZERO),
                     "2s",
-                    "How long a -U waits for a row with its key before it deletes that key.");
+                    "How long a -U waits for a row with its key before it deletes that key. With 0 it deletes at once.");
 
     public static final OptionSet ALL =
             new OptionSet(

@@ -2,8 +2,8 @@ package io.flusslite.flink.source;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.LogScanner;
+import io.flusslite.client.RowReader;
 import io.flusslite.client.ScanResult;
-import io.flusslite.client.SnapshotReader;
 import io.flusslite.client.transport.Futures;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -65,7 +65,7 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
     private volatile @Nullable OpenSnapshot open;
     private FetchResult result;
 
-    private record OpenSnapshot(BucketId bucket, SnapshotReader pages) {}
+    private record OpenSnapshot(BucketId bucket, RowReader pages) {}
 
     BucketFetcher(SourceConfig config, FlussLiteClient client, ChunkEmitter<?> emitter) {
         this.client = client;
@@ -152,7 +152,7 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
 
     private void fetchPage(Split split) {
         BucketId bucket = split.bucket();
-        Optional<SnapshotReader.Page> page;
+        Optional<RowReader.Page> page;
         try {
             page = pagesOf(split).poll(PAGE_WAIT);
         } catch (FlussLiteException e) {
@@ -178,7 +178,7 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
         }
     }
 
-    private SnapshotReader pagesOf(Split split) {
+    private RowReader pagesOf(Split split) {
         OpenSnapshot snapshot = open;
         if (snapshot == null || !snapshot.bucket().equals(split.bucket())) {
             closeSnapshot();
@@ -188,7 +188,7 @@ final class BucketFetcher implements SplitReader<RowData, FlussLiteSplit> {
         return snapshot.pages();
     }
 
-    private SnapshotReader openRows(Split split) {
+    private RowReader openRows(Split split) {
         Optional<byte[]> afterKey = split.lastKey().map(Key::bytes);
         if (split.phase() instanceof Split.InView view) {
             List<byte[]> prefixes =

@@ -1,6 +1,9 @@
 package io.flusslite.flink.source;
 
+import io.flusslite.common.api.PublicApi;
+
 /** How finely a source applies its filter. Each level does what those before it do. */
+@PublicApi
 public enum Filtering {
     /** It leaves out whole partitions, and in a bounded read also buckets and keys. */
     PARTITIONS,

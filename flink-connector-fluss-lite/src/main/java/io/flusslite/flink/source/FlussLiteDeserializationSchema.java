@@ -1,5 +1,6 @@
 package io.flusslite.flink.source;
 
+import io.flusslite.common.api.PublicApi;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -11,6 +12,7 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a table's rows into the records that a source emits. */
+@PublicApi
 public interface FlussLiteDeserializationSchema<T> extends Serializable {
     /** Emits the rows themselves, with no copy. Under object reuse, copy a row to keep it. */
     static FlussLiteDeserializationSchema<RowData> rowData() {

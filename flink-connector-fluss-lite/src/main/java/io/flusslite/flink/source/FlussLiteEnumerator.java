@@ -8,6 +8,7 @@ import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.time.Monotonic;
+import io.flusslite.flink.job.FlinkMetric;
 import io.flusslite.flink.job.JobFailures;
 import io.flusslite.flink.source.SourceEvents.NothingToReadEvent;
 import io.flusslite.flink.source.SourceEvents.SnapshotLostEvent;
@@ -80,7 +81,7 @@ final class FlussLiteEnumerator
     public void start() {
         coordinatorThread = Thread.currentThread();
         SplitEnumeratorMetricGroup metrics = context.metricGroup();
-        metrics.counter("failedLeaseCalls", failedLeaseCalls);
+        metrics.counter(FlinkMetric.FAILED_LEASE_CALLS.exposedName(), failedLeaseCalls);
         metrics.setUnassignedSplitsGauge(() -> unassignedSplits);
         loadWhatCloseNeeds();
         handle(enumerator -> {});

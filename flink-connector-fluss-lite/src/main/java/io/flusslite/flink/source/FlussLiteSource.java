@@ -1,6 +1,8 @@
 package io.flusslite.flink.source;
 
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.job.TableLineage;
@@ -32,6 +34,7 @@ import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
  * env.fromSource(source, WatermarkStrategy.noWatermarks(), "orders");
  * }</pre>
  */
+@PublicApi
 public final class FlussLiteSource<T>
         implements Source<T, FlussLiteSplit, EnumeratorCheckpoint>,
                 ResultTypeQueryable<T>,
@@ -55,16 +58,19 @@ public final class FlussLiteSource<T>
     }
 
     /** The table, as it was when the source was built. */
+    @Internal
     public TableInfo table() {
         return config.table();
     }
 
     /** Whether its filter lets it read a partition. */
+    @Internal
     public boolean reads(Partition partition) {
         return config.scan().selection().includes(partition);
     }
 
     /** Asks the server how many rows, or records of the log, the buckets that it reads have now. */
+    @Internal
     public TableSize size() {
         try (FlussLiteClient client = config.connectReader()) {
             return TableSize.of(client.admin(), config.scan());
@@ -73,6 +79,7 @@ public final class FlussLiteSource<T>
 
     /** For a batch job. A bucket has one reader. */
     @Override
+    @Internal
     public int inferParallelism(Context context) {
         if (config.scan().isByKey()) {
             return 1;
@@ -105,6 +112,7 @@ public final class FlussLiteSource<T>
     }
 
     @Override
+    @Internal
     public SourceReader<T, FlussLiteSplit> createReader(SourceReaderContext context)
             throws Exception {
         schema.open(config.rowType(), context.getUserCodeClassLoader().asClassLoader());
@@ -112,23 +120,27 @@ public final class FlussLiteSource<T>
     }
 
     @Override
+    @Internal
     public SplitEnumerator<FlussLiteSplit, EnumeratorCheckpoint> createEnumerator(
             SplitEnumeratorContext<FlussLiteSplit> context) {
         return new FlussLiteEnumerator(config, context, Optional.empty());
     }
 
     @Override
+    @Internal
     public SplitEnumerator<FlussLiteSplit, EnumeratorCheckpoint> restoreEnumerator(
             SplitEnumeratorContext<FlussLiteSplit> context, EnumeratorCheckpoint checkpoint) {
         return new FlussLiteEnumerator(config, context, Optional.of(checkpoint));
     }
 
     @Override
+    @Internal
     public SimpleVersionedSerializer<FlussLiteSplit> getSplitSerializer() {
         return new FlussLiteSplit.Serializer();
     }
 
     @Override
+    @Internal
     public SimpleVersionedSerializer<EnumeratorCheckpoint> getEnumeratorCheckpointSerializer() {
         return new EnumeratorCheckpoint.Serializer();
     }

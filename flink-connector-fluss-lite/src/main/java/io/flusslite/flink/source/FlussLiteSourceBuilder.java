@@ -2,6 +2,7 @@ package io.flusslite.flink.source;
 
 import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.config.Option;
 import io.flusslite.common.config.OptionSet;
 import io.flusslite.common.error.FlussLiteException;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a {@link FlussLiteSource}. The servers, the table and a schema are required. */
+@PublicApi
 public final class FlussLiteSourceBuilder<T> {
     private static final OptionSet OPTIONS = SourceOptions.ALL.and(ClientOptions.ALL);
     private static final OptionSet NO_OTHER_KEYS =

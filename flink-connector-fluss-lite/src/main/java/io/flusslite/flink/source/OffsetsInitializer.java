@@ -1,9 +1,11 @@
 package io.flusslite.flink.source;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.flink.source.state.StartupMode;
 import java.util.OptionalLong;
 
 /** A place in each bucket of a table, at which a read starts or stops. */
+@PublicApi
 public final class OffsetsInitializer {
     private final StartupMode mode;
     private final OptionalLong timestampMillis;

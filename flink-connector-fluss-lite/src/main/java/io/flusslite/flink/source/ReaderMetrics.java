@@ -1,6 +1,7 @@
 package io.flusslite.flink.source;
 
 import io.flusslite.common.table.BucketId;
+import io.flusslite.flink.job.FlinkMetric;
 import io.flusslite.flink.source.reader.Chunk;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,10 +24,10 @@ final class ReaderMetrics {
     ReaderMetrics(SourceReaderMetricGroup group) {
         bytesIn = group.getIOMetricGroup().getNumBytesInCounter();
         errors = group.getNumRecordsInErrorsCounter();
-        rebases = group.counter("rebases");
-        lostRecords = group.counter("lostRecords");
+        rebases = group.counter(FlinkMetric.REBASES.exposedName());
+        lostRecords = group.counter(FlinkMetric.LOST_RECORDS.exposedName());
         group.setPendingRecordsGauge(() -> lags.values().stream().mapToLong(lag -> lag).sum());
-        group.gauge("currentFetchEventTimeLag", (Gauge<Long>) () -> fetchLagMillis);
+        group.gauge(FlinkMetric.FETCH_LAG.exposedName(), (Gauge<Long>) () -> fetchLagMillis);
     }
 
     void onChunk(Chunk chunk, int encodedBytes, long fetchedAtMillis) {

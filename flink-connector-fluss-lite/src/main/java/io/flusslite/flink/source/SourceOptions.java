@@ -65,14 +65,13 @@ public final class SourceOptions {
             Option.withoutDefault(
                     "scan.kv.snapshot.lease.id",
                     name -> TablePath.requireName("lease", Parsers.text(name)),
-                    "The name of the source's lease. By default random, and kept across restores.");
+                    "The name of the source's lease in listings. Jobs may share one. By default random, and kept across restores.");
 
     public static final Option<Duration> LEASE_DURATION =
             Option.withoutDefault(
                     "scan.kv.snapshot.lease.duration",
                     Parsers.durationOfAtLeast(Duration.ofSeconds(1)),
-                    "How long the lease outlives a stopped job. By default the server's"
-                            + " kv.snapshot.lease.default-duration.");
+                    "How long the lease outlives a stopped job, at least 1s. A running job renews it. By default the server's kv.snapshot.lease.default-duration.");
 
     public static final Option<DataLossPolicy> ON_DATA_LOSS =
             Option.of(
@@ -86,19 +85,19 @@ public final class SourceOptions {
                     "scan.remote.direct-read",
                     Parsers::bool,
                     "false",
-                    "Whether to read the remote log through Flink's file systems, not the server.");
+                    "Whether to read the remote log through Flink's file systems, not the server. Every TaskManager then needs the plugin and credentials for remote.data.dir, or the folder at the same path. Snapshots still come through the server.");
 
     public static final Option<Integer> PARALLELISM =
             Option.withoutDefault(
                     "scan.parallelism",
                     Parsers.intBetween(1, Short.MAX_VALUE + 1),
-                    "The source's parallelism in SQL. By default the job's.");
+                    "The source's parallelism in SQL. By default the job's. A batch job infers it: one for each 100,000 rows, up to the buckets that have rows.");
 
     public static final Option<String> UID =
             Option.withoutDefault(
                     "scan.uid",
                     Parsers::text,
-                    "The source operator's uid in SQL, by which a changed query finds its state.");
+                    "The source operator's uid in SQL, by which a changed query finds its state. In a compiled plan, Flink gives the source the plan's uid instead.");
 
     /** Applied by the planner, which the DataStream API does not have. */
     static final List<Option<?>> SQL_ONLY =

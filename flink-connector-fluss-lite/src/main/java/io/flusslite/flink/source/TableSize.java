@@ -37,7 +37,7 @@ public record TableSize(long rows, int bucketsWithRows) {
                         .toList();
         return scan.readsRows(scan.start())
                 ? admin.rowCounts(buckets)
-                : admin.offsets(buckets).stream()
+                : admin.logBounds(buckets).stream()
                         .map(log -> log.endOffset() - log.startOffset())
                         .toList();
     }

@@ -7,6 +7,7 @@ import io.flusslite.common.config.OptionSet;
 import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.TableOptions;
 import io.flusslite.flink.lookup.LookupOptions;
 import io.flusslite.flink.sink.SinkOptions;
@@ -24,7 +25,7 @@ public final class ConnectorOptions {
     public static final String IDENTIFIER = "fluss-lite";
 
     public static final Option<String> CONNECTOR =
-            Option.withoutDefault("connector", Parsers::text, "It is fluss-lite.");
+            Option.withoutDefault("connector", Parsers::text, "Always fluss-lite.");
 
     public static final Option<String> DATABASE =
             Option.withoutDefault(
@@ -38,9 +39,23 @@ public final class ConnectorOptions {
                     Parsers::text,
                     "The table on the server. By default its declared name.");
 
+    public static final Option<String> DEFAULT_DATABASE =
+            Option.of(
+                    "default-database",
+                    Parsers::text,
+                    CatalogMessages.DEFAULT_DATABASE,
+                    "The database that USE CATALOG selects.");
+
+    /** A catalog has no custom properties, so this answers for every key. */
+    public static final OptionSet OF_CATALOG =
+            new OptionSet(List.of(""), List.of(DEFAULT_DATABASE), List.of(), List.of());
+
+    public static final OptionSet OF_DECLARED_TABLE =
+            new OptionSet(List.of(), List.of(CONNECTOR, DATABASE, TABLE), List.of(), List.of());
+
     /** Leaves alone the keys under no known prefix, which are a table's custom properties. */
     public static final OptionSet ALL =
-            new OptionSet(List.of(), List.of(CONNECTOR, DATABASE, TABLE), List.of(), List.of())
+            OF_DECLARED_TABLE
                     .and(LookupOptions.ALL)
                     .and(TableOptions.ALL)
                     .and(ClientOptions.ALL)

@@ -1,9 +1,12 @@
 package io.flusslite.common.column;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import java.util.Arrays;
 import java.util.BitSet;
 
 /** Values of any length, end to end in one array. A null takes no bytes. */
+@PublicApi
 public final class BytesVector extends ColumnVector {
     private byte[] data;
 
@@ -52,6 +55,7 @@ public final class BytesVector extends ColumnVector {
     }
 
     /** Appends a value that the caller then writes into {@link #data}, at the returned index. */
+    @Internal
     public int reserve(int length) {
         int start = offsets[size];
         int end = Math.addExact(start, length);
@@ -66,6 +70,7 @@ public final class BytesVector extends ColumnVector {
     }
 
     /** Spares the copies of growing to so many values and bytes in all. */
+    @Internal
     public void makeRoom(int values, int bytes) {
         if (bytes > data.length) {
             data = Arrays.copyOf(data, bytes);
@@ -76,6 +81,7 @@ public final class BytesVector extends ColumnVector {
     }
 
     @Override
+    @Internal
     public long memoryBytes() {
         return (long) BYTES_PER_VALUE * size + offsets[size];
     }

@@ -1,10 +1,14 @@
 package io.flusslite.common.column;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
+
 /**
  * What a row does to its table. A log table has only inserts. Towards a primary-key table, INSERT
  * and UPDATE_AFTER both upsert, and DELETE and UPDATE_BEFORE both remove the row's key. In an
  * aggregation table, UPDATE_BEFORE instead takes the row's values back.
  */
+@PublicApi
 public enum ChangeKind {
     INSERT(0, "+I"),
     UPDATE_BEFORE(1, "-U"),
@@ -21,11 +25,13 @@ public enum ChangeKind {
         this.symbol = symbol;
     }
 
+    @Internal
     public static ChangeKind ofCode(int code) {
         return BY_CODE[code];
     }
 
     /** The stored number. */
+    @Internal
     public int code() {
         return code;
     }

@@ -1,5 +1,7 @@
 package io.flusslite.common.column;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.type.DataType;
 import java.util.BitSet;
 import java.util.Objects;
@@ -25,10 +27,11 @@ import java.util.Objects;
  * ROW                         StructVector
  * </pre>
  */
+@PublicApi
 public abstract sealed class ColumnVector
         permits LongVector, BytesVector, StructVector, ListVector {
     /** What each value, null or not, counts towards the size of a row or batch. */
-    public static final int BYTES_PER_VALUE = 8;
+    @Internal public static final int BYTES_PER_VALUE = 8;
 
     static final int INITIAL_CAPACITY = 8;
 
@@ -43,6 +46,7 @@ public abstract sealed class ColumnVector
     }
 
     /** An empty vector for values of the type. */
+    @Internal
     public static ColumnVector of(DataType type) {
         return switch (type.kind()) {
             case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DATE, TIME ->
@@ -76,6 +80,7 @@ public abstract sealed class ColumnVector
     }
 
     /** The null rows, for codecs. Not a copy. */
+    @Internal
     public final BitSet nulls() {
         return nulls;
     }
@@ -86,6 +91,7 @@ public abstract sealed class ColumnVector
     }
 
     /** Appends one value of another vector of the same type. */
+    @Internal
     public final void appendFrom(ColumnVector source, int row) {
         if (source.isNull(row)) {
             appendNull();
@@ -95,6 +101,7 @@ public abstract sealed class ColumnVector
     }
 
     /** Appends the values at {@code rows[from..to)} of another vector of the same type. */
+    @Internal
     public void appendSelected(ColumnVector source, int[] rows, int from, int to) {
         for (int i = from; i < to; i++) {
             appendFrom(source, rows[i]);
@@ -105,6 +112,7 @@ public abstract sealed class ColumnVector
      * Keeps the first {@code newSize} values, and the capacity. It also removes the parts of a
      * nested value that was begun and never finished.
      */
+    @Internal
     public final void truncate(int newSize) {
         Objects.checkIndex(newSize, size + 1);
         nulls.clear(newSize, size);
@@ -113,6 +121,7 @@ public abstract sealed class ColumnVector
     }
 
     /** {@link #BYTES_PER_VALUE} for each value, nested ones too, plus all text and bytes. */
+    @Internal
     public abstract long memoryBytes();
 
     /** Fills the slot of a null, so that row i is always at index i. */

@@ -1,9 +1,12 @@
 package io.flusslite.common.column;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import java.util.Arrays;
 import java.util.BitSet;
 
 /** Values that are each a run of elements in one child vector. A null has no elements. */
+@PublicApi
 public final class ListVector extends ColumnVector {
     private final ColumnVector elements;
 
@@ -44,6 +47,7 @@ public final class ListVector extends ColumnVector {
     }
 
     @Override
+    @Internal
     public long memoryBytes() {
         return (long) BYTES_PER_VALUE * size + elements.memoryBytes();
     }

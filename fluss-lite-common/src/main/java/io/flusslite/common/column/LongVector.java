@@ -1,9 +1,12 @@
 package io.flusslite.common.column;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import java.util.Arrays;
 import java.util.BitSet;
 
 /** Values that fit 64 bits. */
+@PublicApi
 public final class LongVector extends ColumnVector {
     private long[] values;
 
@@ -24,6 +27,7 @@ public final class LongVector extends ColumnVector {
     }
 
     /** The backing array, for codecs and tight loops. It may be longer than the vector. */
+    @Internal
     public long[] values() {
         return values;
     }
@@ -36,6 +40,7 @@ public final class LongVector extends ColumnVector {
     }
 
     @Override
+    @Internal
     public void appendSelected(ColumnVector source, int[] rows, int from, int to) {
         if (!source.nulls.isEmpty()) {
             super.appendSelected(source, rows, from, to);
@@ -61,6 +66,7 @@ public final class LongVector extends ColumnVector {
     }
 
     @Override
+    @Internal
     public long memoryBytes() {
         return (long) BYTES_PER_VALUE * size;
     }

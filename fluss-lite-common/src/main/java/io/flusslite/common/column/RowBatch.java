@@ -1,5 +1,7 @@
 package io.flusslite.common.column;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.type.DataType;
 import java.util.List;
 
@@ -7,6 +9,7 @@ import java.util.List;
  * Rows with their change kinds, as vectors of equal length. It is both what a writer fills and what
  * a reader gets; a batch that was decoded is never changed or reused, so views on it stay valid.
  */
+@PublicApi
 public final class RowBatch {
     private final LongVector kinds;
     private final ColumnVector[] columns;
@@ -38,16 +41,19 @@ public final class RowBatch {
         return ChangeKind.ofCode((int) kinds.get(row));
     }
 
+    @Internal
     public LongVector kinds() {
         return kinds;
     }
 
     /** Ends a row, after the caller has appended one value to each column. */
+    @Internal
     public void finishRow(ChangeKind kind) {
         kinds.append(kind.code());
     }
 
     /** Appends a row of a batch with the same types, under a kind of the caller's choice. */
+    @Internal
     public void appendFrom(RowBatch source, int row, ChangeKind kind) {
         for (int i = 0; i < columns.length; i++) {
             columns[i].appendFrom(source.columns[i], row);
@@ -56,6 +62,7 @@ public final class RowBatch {
     }
 
     /** Appends {@code rows[from..to)} of a batch with the same types, a column at a time. */
+    @Internal
     public void appendSelected(RowBatch source, int[] rows, int from, int to) {
         for (int i = 0; i < columns.length; i++) {
             columns[i].appendSelected(source.columns[i], rows, from, to);
@@ -64,6 +71,7 @@ public final class RowBatch {
     }
 
     /** Spares most copies of growing to a multiple of another batch with the same types. */
+    @Internal
     public void makeRoom(RowBatch like, double times) {
         double withSlack = times * 1.1;
         int rows = (int) (like.size() * withSlack) + 2;
@@ -80,6 +88,7 @@ public final class RowBatch {
     }
 
     /** Keeps the first {@code newSize} rows. A row that was begun and not finished goes too. */
+    @Internal
     public void truncate(int newSize) {
         kinds.truncate(newSize);
         for (ColumnVector column : columns) {
@@ -88,6 +97,7 @@ public final class RowBatch {
     }
 
     /** The measure for the limits on rows and batches: see {@link ColumnVector#memoryBytes}. */
+    @Internal
     public long memoryBytes() {
         long bytes = 0;
         for (ColumnVector column : columns) {

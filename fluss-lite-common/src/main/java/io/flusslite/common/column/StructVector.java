@@ -1,8 +1,11 @@
 package io.flusslite.common.column;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import java.util.BitSet;
 
 /** Values with a fixed number of parts. Row i of each child belongs to row i. */
+@PublicApi
 public final class StructVector extends ColumnVector {
     private final ColumnVector[] children;
 
@@ -31,6 +34,7 @@ public final class StructVector extends ColumnVector {
     }
 
     @Override
+    @Internal
     public long memoryBytes() {
         long bytes = (long) BYTES_PER_VALUE * size;
         for (ColumnVector child : children) {

@@ -1,8 +1,10 @@
 package io.flusslite.common.error;
 
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+import io.flusslite.common.api.PublicApi;
 
 /** Why a call failed. The names travel on the wire, so they never change. */
+@PublicApi
 public enum ErrorCode {
     /** The server cannot be reached, is stopping, or did not answer in time. */
     UNAVAILABLE,

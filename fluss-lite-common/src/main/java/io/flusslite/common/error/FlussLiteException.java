@@ -1,5 +1,7 @@
 package io.flusslite.common.error;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -11,6 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Every failure that fluss-lite reports. The message names the cause and, if any, the fix. */
+@PublicApi
 public final class FlussLiteException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -33,17 +36,20 @@ public final class FlussLiteException extends RuntimeException {
     }
 
     /** An exception whose message is {@code template} formatted with the arguments. */
+    @Internal
     public static FlussLiteException of(
             ErrorCode code, String template, @Nullable Object... arguments) {
         return new FlussLiteException(code, String.format(Locale.ROOT, template, arguments));
     }
 
     /** An {@link ErrorCode#INVALID_ARGUMENT}. */
+    @Internal
     public static FlussLiteException invalid(String template, @Nullable Object... arguments) {
         return of(ErrorCode.INVALID_ARGUMENT, template, arguments);
     }
 
     /** The failure behind a future's wrappers. Anything unforeseen counts as a bug. */
+    @Internal
     public static FlussLiteException from(Throwable failure) {
         Throwable cause = failure;
         while ((cause instanceof CompletionException || cause instanceof ExecutionException)
@@ -78,6 +84,7 @@ public final class FlussLiteException extends RuntimeException {
     }
 
     /** The same failure, led by what was being done. Layers of readers say "Cannot read" once. */
+    @Internal
     public FlussLiteException during(String action) {
         String reason = String.valueOf(getMessage());
         if (action.startsWith(CANNOT_READ) && reason.startsWith(CANNOT_READ)) {
@@ -93,6 +100,7 @@ public final class FlussLiteException extends RuntimeException {
      * For a failure to read what was stored: a value that would be refused as an argument is damage
      * there.
      */
+    @Internal
     public FlussLiteException asDamageTo(String what) {
         return code == ErrorCode.CORRUPT || code == ErrorCode.INCOMPATIBLE
                 ? this
@@ -101,6 +109,7 @@ public final class FlussLiteException extends RuntimeException {
     }
 
     /** The message, for one who has flags and none of the client's options. */
+    @Internal
     public String inCommandLineTerms() {
         return CommandLineTerms.of(String.valueOf(getMessage()));
     }

@@ -1,5 +1,6 @@
 package io.flusslite.common.filter;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.KeyEncoder;
@@ -14,6 +15,7 @@ import java.util.Optional;
  * satisfies no comparison, NaN only {@link #notEqual}, and the two zeros are equal.
  */
 @FunctionalInterface
+@PublicApi
 public interface Condition {
     /**
      * Throws for a column that is not there, and for a value that its column cannot hold exactly.

@@ -2,6 +2,8 @@ package io.flusslite.common.filter;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -19,16 +21,20 @@ import java.util.stream.IntStream;
     @JsonSubTypes.Type(value = Filter.AllOf.class, name = "all"),
     @JsonSubTypes.Type(value = Filter.AnyOf.class, name = "any")
 })
+@PublicApi
 public sealed interface Filter {
-    Filter EVERY_ROW = new AllOf(List.of());
+    @Internal Filter EVERY_ROW = new AllOf(List.of());
 
     /** False only if no row within these bounds matches. Given exact values, it is exact. */
+    @Internal
     boolean mayMatch(IntFunction<ValueBounds> boundsByColumnId);
 
     /** The ids of the columns that it looks at. */
+    @Internal
     IntStream columnIds();
 
     /** The only values of a column that a matching row can have, if the filter lists them. */
+    @Internal
     Optional<List<byte[]>> points(int columnId);
 
     /** The values whose encoding is in {@code [from, to)}. NULL is in no range. */

@@ -2,6 +2,7 @@ package io.flusslite.common.filter;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.KeyEncoder;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Applies a filter to single rows. Not thread-safe. */
+@PublicApi
 public final class RowMatcher {
     private record Source(int position, KeyEncoder key) {}
 
@@ -17,6 +19,7 @@ public final class RowMatcher {
     private final Map<Integer, Source> sources = new HashMap<>();
 
     /** For batches that hold {@code layout}, which has the filter's columns. */
+    @PublicApi
     public RowMatcher(Filter filter, List<Column> layout) {
         this.filter = filter;
         filter.columnIds()

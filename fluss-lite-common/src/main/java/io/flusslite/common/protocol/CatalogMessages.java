@@ -1,5 +1,6 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.table.ColumnChange;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableDefinition;
@@ -25,7 +26,9 @@ public final class CatalogMessages {
     private CatalogMessages() {}
 
     /** A namespace for tables. */
+    @PublicApi
     public record Database(String name, Optional<String> comment, Map<String, String> properties) {
+        @PublicApi
         public Database {
             TablePath.requireName("database", name);
             properties = Collections.unmodifiableMap(new TreeMap<>(properties));

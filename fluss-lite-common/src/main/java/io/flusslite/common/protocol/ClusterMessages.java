@@ -1,5 +1,6 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
 import java.util.List;
@@ -41,6 +42,7 @@ public final class ClusterMessages {
      *
      * @param troubles the first of the buckets that are not healthy, the worst first
      */
+    @PublicApi
     public record Status(
             int coordinator,
             List<NodeStatus> nodes,
@@ -55,6 +57,7 @@ public final class ClusterMessages {
      *
      * @param replicas how many buckets it has, or should have, a copy of
      */
+    @PublicApi
     public record NodeStatus(
             int id,
             String address,
@@ -64,6 +67,7 @@ public final class ClusterMessages {
             int leaders) {}
 
     /** What is wrong with a bucket, the worst first. */
+    @PublicApi
     public enum Health {
         /** It has no leader. */
         OFFLINE,
@@ -80,6 +84,7 @@ public final class ClusterMessages {
      * @param replicas where it should be, the preferred leader first
      * @param waitingFor if it is offline, the nodes that are down and may have its newest rows
      */
+    @PublicApi
     public record BucketStatus(
             TablePath table,
             BucketId bucket,
@@ -102,6 +107,7 @@ public final class ClusterMessages {
     public record Rebalance(boolean dryRun) {}
 
     /** How many buckets get a new copy, and how many others only a new leader. */
+    @PublicApi
     public record Rebalanced(int copied, int handedOver) {}
 
     /**

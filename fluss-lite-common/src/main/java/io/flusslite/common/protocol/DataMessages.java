@@ -1,5 +1,6 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.Filter;
 import io.flusslite.common.filter.FilterLimits;
@@ -132,6 +133,7 @@ public final class DataMessages {
      *
      * @param offsetAtTimestamp the first offset committed at or after the time, or else the end
      */
+    @PublicApi
     public record LogBounds(
             BucketId bucket, long startOffset, long endOffset, OptionalLong offsetAtTimestamp) {}
 

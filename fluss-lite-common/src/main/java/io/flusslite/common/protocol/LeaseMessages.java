@@ -1,5 +1,6 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
@@ -22,6 +23,7 @@ public final class LeaseMessages {
      * @param name the same for a source across restores
      * @param run new for each holder, so that holders of one name never share an entry
      */
+    @PublicApi
     public record LeaseId(String name, String run) {
         public LeaseId {
             TablePath.requireName("lease", name);
@@ -38,6 +40,7 @@ public final class LeaseMessages {
      * A primary-key bucket's rows after the changes below {@code logOffset}. Within a bucket, ids
      * rise and are never reused.
      */
+    @PublicApi
     public record Snapshot(long id, long logOffset, long rowCount) {}
 
     /**
@@ -177,6 +180,7 @@ public final class LeaseMessages {
      *
      * @param pin whether it pins a savepoint, which its owner then names
      */
+    @PublicApi
     public record LeaseInfo(
             LeaseId id,
             String owner,
@@ -200,6 +204,7 @@ public final class LeaseMessages {
      *
      * @param exclusiveBytes the snapshot files and log that would go if this lease alone did
      */
+    @PublicApi
     public record HeldTable(TablePath table, long exclusiveBytes, List<HeldBucket> buckets) {}
 
     /**
@@ -207,6 +212,7 @@ public final class LeaseMessages {
      *
      * @param lag how many records the log has past {@code logOffset}
      */
+    @PublicApi
     public record HeldBucket(BucketId bucket, OptionalLong snapshotId, long logOffset, long lag) {}
 
     /** Asks for a bucket's snapshots, without holding any. */

@@ -1,5 +1,7 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.TablePath;
 import java.util.Locale;
@@ -9,8 +11,10 @@ import java.util.Optional;
  * A right on a table, on a database with all that it holds, or with neither on the whole server. It
  * goes by name, so it may be given before its table exists, and it outlasts a drop.
  */
+@PublicApi
 public record Permission(Right right, Optional<String> database, Optional<String> table) {
     /** What a user may do. */
+    @PublicApi
     public enum Right {
         /** Scan, look up, and hold leases and pins. */
         READ,
@@ -41,21 +45,25 @@ public record Permission(Right right, Optional<String> database, Optional<String
         return new Permission(right, Optional.of(table.database()), Optional.of(table.table()));
     }
 
+    @Internal
     public boolean implies(Permission other) {
         return (right == Right.ADMIN || right == other.right) && contains(other);
     }
 
     /** Whether what the other is on lies within what this is on, whatever the rights. */
+    @Internal
     public boolean contains(Permission other) {
         return (database.isEmpty() || database.equals(other.database))
                 && (table.isEmpty() || table.equals(other.table));
     }
 
+    @Internal
     public Permission with(Right another) {
         return new Permission(another, database, table);
     }
 
     /** What it is on, as in {@code table shop.orders}. */
+    @Internal
     public String scope() {
         return table.map(name -> "table " + new TablePath(database.orElseThrow(), name))
                 .or(() -> database.map(name -> "database " + name))

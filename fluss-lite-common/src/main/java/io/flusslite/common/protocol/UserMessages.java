@@ -1,5 +1,6 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.api.PublicApi;
 import java.util.List;
 
 /** Messages about who may connect, and what each may do. */
@@ -32,6 +33,7 @@ public final class UserMessages {
     public record ChangeRights(String user, List<Permission> grant, List<Permission> revoke) {}
 
     /** A user, without the password. */
+    @PublicApi
     public record User(String name, List<Permission> permissions) {}
 
     /** By name. */

@@ -21,27 +21,27 @@ public final class AutoPartitionOptions {
             Option.withoutDefault(
                     "table.auto-partition.key",
                     Parsers::text,
-                    "It names the partition column that holds the time, if there are several.");
+                    "The partition column that holds the time. Required if there are several.");
 
     public static final Option<PartitionUnit> TIME_UNIT =
             Option.of(
                     "table.auto-partition.time-unit",
                     Parsers.oneOf(PartitionUnit.class),
                     "DAY",
-                    "What one partition spans: HOUR, DAY, MONTH, QUARTER or YEAR.");
+                    "What one partition spans: HOUR, DAY, MONTH, QUARTER or YEAR, named yyyyMMddHH, yyyyMMdd, yyyyMM, yyyyQ and yyyy.");
 
     public static final Option<ZoneId> TIME_ZONE =
             Option.withoutDefault(
                     "table.auto-partition.time-zone",
                     AutoPartitionOptions::zone,
-                    "The zone of the names. By default the coordinator's.");
+                    "The zone of the names. By default the coordinator's, so set it if the nodes' zones differ.");
 
     public static final Option<Integer> PRECREATE =
             Option.of(
                     "table.auto-partition.num-precreate",
                     Parsers.intBetween(0, Limits.MAX_PRECREATED_PARTITIONS),
                     "2",
-                    "How many partitions are made ahead, counting the current one.");
+                    "How many partitions are made ahead, counting the current one. With several partition columns none are: writes create them.");
 
     public static final Option<Integer> RETENTION =
             Option.of(

@@ -1,5 +1,7 @@
 package io.flusslite.common.table;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.type.DataType;
 import java.util.List;
@@ -10,6 +12,7 @@ import java.util.Optional;
  *
  * @param id names the column in batches. It stays when the column is renamed and is never reused.
  */
+@PublicApi
 public record Column(int id, String name, DataType type, Optional<String> comment) {
     public Column {
         TablePath.requireName("column", name);
@@ -18,10 +21,12 @@ public record Column(int id, String name, DataType type, Optional<String> commen
         }
     }
 
+    @Internal
     public static List<DataType> types(List<Column> columns) {
         return columns.stream().map(Column::type).toList();
     }
 
+    @Internal
     public static List<Integer> ids(List<Column> columns) {
         return columns.stream().map(Column::id).toList();
     }

@@ -2,6 +2,7 @@ package io.flusslite.common.table;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.type.DataType;
 import java.util.Optional;
 
@@ -15,6 +16,7 @@ import java.util.Optional;
     @JsonSubTypes.Type(value = ColumnChange.SetComment.class, name = "comment"),
     @JsonSubTypes.Type(value = ColumnChange.Move.class, name = "move")
 })
+@PublicApi
 public sealed interface ColumnChange {
     String column();
 

@@ -1,5 +1,6 @@
 package io.flusslite.common.table;
 
+import io.flusslite.common.api.PublicApi;
 import java.util.List;
 
 /**
@@ -9,6 +10,7 @@ import java.util.List;
  * @param id never reused
  * @param values one for each column of the partition key, as {@link PartitionValues} writes them
  */
+@PublicApi
 public record Partition(long id, List<String> values) {
     public static final Partition WHOLE_TABLE = new Partition(0, List.of());
 

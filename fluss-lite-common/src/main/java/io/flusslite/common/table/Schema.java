@@ -1,5 +1,7 @@
 package io.flusslite.common.table;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.config.Spelling;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.type.DataType;
@@ -16,6 +18,7 @@ import java.util.Set;
  * @param id the version, which every batch and stored row carries
  * @param primaryKey column names; empty for a log table
  */
+@PublicApi
 public record Schema(int id, List<Column> columns, List<String> primaryKey) {
     public Schema {
         columns = List.copyOf(columns);
@@ -53,6 +56,7 @@ public record Schema(int id, List<Column> columns, List<String> primaryKey) {
     }
 
     /** The column with an id, unless it had not been added yet or had been dropped. */
+    @Internal
     public Optional<Column> column(int columnId) {
         return columns.stream().filter(column -> column.id() == columnId).findFirst();
     }
@@ -97,6 +101,7 @@ public record Schema(int id, List<Column> columns, List<String> primaryKey) {
     }
 
     /** Builds the first version of a schema. It numbers the columns and makes the key NOT NULL. */
+    @PublicApi
     public static final class Builder {
         private final List<DataType.Field> fields = new ArrayList<>();
         private List<String> primaryKey = List.of();

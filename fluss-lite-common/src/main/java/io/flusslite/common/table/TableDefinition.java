@@ -1,5 +1,7 @@
 package io.flusslite.common.table;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -19,14 +21,16 @@ import java.util.TreeMap;
  * @param engineProperties what only a query engine understands, such as computed columns
  * @param formerSchemas oldest first, with ids that count up to the present one
  */
+@PublicApi
 public record TableDefinition(
         Schema schema,
         List<String> partitionKey,
         Map<String, String> options,
         Optional<String> comment,
         Map<String, String> engineProperties,
-        List<FormerSchema> formerSchemas) {
+        @Internal List<FormerSchema> formerSchemas) {
     /** A table whose schema has never changed. */
+    @PublicApi
     public TableDefinition(
             Schema schema,
             List<String> partitionKey,
@@ -79,6 +83,7 @@ public record TableDefinition(
     /**
      * Empty unless partitions come and go with time. Throws if the options do not fit the table.
      */
+    @Internal
     public Optional<AutoPartitioning> autoPartitioning() {
         return AutoPartitioning.of(schema, partitionKey, options);
     }
@@ -87,32 +92,39 @@ public record TableDefinition(
         return !partitionKey.isEmpty();
     }
 
+    @Internal
     public Compression compression() {
         return options.containsKey(TableOptions.LOG_COMPRESSION.key())
                 ? TableOptions.LOG_COMPRESSION.get(options)
                 : TableOptions.FLUSS_LOG_COMPRESSION.find(options).orElse(Compression.AUTO);
     }
 
+    @Internal
     public Optional<Duration> rowTtl() {
         return TableOptions.KV_TTL.find(options);
     }
 
+    @Internal
     public KvCompression kvCompression() {
         return TableOptions.KV_COMPRESSION.get(options);
     }
 
+    @Internal
     public Optional<MergeEngine> mergeEngine() {
         return TableOptions.MERGE_ENGINE.find(options);
     }
 
+    @Internal
     public boolean merges(MergeEngine engine) {
         return mergeEngine().equals(Optional.of(engine));
     }
 
+    @Internal
     public ChangelogImage changelogImage() {
         return TableOptions.CHANGELOG_IMAGE.get(options);
     }
 
+    @Internal
     public DeleteBehavior deleteBehavior() {
         return TableOptions.DELETE_BEHAVIOR
                 .find(options)
@@ -120,6 +132,7 @@ public record TableDefinition(
     }
 
     /** The kinds of change that the table's log can have. */
+    @Internal
     public Set<ChangeKind> changeKinds() {
         Set<ChangeKind> kinds = EnumSet.copyOf(kindsOfWrites());
         rowTtl().ifPresent(ttl -> kinds.add(ChangeKind.DELETE));
@@ -144,10 +157,12 @@ public record TableDefinition(
     }
 
     /** The present schema or a former one. */
+    @Internal
     public Optional<Schema> findSchema(int id) {
         return id == schema.id() ? Optional.of(schema) : former(id).map(FormerSchema::schema);
     }
 
+    @Internal
     public Optional<FormerSchema> former(int schemaId) {
         long index = (long) schemaId - schema.id() + formerSchemas.size();
         return index >= 0 && index < formerSchemas.size()
@@ -156,6 +171,7 @@ public record TableDefinition(
     }
 
     /** The schema that wrote some data. For one that is too new, the error is retriable. */
+    @Internal
     public Schema writerSchema(int id) {
         return findSchema(id)
                 .orElseThrow(

@@ -1,5 +1,7 @@
 package io.flusslite.common.table;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.util.List;
@@ -13,6 +15,7 @@ import java.util.stream.IntStream;
  *     table cannot reach a new one of the same name
  * @param bucketCount buckets in each partition
  */
+@PublicApi
 public record TableInfo(
         long id,
         TablePath path,
@@ -32,6 +35,7 @@ public record TableInfo(
     }
 
     /** Throws unless a statement can delete its rows by their keys. */
+    @Internal
     public void requireDeletes() {
         if (!schema().hasPrimaryKey()) {
             throw FlussLiteException.invalid(
@@ -46,6 +50,7 @@ public record TableInfo(
         }
     }
 
+    @Internal
     public TableInfo with(TableDefinition changed) {
         return new TableInfo(id, path, changed, bucketCount, createdAtMillis);
     }
@@ -53,6 +58,7 @@ public record TableInfo(
     /**
      * The error for a schema change that was planned on a schema which this table no longer has.
      */
+    @Internal
     public FlussLiteException schemaChanged() {
         return FlussLiteException.of(
                 ErrorCode.SCHEMA_CHANGED,

@@ -13,14 +13,13 @@ public final class TableOptions {
             Option.withoutDefault(
                     "bucket.num",
                     Parsers.intBetween(1, Limits.MAX_BUCKETS),
-                    "Buckets in each partition. By default the server's default.bucket.number.");
+                    "Buckets in each partition, or DISTRIBUTED INTO n BUCKETS. By default the server's default.bucket.number.");
 
     public static final Option<List<String>> BUCKET_KEY =
             Option.withoutDefault(
                     "bucket.key",
                     Parsers::names,
-                    "The columns whose hash picks a row's bucket. By default the primary key less"
-                            + " the partition key; a log table without one fills buckets in turn.");
+                    "The columns whose hash picks a row's bucket, or DISTRIBUTED BY. By default the primary key less the partition key; a log table without one fills buckets in turn.");
 
     public static final Option<Duration> LOG_TTL =
             Option.of(
@@ -48,7 +47,7 @@ public final class TableOptions {
                     "table.log.tiered.local-segments",
                     Parsers.intBetween(1, Integer.MAX_VALUE),
                     "2",
-                    "How many of a bucket's newest log segments stay on the local disk.");
+                    "How many of a bucket's newest log segments stay on the local disk. The others are read from the remote tier.");
 
     public static final Option<Duration> KV_TTL =
             Option.withoutDefault(
@@ -66,7 +65,7 @@ public final class TableOptions {
             Option.withoutDefault(
                     "table.replication.factor",
                     Parsers.intBetween(1, Limits.MAX_REPLICAS),
-                    "How many nodes have a copy of each bucket. By default the server's default.replication.factor.");
+                    "How many nodes have a copy of each bucket, up to 9. Altering it adds or removes copies. By default the server's default.replication.factor.");
     public static final Option<Boolean> KV_STANDBY =
             Option.of(
                     "table.kv.standby-replica.enabled",
@@ -94,7 +93,7 @@ public final class TableOptions {
             Option.withoutDefault(
                     "table.delete.behavior",
                     Parsers.oneOf(DeleteBehavior.class),
-                    "allow, ignore or disable. By default allow, and with a merge engine ignore.");
+                    "What the server does with a -D or -U: allow, ignore, or refuse it with disable. By default allow, and with a merge engine ignore. A first_row table cannot allow.");
 
     /** Stored rows and running jobs rely on these, so they are fixed when the table is created. */
     public static final List<Option<?>> UNALTERABLE =

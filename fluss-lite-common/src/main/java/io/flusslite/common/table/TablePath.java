@@ -1,5 +1,7 @@
 package io.flusslite.common.table;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.type.Limits;
 import java.io.Serializable;
@@ -8,10 +10,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A table's name. Files and znodes are named after ids, so a name may be any printable text. */
+@PublicApi
 public record TablePath(String database, String table) implements Serializable {
     private static final String PART = "(`(?:[^`]|``)++`|[^.`]+)";
     private static final Pattern DOTTED = Pattern.compile(PART + "\\." + PART);
 
+    @PublicApi
     public TablePath {
         requireName("database", database);
         requireName("table", table);
@@ -35,6 +39,7 @@ public record TablePath(String database, String table) implements Serializable {
     /**
      * Reads a database's name, quoted as for {@link #parse}. Empty if the text is more than that.
      */
+    @Internal
     public static Optional<String> parseDatabase(String text) {
         return Optional.of(text).filter(name -> name.matches(PART)).map(TablePath::unquote);
     }
@@ -46,6 +51,7 @@ public record TablePath(String database, String table) implements Serializable {
     }
 
     /** Throws unless {@code name} can name a {@code what}. */
+    @Internal
     public static String requireName(String what, String name) {
         if (name.isBlank()
                 || name.length() > Limits.MAX_NAME_CHARS

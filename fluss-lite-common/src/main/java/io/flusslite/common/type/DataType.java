@@ -1,5 +1,7 @@
 package io.flusslite.common.type;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import java.util.List;
@@ -13,12 +15,13 @@ import java.util.stream.Collectors;
  *     bytes, and otherwise 0
  * @param fields a row's fields, a collection's element, or a map's key and value
  */
+@PublicApi
 public record DataType(Kind kind, boolean nullable, int precision, int scale, List<Field> fields) {
     /** The widest decimal whose unscaled value fits a long. */
-    public static final int MAX_COMPACT_DECIMAL_DIGITS = 18;
+    @Internal public static final int MAX_COMPACT_DECIMAL_DIGITS = 18;
 
     /** The finest timestamp that milliseconds alone can hold. */
-    public static final int MAX_COMPACT_TIMESTAMP_DIGITS = 3;
+    @Internal public static final int MAX_COMPACT_TIMESTAMP_DIGITS = 3;
 
     public static final DataType BOOLEAN = scalar(Kind.BOOLEAN, 0);
     public static final DataType TINYINT = scalar(Kind.TINYINT, 0);
@@ -32,6 +35,7 @@ public record DataType(Kind kind, boolean nullable, int precision, int scale, Li
     public static final DataType BYTES = scalar(Kind.VARBINARY, Integer.MAX_VALUE);
 
     /** The families of types, named as in Flink SQL. */
+    @PublicApi
     public enum Kind {
         BOOLEAN(0, 0),
         TINYINT(0, 0),
@@ -64,7 +68,12 @@ public record DataType(Kind kind, boolean nullable, int precision, int scale, Li
     }
 
     /** A part of a nested type. */
+    @PublicApi
     public record Field(String name, DataType type, Optional<String> comment) {
+        @PublicApi
+        public Field {}
+
+        @PublicApi
         public Field(String name, DataType type) {
             this(name, type, Optional.empty());
         }

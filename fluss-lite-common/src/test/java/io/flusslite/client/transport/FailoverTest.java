@@ -174,11 +174,11 @@ class FailoverTest {
         List<BucketId> asked =
                 List.of(BUCKETS.get(2), BUCKETS.get(0), BUCKETS.get(1), BUCKETS.get(0));
 
-        assertThat(client.admin().offsets(asked))
+        assertThat(client.admin().logBounds(asked))
                 .extracting(LogBounds::endOffset)
                 .containsExactly(
                         cluster.rows(2), cluster.rows(0), cluster.rows(1), cluster.rows(0));
-        assertThat(client.admin().offsets(List.of())).isEmpty();
+        assertThat(client.admin().logBounds(List.of())).isEmpty();
     }
 
     @Test

@@ -141,7 +141,7 @@ final class ExportCommand implements Runnable {
      */
     private void printLog(FlussLiteClient client, TableInfo table, RowPrinter printer)
             throws IOException {
-        List<LogBounds> logs = client.admin().offsets(Tables.buckets(client.admin(), table));
+        List<LogBounds> logs = client.admin().logBounds(Tables.buckets(client.admin(), table));
         try (Progress progress =
                         progress(
                                 () ->

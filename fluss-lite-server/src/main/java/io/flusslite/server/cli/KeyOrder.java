@@ -1,7 +1,7 @@
 package io.flusslite.server.cli;
 
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.client.SnapshotReader;
+import io.flusslite.client.RowReader;
 import io.flusslite.client.TableRow;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.table.BucketId;
@@ -47,19 +47,19 @@ final class KeyOrder implements AutoCloseable {
     private final TableInfo table;
     private final KeyEncoder keys;
     private final Iterator<List<BucketId>> stretches;
-    private final List<SnapshotReader> readers = new ArrayList<>();
+    private final List<RowReader> readers = new ArrayList<>();
     private final PriorityQueue<Head> heads =
             new PriorityQueue<>((a, b) -> Arrays.compareUnsigned(a.key, b.key));
 
     /** A bucket's least row that has not been returned. */
     private final class Head {
-        private final SnapshotReader reader;
+        private final RowReader reader;
         private RowBatch page = new RowBatch(List.of());
         private boolean lastPage;
         private int row;
         private byte[] key = new byte[0];
 
-        Head(SnapshotReader reader) {
+        Head(RowReader reader) {
             this.reader = reader;
         }
 
@@ -76,7 +76,7 @@ final class KeyOrder implements AutoCloseable {
             heads.add(this);
         }
 
-        private void turnTo(SnapshotReader.Page next) {
+        private void turnTo(RowReader.Page next) {
             page = next.rows();
             lastPage = next.last();
             row = 0;
@@ -107,7 +107,7 @@ final class KeyOrder implements AutoCloseable {
     @Override
     public void close() {
         long startNanos = System.nanoTime();
-        for (SnapshotReader reader : readers) {
+        for (RowReader reader : readers) {
             if (System.nanoTime() - startNanos < CLOSE_LIMIT.toNanos()) {
                 reader.close();
             }
@@ -120,7 +120,7 @@ final class KeyOrder implements AutoCloseable {
         int pageBytes = Math.min(MAX_PAGE_BYTES, ALL_PAGES_BYTES / buckets.size());
         Deque<Head> waiting = new ArrayDeque<>();
         for (BucketId bucket : buckets) {
-            SnapshotReader reader =
+            RowReader reader =
                     client.newRowReader(table, bucket, table.schema().columns(), pageBytes);
             readers.add(reader);
             waiting.add(new Head(reader));

@@ -120,7 +120,7 @@ final class LogRanges implements AutoCloseable {
             return new Range(range.bucket(), range.to(), range.to());
         }
         if (code == ErrorCode.OFFSET_OUT_OF_RANGE) {
-            long start = admin.offsets(List.of(range.bucket())).get(0).startOffset();
+            long start = admin.logBounds(List.of(range.bucket())).get(0).startOffset();
             if (start > range.from()) {
                 notes.accept(
                         "Retention or a truncation has removed %s of %s before they were read."

@@ -91,7 +91,7 @@ final class LogWatch {
                 .forEach(bucket -> ranges.add(LogRanges.Range.endless(bucket, 0)));
         known = new HashSet<>(buckets);
         if (waiting) {
-            client.admin().offsets(buckets); // Throws until every bucket has a leader.
+            client.admin().logBounds(buckets); // Throws until every bucket has a leader.
             notes.accept("The server is back.");
             waiting = false;
         }

@@ -78,7 +78,7 @@ final class TailCommand implements Runnable {
         List<LogBounds> logs;
         try (FlussLiteClient client = bootstrap.connectBriefly()) {
             table = Tables.require(client.admin(), name);
-            logs = client.admin().offsets(Tables.buckets(client.admin(), table));
+            logs = client.admin().logBounds(Tables.buckets(client.admin(), table));
             PriorityQueue<Line> latest = latest(client, table, logs);
             while (!latest.isEmpty()) {
                 output.println(latest.remove().text());

@@ -77,7 +77,7 @@ final class WarmUpCommand implements Callable<Integer> {
                 writer.upsert(id, "word " + id);
             }
         }
-        client.admin().offsets(table.buckets(0));
+        client.admin().logBounds(table.buckets(0));
     }
 
     private static void read(FlussLiteClient client) {

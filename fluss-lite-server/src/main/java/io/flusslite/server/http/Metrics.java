@@ -70,18 +70,14 @@ final class Metrics {
                         leases(node.coordinator()),
                         (usages, leases) -> {
                             Metrics metrics = new Metrics();
-                            metrics.gauge(
-                                    "ready",
-                                    "1 while /health/ready answers 200",
-                                    Tags.empty(),
-                                    ready ? 1 : 0);
+                            metrics.add(ServerMetric.READY, ready ? 1 : 0);
                             metrics.addNode(node);
                             metrics.addBacklog(node.tablet().buckets());
                             usages.tables()
                                     .forEach(
                                             usage ->
                                                     metrics.addTable(
-                                                            tags(
+                                                            labels(
                                                                     requireNonNull(
                                                                             paths.get(
                                                                                     usage
@@ -118,25 +114,16 @@ final class Metrics {
         List<Bucket> led = all.stream().filter(Bucket::leads).toList();
         Nodes nodes = node.uplink().nodes();
         DiskSpace disk = node.context().disk();
-        Tags none = Tags.empty();
         node.tls()
                 .ifPresent(
                         tls ->
-                                gauge(
-                                        "certificate.expiry.seconds",
-                                        "When this node's certificate expires, since 1970",
-                                        none,
+                                add(
+                                        ServerMetric.CERTIFICATE_EXPIRY_TIMESTAMP_SECONDS,
                                         tls.expiry().getEpochSecond()));
-        gauge(
-                "coordinator",
-                "1 on the coordinator, which alone has the metrics of leases",
-                none,
-                node.coordinator().isActive() ? 1 : 0);
-        gauge("leader.buckets", "Buckets that this node leads", none, led.size());
-        gauge(
-                "under.replicated.buckets",
-                "Those of them that have a replica out of sync",
-                none,
+        add(ServerMetric.COORDINATOR, node.coordinator().isActive() ? 1 : 0);
+        add(ServerMetric.LEADER_BUCKETS, led.size());
+        add(
+                ServerMetric.UNDER_REPLICATED_BUCKETS,
                 led.stream()
                         .map(Bucket::assignment)
                         .filter(
@@ -144,62 +131,32 @@ final class Metrics {
                                         now.inSync().stream().filter(nodes::isLive).count()
                                                 < now.replicas().size())
                         .count());
-        gauge(
-                "offline.buckets",
-                "Buckets of the whole cluster that have no leader",
-                none,
+        add(
+                ServerMetric.OFFLINE_BUCKETS,
                 node.uplink().mirror().state().assignments().values().stream()
                         .filter(now -> now.value().leader().filter(nodes::isLive).isEmpty())
                         .count());
-        gauge(
-                "buckets.out.of.service",
-                "Buckets with a damaged log or a failed disk",
-                none,
+        add(
+                ServerMetric.OUT_OF_SERVICE_BUCKETS,
                 all.stream().filter(Bucket::isOutOfService).count());
-        gauge(
-                "tiering.stuck.buckets",
-                "Buckets whose last attempt to tier failed or was refused",
-                none,
+        add(
+                ServerMetric.TIERING_STUCK_BUCKETS,
                 led.stream().filter(bucket -> bucket.remoteLog().isStuck()).count());
-        gauge(
-                "disk.room.bytes",
-                "Free space above data.min-free-space",
-                none,
-                disk.usable() - disk.reserveBytes());
-        counter(
-                "failed.deletes",
-                "Failed attempts to delete retired files",
-                none,
-                node.context().remote().janitor().failures());
+        add(ServerMetric.DISK_ROOM_BYTES, disk.usable() - disk.reserveBytes());
+        add(ServerMetric.FAILED_DELETES_TOTAL, node.context().remote().janitor().failures());
     }
 
-    private void addTable(Tags table, Usage usage) {
-        counter("written.rows", "Rows in acknowledged writes", table, usage.total().rowsWritten());
-        counter(
-                "written.bytes",
-                "Bytes of acknowledged writes",
-                table,
-                usage.total().bytesWritten());
-        counter("read.rows", "Rows sent to clients", table, usage.total().rowsRead());
-        counter(
-                "read.bytes",
-                "Bytes of the rows sent to clients",
-                table,
-                usage.total().bytesRead());
-        counter("lookups", "Keys and prefixes looked up", table, usage.total().lookups());
-        gauge("local.bytes", "Logs and stores on this node's disk", table, usage.localBytes());
-        gauge(
-                "snapshot.bytes",
-                "Snapshots of the buckets that this node leads",
-                table,
-                usage.snapshotBytes());
+    private void addTable(List<String> table, Usage usage) {
+        add(ServerMetric.WRITTEN_ROWS_TOTAL, table, usage.total().rowsWritten());
+        add(ServerMetric.WRITTEN_BYTES_TOTAL, table, usage.total().bytesWritten());
+        add(ServerMetric.READ_ROWS_TOTAL, table, usage.total().rowsRead());
+        add(ServerMetric.READ_BYTES_TOTAL, table, usage.total().bytesRead());
+        add(ServerMetric.LOOKUPS_TOTAL, table, usage.total().lookups());
+        add(ServerMetric.LOCAL_BYTES, table, usage.localBytes());
+        add(ServerMetric.SNAPSHOT_BYTES, table, usage.snapshotBytes());
         if (usage.unmeasuredBuckets() == 0) { // A gap in a graph is more honest than a dip.
-            gauge("rows", "Rows of the buckets that this node leads", table, usage.rows());
-            gauge(
-                    "remote.bytes",
-                    "Remote log of the buckets that this node leads",
-                    table,
-                    usage.remoteBytes());
+            add(ServerMetric.ROWS, table, usage.rows());
+            add(ServerMetric.REMOTE_BYTES, table, usage.remoteBytes());
         }
     }
 
@@ -210,37 +167,17 @@ final class Metrics {
                                 bucket -> bucket.table().path(), Metrics::backlogBytes, Long::sum))
                 .forEach(
                         (table, bytes) ->
-                                gauge(
-                                        "tiering.backlog.bytes",
-                                        "Ended segments that are not yet in the remote tier",
-                                        tags(table),
-                                        bytes));
+                                add(ServerMetric.TIERING_BACKLOG_BYTES, labels(table), bytes));
     }
 
     private void addLeases(LeaseFigures leases) {
-        gauge(
-                "unreadable.leases",
-                "While above 0, nothing is retired",
-                Tags.empty(),
-                leases.unreadable());
+        add(ServerMetric.UNREADABLE_LEASES, leases.unreadable());
         for (LeaseReport.TableUsage usage : leases.tables()) {
-            Tags table = tags(usage.table());
-            gauge("leases", "Leases that hold part of the table", table, usage.leases());
-            gauge(
-                    "leased.snapshots",
-                    "Snapshots that a lease holds",
-                    table,
-                    usage.leasedSnapshots());
-            gauge(
-                    "lease.held.bytes",
-                    "Snapshot files and log kept only for leases",
-                    table,
-                    usage.heldBytes());
-            gauge(
-                    "lease.oldest.age.seconds",
-                    "Age of the oldest lease",
-                    table,
-                    usage.oldestAge().toMillis() / 1e3);
+            List<String> table = labels(usage.table());
+            add(ServerMetric.LEASES, table, usage.leases());
+            add(ServerMetric.LEASED_SNAPSHOTS, table, usage.leasedSnapshots());
+            add(ServerMetric.LEASE_HELD_BYTES, table, usage.heldBytes());
+            add(ServerMetric.LEASE_OLDEST_AGE_SECONDS, table, usage.oldestAge().toMillis() / 1e3);
         }
     }
 
@@ -251,22 +188,21 @@ final class Metrics {
     private void addCalls(Map<Integer, CallStats> calls) {
         HistogramSnapshot.Builder latency =
                 HistogramSnapshot.builder()
-                        .name("flusslite_request_seconds")
-                        .help("From a request's arrival to its answer");
+                        .name(ServerMetric.REQUEST_SECONDS.exposedName())
+                        .help(ServerMetric.REQUEST_SECONDS.meaning());
         calls.forEach(
                 (id, stats) -> {
                     String name = CALL_NAMES.getOrDefault(id, id.toString());
                     long[] answers = stats.answers();
                     long count = LongStream.of(answers).sum();
                     if (count > 0) {
-                        counter("requests", "Requests answered", Tags.of("call", name), count);
+                        add(ServerMetric.REQUESTS_TOTAL, List.of(name), count);
                         stats.errors()
                                 .forEach(
                                         (code, errors) ->
-                                                counter(
-                                                        "request.errors",
-                                                        "Requests that failed, wholly or for a bucket",
-                                                        Tags.of("call", name, "code", code.name()),
+                                                add(
+                                                        ServerMetric.REQUEST_ERRORS_TOTAL,
+                                                        List.of(name, code.name()),
                                                         errors.doubleValue()));
                         latency.dataPoint(
                                 HistogramSnapshot.HistogramDataPointSnapshot.builder()
@@ -289,23 +225,33 @@ final class Metrics {
                 200, "text/plain; version=0.0.4; charset=utf-8", registry.scrape().getBytes(UTF_8));
     }
 
-    private void gauge(String name, String description, Tags tags, Number value) {
-        Gauge.builder("flusslite." + name, () -> value)
-                .description(description)
-                .tags(tags)
-                .register(registry);
+    private void add(ServerMetric metric, Number value) {
+        add(metric, List.of(), value);
     }
 
-    private void counter(String name, String description, Tags tags, Number value) {
-        Counter.builder("flusslite." + name)
-                .description(description)
-                .tags(tags)
-                .register(registry)
-                .increment(value.doubleValue());
+    /** {@code labels} has a value for each of the metric's labels. */
+    private void add(ServerMetric metric, List<String> labels, Number value) {
+        Tags tags = Tags.empty();
+        for (int i = 0; i < labels.size(); i++) {
+            tags = tags.and(metric.labels().get(i), labels.get(i));
+        }
+        String name = metric.exposedName();
+        if (metric.isCounter()) {
+            Counter.builder(name)
+                    .description(metric.meaning())
+                    .tags(tags)
+                    .register(registry)
+                    .increment(value.doubleValue());
+        } else {
+            Gauge.builder(name, () -> value)
+                    .description(metric.meaning())
+                    .tags(tags)
+                    .register(registry);
+        }
     }
 
-    private static Tags tags(TablePath path) {
-        return Tags.of("database", path.database(), "table", path.table());
+    private static List<String> labels(TablePath path) {
+        return List.of(path.database(), path.table());
     }
 
     private static long backlogBytes(Bucket bucket) {

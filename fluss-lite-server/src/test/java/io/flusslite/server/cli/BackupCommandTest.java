@@ -86,9 +86,7 @@ class BackupCommandTest {
                 client.commit(staged);
                 assertThat(client.admin().rowCounts(table.buckets(0))).containsExactly(rows + 1);
                 assertThat(
-                                client.leases()
-                                        .list()
-                                        .join()
+                                client.admin()
                                         .leases()
                                         .get(0)
                                         .tables()

@@ -120,7 +120,7 @@ class ClusterCommandTest {
         cluster.stop(1);
         eventually(() -> assertThat(copies()).containsExactly(6, 6));
         assertThat(
-                        client.admin().offsets(words.buckets(0)).stream()
+                        client.admin().logBounds(words.buckets(0)).stream()
                                 .mapToLong(LogBounds::endOffset)
                                 .sum())
                 .isEqualTo(ROWS);

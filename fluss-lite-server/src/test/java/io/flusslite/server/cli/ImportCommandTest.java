@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.flusslite.client.SnapshotReader;
+import io.flusslite.client.RowReader;
 import io.flusslite.client.TableWriter;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.table.BucketId;
@@ -230,7 +230,7 @@ class ImportCommandTest {
         TableInfo table = node.client().admin().table(TablePath.parse(name));
         List<String> rows = new ArrayList<>();
         for (BucketId bucket : Tables.buckets(node.client().admin(), table)) {
-            try (SnapshotReader reader =
+            try (RowReader reader =
                     node.client()
                             .newRowReader(
                                     table,
@@ -238,7 +238,7 @@ class ImportCommandTest {
                                     List.of(new byte[0]),
                                     Optional.empty(),
                                     table.schema().columns())) {
-                SnapshotReader.Page page;
+                RowReader.Page page;
                 do {
                     page = reader.poll(TestNode.PATIENCE).orElseThrow();
                     page.asRows(table.schema().columns())

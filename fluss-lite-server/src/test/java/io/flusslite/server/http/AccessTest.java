@@ -145,7 +145,7 @@ class AccessTest {
                 .containsExactly("fluss");
         assertThat(outsider.admin().tables("shop")).isEmpty();
         assertThat(outsider.admin().views("shop")).isEmpty();
-        assertThat(outsider.leases().list().join().leases()).isEmpty();
+        assertThat(outsider.admin().leases()).isEmpty();
         assertThat(outsider.users().list())
                 .map(UserMessages.User::name)
                 .containsExactly("outsider");
@@ -175,8 +175,8 @@ class AccessTest {
         List<BucketId> both =
                 Stream.of(own, other).map(each -> each.table.buckets(0).get(0)).toList();
 
-        assertThat(tenant.admin().offsets(both.subList(0, 1))).hasSize(1);
-        assertForbidden(() -> tenant.admin().offsets(both));
+        assertThat(tenant.admin().logBounds(both.subList(0, 1))).hasSize(1);
+        assertForbidden(() -> tenant.admin().logBounds(both));
         assertForbidden(() -> tenant.admin().renameTable(own.table, "taken"));
         assertForbidden(
                 () ->
@@ -199,7 +199,7 @@ class AccessTest {
                                         .revoke("tenant", all.with(Permission.Right.READ)))
                 .hasMessageContaining("would keep read");
         callers.admin.users().revoke("tenant", all);
-        assertForbidden(() -> tenant.admin().offsets(both.subList(0, 1)));
+        assertForbidden(() -> tenant.admin().logBounds(both.subList(0, 1)));
 
         tenant.users().setPassword("tenant", "another password");
         assertThatThrownBy(() -> tenant.admin().databases())
@@ -228,7 +228,7 @@ class AccessTest {
         }
         callers.as("rival").call(Api.PIN, requests.of(Api.PIN).by("reader")).join();
         assertThat(call("reader", Api.PIN, requests)).contains(FORBIDDEN);
-        assertThat(callers.admin.leases().list().join().leases())
+        assertThat(callers.admin.admin().leases())
                 .filteredOn(lease -> lease.id().name().endsWith(requests.lease.name()))
                 .map(lease -> lease.user().orElseThrow())
                 .containsExactly("reader", "rival");

@@ -79,7 +79,7 @@ class ConsoleTest {
 
         for (BucketId bucket : scene.orders.buckets(0)) {
             String axis = "[data-key='0/%d'] .axis ".formatted(bucket.bucket());
-            double end = scene.client.admin().offsets(List.of(bucket)).get(0).endOffset();
+            double end = scene.client.admin().logBounds(List.of(bucket)).get(0).endOffset();
             List<RemoteSegment> segments = scene.client.admin().manifest(bucket).segments();
             assertDrawnAt(
                     axis + ".remote",

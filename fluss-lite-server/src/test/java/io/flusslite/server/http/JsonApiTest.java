@@ -73,7 +73,7 @@ class JsonApiTest {
             JsonNode contents = bucket.get("contents");
             List<RemoteSegment> segments =
                     scene.client.admin().manifest(status.bucket()).segments();
-            long end = scene.client.admin().offsets(List.of(status.bucket())).get(0).endOffset();
+            long end = scene.client.admin().logBounds(List.of(status.bucket())).get(0).endOffset();
             all.addAll(segments);
 
             assertThat(bucket.get("leader").intValue()).isEqualTo(status.leader());

@@ -78,10 +78,11 @@ class MonitoringTest {
                                     scrape.lines()
                                             .filter(line -> line.startsWith("# TYPE flusslite_"))
                                             .map(line -> line.split(" ")[2]),
-                                    Stream.of("flusslite_certificate_expiry_seconds")) // Only with
+                                    Stream.of(
+                                            "flusslite_certificate_expiry_timestamp_seconds")) // Only with
                             // TLS.
                             .toList();
-            assertThat(Manual.find("^\\| `(flusslite_\\w+)`"))
+            assertThat(Stream.of(ServerMetric.values()).map(ServerMetric::exposedName))
                     .containsExactlyInAnyOrderElementsOf(real);
             assertThat(Manual.find("(flusslite_\\w+)")).as("what the alerts use").isSubsetOf(real);
 

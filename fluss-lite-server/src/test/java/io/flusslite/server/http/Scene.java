@@ -134,9 +134,7 @@ final class Scene implements AutoCloseable {
     }
 
     List<String> leaseNames() {
-        return client.leases().list().join().leases().stream()
-                .map(lease -> lease.id().name())
-                .toList();
+        return client.admin().leases().stream().map(lease -> lease.id().name()).toList();
     }
 
     @Override

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.Lookuper;
-import io.flusslite.client.SnapshotReader;
+import io.flusslite.client.RowReader;
 import io.flusslite.client.TableWriter;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
@@ -194,14 +194,14 @@ class ClusterTest {
         write(0, 10, "elm");
         List<Column> columns = table.schema().columns();
         List<Object> ids = new ArrayList<>();
-        try (SnapshotReader reader =
+        try (RowReader reader =
                 client.newRowReader(
                         table,
                         table.buckets(0).get(0),
                         List.of(new byte[0]),
                         Optional.empty(),
                         columns)) {
-            SnapshotReader.Page page;
+            RowReader.Page page;
             do {
                 page = reader.poll(Duration.ofMinutes(1)).orElseThrow();
                 if (ids.isEmpty()) {
@@ -254,7 +254,7 @@ class ClusterTest {
         cluster.start(2);
 
         awaitHealthy();
-        assertThat(client.admin().offsets(table.buckets(0)).get(0).endOffset()).isEqualTo(30);
+        assertThat(client.admin().logBounds(table.buckets(0)).get(0).endOffset()).isEqualTo(30);
     }
 
     @Test
@@ -290,7 +290,7 @@ class ClusterTest {
         cluster.start(2);
 
         awaitHealthy();
-        assertThat(client.admin().offsets(table.buckets(0)).get(0).endOffset()).isEqualTo(30);
+        assertThat(client.admin().logBounds(table.buckets(0)).get(0).endOffset()).isEqualTo(30);
     }
 
     @Test

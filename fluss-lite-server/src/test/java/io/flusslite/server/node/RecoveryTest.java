@@ -148,7 +148,7 @@ class RecoveryTest {
                 .hasMessageContainingAll(
                         "bucket 0 of fluss.words is out of service", log.toString());
         assertThat(node.words(1)).isEqualTo(Map.of("first", 5L, "second", 15L));
-        assertThat(node.http("/metrics")).contains("flusslite_buckets_out_of_service 1.0");
+        assertThat(node.http("/metrics")).contains("flusslite_out_of_service_buckets 1.0");
         assertThat(log).hasBinaryContent(bytes);
     }
 

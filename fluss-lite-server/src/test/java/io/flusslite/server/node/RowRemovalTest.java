@@ -98,7 +98,7 @@ class RowRemovalTest {
                                 assertThat(client.admin().rowCounts(table.buckets(0)))
                                         .containsExactly(0L, 0L));
                 assertThat(
-                                client.admin().offsets(table.buckets(0)).stream()
+                                client.admin().logBounds(table.buckets(0)).stream()
                                         .mapToLong(DataMessages.LogBounds::endOffset)
                                         .sum())
                         .isEqualTo(200);

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.LogScanner;
 import io.flusslite.client.Lookuper;
+import io.flusslite.client.RowReader;
 import io.flusslite.client.ScanResult;
-import io.flusslite.client.SnapshotReader;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
 import io.flusslite.client.UriOpener;
@@ -189,10 +189,10 @@ class SchemaChangeTest {
         }
     }
 
-    private static List<String> read(SnapshotReader reader, List<Column> columns) {
+    private static List<String> read(RowReader reader, List<Column> columns) {
         try (reader) {
             List<String> rows = new ArrayList<>();
-            SnapshotReader.Page page;
+            RowReader.Page page;
             do {
                 page = reader.poll(TestNode.PATIENCE).orElseThrow();
                 page.asRows(columns).forEach(row -> rows.add(row.toString()));

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.LogScanner;
+import io.flusslite.client.RowReader;
 import io.flusslite.client.ScanResult;
-import io.flusslite.client.SnapshotReader;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
 import io.flusslite.client.transport.Reply;
@@ -183,7 +183,7 @@ public final class TestNode implements AutoCloseable {
     }
 
     List<LeaseInfo> leases() {
-        return client.leases().list().join().leases();
+        return client.admin().leases();
     }
 
     /** Takes a snapshot of all that is written, and leaves it unleased. */
@@ -198,16 +198,16 @@ public final class TestNode implements AutoCloseable {
     }
 
     LogBounds bounds() {
-        return client.admin().offsets(List.of(bucket())).get(0);
+        return client.admin().logBounds(List.of(bucket())).get(0);
     }
 
     /** How many rows of a snapshot have each word. */
     public Map<Object, Long> words(long snapshotId) {
         List<Column> word = table.schema().select(List.of("word"));
         List<TableRow> rows = new ArrayList<>();
-        try (SnapshotReader reader =
+        try (RowReader reader =
                 client.newSnapshotReader(table, bucket(), snapshotId, Optional.empty(), word)) {
-            SnapshotReader.Page page;
+            RowReader.Page page;
             do {
                 page = reader.poll(PATIENCE).orElseThrow();
                 rows.addAll(page.asRows(word));

@@ -64,7 +64,7 @@ class TieringTest {
         assertThat(
                         node.client()
                                 .admin()
-                                .offsets(List.of(node.bucket()), between)
+                                .logBounds(List.of(node.bucket()), between)
                                 .get(0)
                                 .offsetAtTimestamp())
                 .hasValue(500);

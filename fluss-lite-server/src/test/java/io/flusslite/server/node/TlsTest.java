@@ -90,7 +90,7 @@ class TlsTest {
                                         HttpRequest.newBuilder(metrics).build(),
                                         HttpResponse.BodyHandlers.ofString())
                                 .body())
-                .contains("flusslite_certificate_expiry_seconds ");
+                .contains("flusslite_certificate_expiry_timestamp_seconds ");
     }
 
     Stream<Arguments> badCertificates() {

@@ -1,6 +1,9 @@
 package io.flusslite.testkit.drill;
 
+import io.flusslite.common.api.PublicApi;
+
 /** What a drill does to a job, in the order in which it does. */
+@PublicApi
 public enum Disturbance {
     /** Nothing, twice. The result is what all others must give. */
     UNDISTURBED("undisturbed, twice"),

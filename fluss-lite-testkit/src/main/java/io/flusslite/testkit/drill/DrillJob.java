@@ -2,6 +2,8 @@ package io.flusslite.testkit.drill;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.testkit.flink.PlannedJob;
 import io.flusslite.testkit.rows.Values;
 import java.util.Map;
@@ -20,18 +22,21 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  * other sinks. Those sinks are replaced, so nothing leaves the test. There, retractions cancel the
  * rows that they name, and all else counts, unless the job is {@link #keyedBy keyed}.
  */
+@PublicApi
 public final class DrillJob {
     private final PlannedJob.Submission submission;
     private final Function<Object, Optional<Object>> key;
 
     /** Adds a whole job to an environment. It may also execute it, or a SQL statement. */
     @FunctionalInterface
+    @PublicApi
     public interface Definition {
         void define(StreamExecutionEnvironment env) throws Exception;
     }
 
     /** Adds a job without its sink to an environment. */
     @FunctionalInterface
+    @PublicApi
     public interface StreamDefinition<T> {
         DataStream<T> define(StreamExecutionEnvironment env) throws Exception;
     }
@@ -65,6 +70,7 @@ public final class DrillJob {
     }
 
     /** A job that is not built on an environment of the drill's, such as one of a SQL gateway. */
+    @Internal
     public static DrillJob submittedBy(PlannedJob.Submission submission) {
         return new DrillJob(submission, row -> Optional.empty());
     }

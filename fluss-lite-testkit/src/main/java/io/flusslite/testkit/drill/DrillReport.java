@@ -1,5 +1,6 @@
 package io.flusslite.testkit.drill;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -8,8 +9,10 @@ import java.util.Locale;
 import java.util.function.Function;
 
 /** What each disturbance showed. Its text is a table, and then the details of each failure. */
+@PublicApi
 public record DrillReport(long seed, List<Result> results) {
     /** How a disturbance ended. All but the first are failures. */
+    @PublicApi
     public enum Verdict {
         PASSED("passed"),
         DIFFERED("the result differs"),
@@ -33,6 +36,7 @@ public record DrillReport(long seed, List<Result> results) {
      * @param event what was done, or nothing if it did not come to that
      * @param details of a failure: the first differing keys, or the cause, and what to do
      */
+    @PublicApi
     public record Result(
             Disturbance disturbance,
             Verdict verdict,

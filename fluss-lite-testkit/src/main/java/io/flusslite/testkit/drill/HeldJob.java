@@ -161,7 +161,7 @@ final class HeldJob implements AutoCloseable {
     private Map<BucketId, Long> logEnds(Input input) {
         Admin admin = stage.client().admin();
         return admin
-                .offsets(
+                .logBounds(
                         admin.partitions(input.table()).stream()
                                 .filter(input.source()::reads)
                                 .flatMap(

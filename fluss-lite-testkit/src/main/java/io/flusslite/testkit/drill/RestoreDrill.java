@@ -1,6 +1,7 @@
 package io.flusslite.testkit.drill;
 
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.testkit.Await;
@@ -25,6 +26,7 @@ import java.util.stream.Stream;
  * of their changes, and feeds in the rest while it disturbs the job. At the end they have their
  * rows again, under new table ids.
  */
+@PublicApi
 public final class RestoreDrill {
     private final Deployment servers;
     private final LocalFlink flink;
@@ -37,6 +39,7 @@ public final class RestoreDrill {
     private Progress progress = new Progress() {};
 
     /** Hears of each disturbance, on the thread that runs the drill. */
+    @PublicApi
     public interface Progress {
         /** It is the {@code number}th of {@code count}. */
         default void onBegin(Disturbance disturbance, int number, int count) {}

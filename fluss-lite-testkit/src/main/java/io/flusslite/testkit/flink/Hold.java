@@ -1,5 +1,7 @@
 package io.flusslite.testkit.flink;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.flink.source.state.Split;
 import java.util.LinkedHashSet;
@@ -22,6 +24,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  *
  * <p>The count is exact for a source that emits at most one row for each poll, as ours does.
  */
+@PublicApi
 public final class Hold implements AutoCloseable {
     private static final String KEY = "fluss-lite-testkit.hold";
     private static final long UNLIMITED = Long.MAX_VALUE;
@@ -47,6 +50,7 @@ public final class Hold implements AutoCloseable {
     }
 
     /** Holds one source. One of Flink's legacy kind cannot be held, and is left as it is. */
+    @Internal
     public void apply(PlannedJob.End end) {
         end.source().ifPresent(source -> end.replaceSource(new HeldSource<>(source, shared)));
     }
@@ -87,11 +91,13 @@ public final class Hold implements AutoCloseable {
     }
 
     /** How many readers have started, over all attempts and jobs. */
+    @Internal
     public synchronized int readersStarted() {
         return readersStarted;
     }
 
     /** The splits of the fluss-lite readers that run, as each was when it last held or waited. */
+    @Internal
     public synchronized List<Split> positions() {
         return readers.stream().flatMap(reader -> reader.positions().stream()).toList();
     }

@@ -1,5 +1,7 @@
 package io.flusslite.testkit.flink;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.testkit.Await;
@@ -28,6 +30,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * A Flink cluster in this JVM, which listens on loopback only. Its checkpoints and savepoints are
  * in a temporary folder, which goes when it is closed.
  */
+@PublicApi
 public final class LocalFlink implements AutoCloseable {
     private static final String LOOPBACK = "127.0.0.1";
     private static final int SLOTS = 32;
@@ -73,6 +76,7 @@ public final class LocalFlink implements AutoCloseable {
     }
 
     /** The options that keep a Flink cluster to this machine. */
+    @Internal
     public static Configuration onLoopback() {
         Configuration options = new Configuration();
         for (String host :
@@ -89,6 +93,7 @@ public final class LocalFlink implements AutoCloseable {
         return options;
     }
 
+    @Internal
     public MiniCluster cluster() {
         return cluster;
     }
@@ -103,6 +108,7 @@ public final class LocalFlink implements AutoCloseable {
     }
 
     /** Likewise, with a check that may refuse each job. They last until {@link #reset}. */
+    @Internal
     public Map<String, String> jobOptions(Consumer<PlannedJob> check) {
         Shared<PipelineExecutor> checking =
                 Shared.<PipelineExecutor>of(
@@ -117,6 +123,7 @@ public final class LocalFlink implements AutoCloseable {
     }
 
     /** The options that send jobs here through REST, as a client that lists or stops them needs. */
+    @Internal
     public Map<String, String> restTarget() {
         return Map.of(
                 "execution.target",
@@ -155,6 +162,7 @@ public final class LocalFlink implements AutoCloseable {
         return job(env.executeAsync().getJobID());
     }
 
+    @Internal
     public RunningJob start(PlannedJob planned) throws MalformedURLException {
         Hold.attachedTo(planned.options())
                 .ifPresent(hold -> planned.sources().forEach(hold::apply));
@@ -175,6 +183,7 @@ public final class LocalFlink implements AutoCloseable {
     }
 
     /** Cancels every job, and frees every hold and recording. */
+    @Internal
     public void reset() {
         runningJobs().forEach(RunningJob::cancel);
         for (Runnable release = releases.poll(); release != null; release = releases.poll()) {

@@ -1,5 +1,6 @@
 package io.flusslite.testkit.flink;
 
+import io.flusslite.common.api.PublicApi;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A restored job may use the same recording or a new one. Two jobs that run at once need one
  * each.
  */
+@PublicApi
 public final class Recording<T> implements AutoCloseable {
     private final Shared<Recording<T>> shared = Shared.of(this);
     private final List<Shared<Tape<T>>> tapes = new ArrayList<>();

@@ -1,5 +1,7 @@
 package io.flusslite.testkit.flink;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.testkit.Await;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 
 /** A job on a {@link LocalFlink}. Every method returns when its effect is complete. */
+@PublicApi
 public final class RunningJob {
     private final MiniCluster cluster;
     private final JobID id;
@@ -44,6 +47,7 @@ public final class RunningJob {
         return await.result("the job's status", cluster.getJobStatus(id));
     }
 
+    @Internal
     public AccessExecutionGraph graph() {
         return await.result("the job's graph", cluster.getExecutionGraph(id));
     }

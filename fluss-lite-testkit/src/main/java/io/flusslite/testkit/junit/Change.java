@@ -1,5 +1,6 @@
 package io.flusslite.testkit.junit;
 
+import io.flusslite.common.api.PublicApi;
 import org.apache.flink.types.RowKind;
 
 /**
@@ -7,6 +8,7 @@ import org.apache.flink.types.RowKind;
  *
  * @param row in any of the forms that {@link TestTable} takes
  */
+@PublicApi
 public record Change(RowKind kind, Object row) {
     public static Change insert(Object row) {
         return new Change(RowKind.INSERT, row);

@@ -2,6 +2,7 @@ package io.flusslite.testkit.junit;
 
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.LeaseMessages;
@@ -50,6 +51,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * <p>No two tests have the same server at once. Under parallel execution, tests that share one
  * instance take turns, and tests with an instance each get a server each.
  */
+@PublicApi
 public final class FlussLite implements BeforeEachCallback, AfterEachCallback {
     // JUnit reflects on these methods, so none may name a class of the Table API: see Sql.
 
@@ -62,6 +64,7 @@ public final class FlussLite implements BeforeEachCallback, AfterEachCallback {
     private volatile @Nullable Session session;
 
     /** Chooses what is started. */
+    @PublicApi
     public static final class Builder {
         private final Map<String, String> options = new TreeMap<>();
         private final Map<String, String> flinkOptions = new TreeMap<>();
@@ -261,7 +264,7 @@ public final class FlussLite implements BeforeEachCallback, AfterEachCallback {
 
     /** Every lease, oldest first. They are all this test's. */
     public List<LeaseMessages.LeaseInfo> leases() {
-        return client().leases().list().join().leases();
+        return client().admin().leases();
     }
 
     /** Ends a lease as its expiry would. The snapshots that it alone kept are retired on return. */

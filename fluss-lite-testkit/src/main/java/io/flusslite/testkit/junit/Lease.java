@@ -1,5 +1,6 @@
 package io.flusslite.testkit.junit;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
 import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import io.flusslite.common.table.TablePath;
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
  *
  * <pre>{@code orders.awaitLeases(Lease.closed().holdingSnapshots(4));}</pre>
  */
+@PublicApi
 public final class Lease {
     private enum State {
         OPEN,

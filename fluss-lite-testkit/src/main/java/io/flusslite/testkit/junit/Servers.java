@@ -161,7 +161,7 @@ final class Servers {
                 admin.createDatabase(CatalogMessages.Database.named(kept));
             }
             // Last, so that a source that is still closing has nothing left to lease.
-            dropLeases(client, client.leases().list().join().leases());
+            dropLeases(client, client.admin().leases());
             if (hasUsers()) {
                 client.users().list().stream()
                         .map(UserMessages.User::name)

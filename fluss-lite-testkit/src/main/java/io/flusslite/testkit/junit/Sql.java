@@ -1,5 +1,6 @@
 package io.flusslite.testkit.junit;
 
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.testkit.flink.RunningJob;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.apache.flink.table.catalog.CatalogDescriptor;
  * Flink SQL on a test's server. It is a class of its own so that {@link FlussLite} loads without
  * the Table API.
  */
+@PublicApi
 public final class Sql {
     /** The name of the catalog, which is in use with its default database. */
     public static final String CATALOG = "lite";

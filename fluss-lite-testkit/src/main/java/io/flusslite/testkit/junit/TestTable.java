@@ -4,6 +4,7 @@ import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * durable on return. An {@code assert} method looks once, and its {@code await} twin waits for a
  * job to catch up. Both fail with an {@link AssertionError} that shows the difference.
  */
+@PublicApi
 public final class TestTable {
     private final Supplier<Session> session;
     private final TablePath path;
@@ -159,7 +161,7 @@ public final class TestTable {
 
     /** The leases that hold anything of this table, oldest first. */
     public List<LeaseInfo> leases() {
-        return client().leases().list().join().leases().stream()
+        return client().admin().leases().stream()
                 .filter(lease -> Lease.entries(lease, path).findAny().isPresent())
                 .toList();
     }

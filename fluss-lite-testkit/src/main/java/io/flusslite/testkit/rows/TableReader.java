@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.LogScanner;
+import io.flusslite.client.RowReader;
 import io.flusslite.client.ScanResult;
-import io.flusslite.client.SnapshotReader;
 import io.flusslite.client.TableRow;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -42,7 +42,7 @@ public final class TableReader {
     /** Where each bucket's log begins and ends, in the order of the buckets. */
     public List<LogBounds> bounds() {
         return client.admin()
-                .offsets(
+                .logBounds(
                         client.admin().partitions(table).stream()
                                 .flatMap(partition -> table.buckets(partition.id()).stream())
                                 .toList());
@@ -144,10 +144,10 @@ public final class TableReader {
         requireFew(snapshot.rowCount() * table.bucketCount());
         List<Column> columns = table.schema().columns();
         List<TableRow> rows = new ArrayList<>();
-        try (SnapshotReader reader =
+        try (RowReader reader =
                 client.newSnapshotReader(table, bucket, snapshot.id(), Optional.empty(), columns)) {
             while (true) {
-                Optional<SnapshotReader.Page> page = reader.poll(POLL);
+                Optional<RowReader.Page> page = reader.poll(POLL);
                 page.ifPresent(read -> rows.addAll(read.asRows(columns)));
                 if (page.isPresent() && page.get().last()) {
                     return rows;

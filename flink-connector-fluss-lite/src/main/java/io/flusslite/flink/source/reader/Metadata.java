@@ -1,9 +1,12 @@
 package io.flusslite.flink.source.reader;
 
+import io.flusslite.common.api.Internal;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.type.DataType;
 import java.util.Locale;
 
 /** What a source can say of a row beside its columns. */
+@PublicApi
 public enum Metadata {
     /** In its bucket's log. NULL for a row of a snapshot. */
     OFFSET(DataType.BIGINT),
@@ -19,10 +22,12 @@ public enum Metadata {
     }
 
     /** Its name in SQL, and in an emitted row. */
+    @Internal
     public String key() {
         return name().toLowerCase(Locale.ROOT);
     }
 
+    @Internal
     public DataType type() {
         return type;
     }

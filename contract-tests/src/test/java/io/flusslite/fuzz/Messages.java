@@ -2,11 +2,9 @@ package io.flusslite.fuzz;
 
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.json.Json;
-import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Failure;
-import io.flusslite.server.peer.PeerApi;
+import io.flusslite.contract.Calls;
 import java.nio.ByteBuffer;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -26,11 +24,7 @@ final class Messages implements Fuzzable {
         messages =
                 Stream.concat(
                                 Stream.of(Failure.class),
-                                Stream.of(Api.class, PeerApi.class)
-                                        .flatMap(holder -> Stream.of(holder.getFields()))
-                                        .filter(field -> field.getType() == Api.class)
-                                        .map(Messages::call)
-                                        .sorted(Comparator.comparingInt(Api::id))
+                                Calls.all().stream()
                                         .<Class<?>>flatMap(
                                                 call -> Stream.of(call.request(), call.response())))
                         .distinct()
@@ -59,13 +53,5 @@ final class Messages implements Fuzzable {
                 ErrorCode.INVALID_ARGUMENT,
                 ErrorCode.LIMIT_EXCEEDED,
                 ErrorCode.UNSUPPORTED);
-    }
-
-    private static Api<?, ?> call(java.lang.reflect.Field constant) {
-        try {
-            return (Api<?, ?>) constant.get(null);
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException(e);
-        }
     }
 }

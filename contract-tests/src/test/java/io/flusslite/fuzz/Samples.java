@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * A valid value of any record, with every optional part present. So a new call or field is fuzzed
  * with no change here, unless its constructor refuses the plain values.
  */
-final class Samples {
+public final class Samples {
     private static final Schema SCHEMA =
             Rows.columns(
                             DataType.INT,
@@ -86,7 +86,7 @@ final class Samples {
 
     private Samples() {}
 
-    static <T> T of(Class<T> type) {
+    public static <T> T of(Class<T> type) {
         return type.cast(make(type));
     }
 

@@ -10,8 +10,8 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
 
-  <artifactId>fuzz-tests</artifactId>
-  <description>Fuzzes the decoders. See docs/fuzzing.md.</description>
+  <artifactId>contract-tests</artifactId>
+  <description>Holds the API and the messages to what was released, and fuzzes the decoders.</description>
 
   <properties>
     <slf4j.version>2.0.17</slf4j.version>
@@ -36,6 +36,30 @@
       <!-- Decoded values are also read as Flink reads them. -->
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-runtime</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.flusslite</groupId>
+      <artifactId>fluss-lite-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-base</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-streaming-java</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
       <version>${flink.version}</version>
       <scope>test</scope>
     </dependency>

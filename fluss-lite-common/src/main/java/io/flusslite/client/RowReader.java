@@ -2,6 +2,7 @@ package io.flusslite.client;
 
 import io.flusslite.client.transport.CallGroup;
 import io.flusslite.client.transport.Futures;
+import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.FlussLiteException;
@@ -16,7 +17,8 @@ import java.util.concurrent.CompletableFuture;
  * Reads one snapshot of a bucket, or a view of its live rows, page by page, in key order. The next
  * page is under way while the polling thread decodes. One thread polls; any may wake or close it.
  */
-public final class SnapshotReader implements AutoCloseable {
+@PublicApi
+public final class RowReader implements AutoCloseable {
     static final int PAGE_BYTES = 1 << 20;
 
     /**
@@ -24,6 +26,7 @@ public final class SnapshotReader implements AutoCloseable {
      *
      * @param last whether the snapshot ends here
      */
+    @PublicApi
     public record Page(RowBatch rows, boolean last, int encodedBytes) {
         /** The rows, given the reader's columns. */
         public List<TableRow> asRows(List<Column> columns) {
@@ -41,7 +44,7 @@ public final class SnapshotReader implements AutoCloseable {
     /** After the last page or a failure it stays, so that no poll can pass over either. */
     private CompletableFuture<Pages.Encoded> next;
 
-    SnapshotReader(
+    RowReader(
             Pages pages,
             String name,
             Optional<byte[]> afterKey,
