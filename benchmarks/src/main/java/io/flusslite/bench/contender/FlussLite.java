@@ -62,10 +62,7 @@ public final class FlussLite implements Contender<Row> {
             // This check deletes the local copies, which Fluss does as it tiers.
             wanted.put("log.retention.check-interval", "1s");
         }
-        if (aim == Aim.RESTARTS) {
-            // With the default, the rows come close to what makes it flush.
-            wanted.put("kv.memory-budget", "1gb");
-        }
+
         servers.runWith(wanted, () -> aim.nodes() == 1 ? startAlone(wanted) : startCluster(wanted));
     }
 
