@@ -295,14 +295,14 @@ public final class Admin {
 
     /** Each run of each lease, oldest first. */
     public List<LeaseMessages.LeaseInfo> leases() {
-        return Futures.await(transport.call(Api.LIST_LEASES, new Empty())).leases();
+        return Futures.await(new Leases(transport).list()).leases();
     }
 
     /** Removes a lease, if it is there. A job that still runs takes a new one. */
     public void dropLease(LeaseMessages.LeaseId id) {
         Futures.await(
-                transport.call(
-                        Api.DROP_LEASE, new LeaseMessages.Drop(id.name(), Optional.of(id.run()))));
+                new Leases(transport)
+                        .drop(new LeaseMessages.Drop(id.name(), Optional.of(id.run()))));
     }
 
     private List<DataMessages.BucketOffset> logEnds(TableInfo table) {

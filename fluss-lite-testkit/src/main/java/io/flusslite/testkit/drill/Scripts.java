@@ -1,9 +1,6 @@
 package io.flusslite.testkit.drill;
 
 import io.flusslite.client.Admin;
-import io.flusslite.client.Leases;
-import io.flusslite.client.transport.Futures;
-import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.table.BucketId;
@@ -13,7 +10,6 @@ import io.flusslite.testkit.Await;
 import io.flusslite.testkit.ServerProcess;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.function.Supplier;
 
@@ -236,11 +232,11 @@ final class Scripts {
      * To the server that is an expiry. Flink closes enumerators, and so leases, after a job's end.
      */
     private void dropLeases() {
-        Leases leases = trial.stage().client().leases();
+        Admin admin = trial.stage().client().admin();
         String jobId = trial.job().flink().id().toString();
         Supplier<List<LeaseInfo>> ofTheJob =
                 () ->
-                        Futures.await(leases.list()).leases().stream()
+                        admin.leases().stream()
                                 .filter(lease -> lease.owner().contains(jobId))
                                 .toList();
         new Await(trial.stage().patience())
@@ -251,13 +247,7 @@ final class Scripts {
         Setback.require(
                 !closed.isEmpty(),
                 "The stopped job had no lease left. Give its sources a longer lease duration.");
-        closed.forEach(
-                lease ->
-                        Futures.await(
-                                leases.drop(
-                                        new LeaseMessages.Drop(
-                                                lease.id().name(),
-                                                Optional.of(lease.id().run())))));
+        closed.forEach(lease -> admin.dropLease(lease.id()));
     }
 
     private long retired(List<Split> inSnapshots) {

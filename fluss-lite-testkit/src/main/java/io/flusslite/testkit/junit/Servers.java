@@ -23,7 +23,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -173,11 +172,7 @@ final class Servers {
     }
 
     static void dropLeases(FlussLiteClient client, List<LeaseMessages.LeaseInfo> leases) {
-        for (LeaseMessages.LeaseInfo lease : leases) {
-            client.leases()
-                    .drop(new LeaseMessages.Drop(lease.id().name(), Optional.of(lease.id().run())))
-                    .join();
-        }
+        leases.forEach(lease -> client.admin().dropLease(lease.id()));
     }
 
     private boolean hasUsers() {
