@@ -6,7 +6,7 @@
 
   <groupId>io.flusslite</groupId>
   <artifactId>fluss-lite</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>fluss-lite</name>
   <description>Streaming tables for Apache Flink whose savepoints always restore.</description>

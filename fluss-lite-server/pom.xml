@@ -7,7 +7,7 @@
   <parent>
     <groupId>io.flusslite</groupId>
     <artifactId>fluss-lite</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>fluss-lite-server</artifactId>
@@ -193,7 +193,6 @@
                     <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>META-INF/maven/com.google.guava/**</exclude>
-                    <exclude>META-INF/LICENSE*</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                     <!-- Native code for platforms that the server does not support, or never loads. -->
                     <exclude>librocksdbjni-linux32*</exclude>
@@ -213,6 +212,12 @@
                 </filter>
               </filters>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.flusslite.server.cli.Main</mainClass>
                   <manifestEntries>

@@ -7,7 +7,7 @@
   <parent>
     <groupId>io.flusslite</groupId>
     <artifactId>fluss-lite</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>fluss-lite-testkit</artifactId>

@@ -13,7 +13,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flink.version>2.2.1</flink.version>
-    <fluss-lite.version>0.1.0-SNAPSHOT</fluss-lite.version>
+    <fluss-lite.version>0.1.0</fluss-lite.version>
   </properties>
 
   <dependencies>

@@ -3,8 +3,8 @@ package io.flusslite.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.Transaction;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.json.Json;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.flink.source.state.EnumeratorState;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.testkit.flink.Recording;
 import io.flusslite.testkit.flink.RunningJob;

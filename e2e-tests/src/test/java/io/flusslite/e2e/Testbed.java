@@ -3,8 +3,8 @@ package io.flusslite.e2e;
 import static org.awaitility.Awaitility.await;
 
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.common.protocol.CatalogMessages.Database;
-import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.testkit.Await;
 import io.flusslite.testkit.ServerProcess;
@@ -118,7 +118,7 @@ public final class Testbed implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** The server's leases, which are all this test's. */
-    public List<LeaseMessages.LeaseInfo> leases() {
+    public List<LeaseInfo> leases() {
         return lite.leases();
     }
 

@@ -4,6 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.LeaseInfo;
+import io.flusslite.common.admin.LogBounds;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.api.Internal;
 import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.ErrorCode;
@@ -12,9 +17,7 @@ import io.flusslite.common.manifest.Manifest;
 import io.flusslite.common.manifest.ManifestJson;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages;
-import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.protocol.DataMessages;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.SavepointMessages;
@@ -259,7 +262,7 @@ public final class Admin {
     }
 
     /** A bucket's snapshots, oldest first. Only a lease keeps one from being retired. */
-    public List<LeaseMessages.Snapshot> snapshots(BucketId bucket) {
+    public List<Snapshot> snapshots(BucketId bucket) {
         return call(Api.LIST_SNAPSHOTS, new LeaseMessages.ListSnapshots(bucket)).snapshots();
     }
 
@@ -294,12 +297,12 @@ public final class Admin {
     }
 
     /** Each run of each lease, oldest first. */
-    public List<LeaseMessages.LeaseInfo> leases() {
+    public List<LeaseInfo> leases() {
         return Futures.await(new Leases(transport).list()).leases();
     }
 
     /** Removes a lease, if it is there. A job that still runs takes a new one. */
-    public void dropLease(LeaseMessages.LeaseId id) {
+    public void dropLease(LeaseId id) {
         Futures.await(
                 new Leases(transport)
                         .drop(new LeaseMessages.Drop(id.name(), Optional.of(id.run()))));

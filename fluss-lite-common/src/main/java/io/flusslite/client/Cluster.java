@@ -2,6 +2,9 @@ package io.flusslite.client;
 
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.admin.BucketStatus;
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.Rebalanced;
 import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.ClusterMessages;
@@ -19,18 +22,18 @@ public final class Cluster {
     }
 
     /** The cluster as its coordinator sees it. */
-    public ClusterMessages.Status status() {
+    public ClusterStatus status() {
         return call(Api.CLUSTER_STATUS, new Empty());
     }
 
     /** The leader and replicas of each of a table's buckets, in the order of the buckets. */
-    public List<ClusterMessages.BucketStatus> buckets(TableInfo table) {
+    public List<BucketStatus> buckets(TableInfo table) {
         return call(Api.DESCRIBE_BUCKETS, new ClusterMessages.DescribeBuckets(table.id()))
                 .buckets();
     }
 
     /** Begins to even out copies and leaders. {@link #status} shows how many are still moving. */
-    public ClusterMessages.Rebalanced rebalance(boolean dryRun) {
+    public Rebalanced rebalance(boolean dryRun) {
         return call(Api.REBALANCE, new ClusterMessages.Rebalance(dryRun));
     }
 

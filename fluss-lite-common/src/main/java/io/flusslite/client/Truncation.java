@@ -2,6 +2,7 @@ package io.flusslite.client;
 
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
@@ -128,7 +129,7 @@ final class Truncation {
 
     /** Leaders hear of a new start from ZooKeeper, a moment after it is stored. */
     private boolean startAt(List<DataMessages.BucketOffset> starts) {
-        List<DataMessages.LogBounds> logs =
+        List<LogBounds> logs =
                 admin.logBounds(starts.stream().map(DataMessages.BucketOffset::bucket).toList());
         return IntStream.range(0, starts.size())
                 .allMatch(i -> logs.get(i).startOffset() >= starts.get(i).offset());

@@ -2,10 +2,11 @@ package io.flusslite.client;
 
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.Transport;
+import io.flusslite.common.admin.Permission;
+import io.flusslite.common.admin.User;
 import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Empty;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.protocol.UserMessages;
 import java.util.List;
 
@@ -19,7 +20,7 @@ public final class Users {
     }
 
     /** The caller, and each user with the rights that the caller administers. */
-    public List<UserMessages.User> list() {
+    public List<User> list() {
         return call(Api.LIST_USERS, new Empty()).users();
     }
 

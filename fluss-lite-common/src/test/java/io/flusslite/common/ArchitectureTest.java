@@ -36,6 +36,7 @@ class ArchitectureTest {
                             "common.batch",
                             "common.manifest",
                             "common.segment",
+                            "common.admin",
                             "common.protocol",
                             "client.transport",
                             "client")

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
+import io.flusslite.common.admin.NodeStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.protocol.Api;
-import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.protocol.Empty;
 import java.nio.file.Files;
 import java.nio.file.Path;

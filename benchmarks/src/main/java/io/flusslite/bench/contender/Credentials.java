@@ -2,8 +2,8 @@ package io.flusslite.bench.contender;
 
 import io.flusslite.bench.process.Machine;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.Permission;
 import io.flusslite.common.config.Secrets;
-import io.flusslite.common.protocol.Permission;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -6,12 +6,12 @@ import io.flusslite.bench.data.Row;
 import io.flusslite.bench.process.Patience;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.TableWriter;
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.NodeStatus;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.ClusterMessages.FindLeaders;
-import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
-import io.flusslite.common.protocol.ClusterMessages.Status;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Renew;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import java.time.Duration;
@@ -80,7 +80,7 @@ public final class ReplicatedTable implements AutoCloseable {
 
     /** Whether other nodes coordinate the cluster and lead all of its buckets. */
     public boolean isLedWithout(int node) {
-        Status status = client.cluster().status();
+        ClusterStatus status = client.cluster().status();
         int led =
                 status.nodes().stream()
                         .filter(other -> other.id() != node)
@@ -95,7 +95,7 @@ public final class ReplicatedTable implements AutoCloseable {
                 "the cluster to be healthy",
                 HEALTH_PAUSE,
                 () -> {
-                    Status status = client.cluster().status();
+                    ClusterStatus status = client.cluster().status();
                     return status.troubles().isEmpty()
                             && status.nodes().stream().allMatch(NodeStatus::up);
                 });

@@ -1,12 +1,12 @@
 package io.flusslite.bench.micro;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.filter.Filter;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Renew;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.Partition;

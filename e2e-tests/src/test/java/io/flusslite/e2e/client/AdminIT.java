@@ -2,9 +2,9 @@ package io.flusslite.e2e.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.error.ErrorCode;
-import io.flusslite.common.protocol.CatalogMessages.Database;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableDefinition;

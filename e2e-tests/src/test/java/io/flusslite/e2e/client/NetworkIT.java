@@ -8,9 +8,9 @@ import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.LogScanner;
 import io.flusslite.client.TableWriter;
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.protocol.Api;
-import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.Wire;
 import io.flusslite.common.table.Partition;
@@ -73,7 +73,7 @@ class NetworkIT extends ClientFixture {
                             .toList();
             Admin lossy = client.admin();
 
-            lossy.createDatabase(CatalogMessages.Database.named(path.database()));
+            lossy.createDatabase(Database.named(path.database()));
             TableInfo table = lossy.createTable(path, definition);
             Partition partition = lossy.createPartition(table, List.of("eu"));
             assertThat(admin().partitions(table)).containsExactly(partition);

@@ -5,14 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flusslite.client.Leases;
 import io.flusslite.client.RowReader;
 import io.flusslite.client.TableRow;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.LeaseInfo;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
@@ -71,7 +72,7 @@ class SnapshotIT extends ClientFixture {
                 "snapshot " + held.id() + " of bucket 0 of " + table.path());
 
         leases.close(new LeaseMessages.Close(LEASE, OptionalLong.of(5))).join();
-        assertThat(bed.leases()).singleElement().matches(LeaseMessages.LeaseInfo::closed);
+        assertThat(bed.leases()).singleElement().matches(LeaseInfo::closed);
         leases.letGo(new LeaseMessages.LetGo(LEASE, 5)).join();
         assertThat(bed.leases()).isEmpty();
     }

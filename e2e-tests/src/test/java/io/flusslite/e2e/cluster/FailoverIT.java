@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.LogScanner;
 import io.flusslite.client.ScanResult;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.LeaseInfo;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.manifest.Manifest;
 import io.flusslite.common.manifest.RemoteSegment;
 import io.flusslite.common.protocol.Api;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.e2e.cluster.NumberedTable.Kind;
 import java.util.ArrayList;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
-import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
+import io.flusslite.common.admin.BucketStatus;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.NodeStatus;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.e2e.cluster.NumberedTable.Kind;
 import io.flusslite.testkit.Folders;

@@ -10,13 +10,13 @@ import io.flusslite.client.ScanResult;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
 import io.flusslite.client.transport.Futures;
+import io.flusslite.common.admin.BucketStatus;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.LogBounds;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.manifest.Manifest;
-import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
-import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
@@ -172,7 +172,7 @@ final class NumberedTable {
     void assertWhole() {
         assertThat(client.admin().logBounds(List.of(bucket())))
                 .singleElement()
-                .returns(rows(), DataMessages.LogBounds::endOffset);
+                .returns(rows(), LogBounds::endOffset);
         assertLogFrom(0);
         if (info.schema().hasPrimaryKey()) {
             try (Lookuper lookuper = client.newLookuper(info, info.schema().columns())) {

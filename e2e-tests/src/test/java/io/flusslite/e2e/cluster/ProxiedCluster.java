@@ -7,11 +7,11 @@ import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.NodeLink;
 import io.flusslite.client.transport.Security;
 import io.flusslite.client.transport.ServerAddress;
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.NodeStatus;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.ClusterMessages.FindLeaders;
 import io.flusslite.common.protocol.ClusterMessages.Leaders;
-import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
-import io.flusslite.common.protocol.ClusterMessages.Status;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.e2e.TcpProxy;
 import io.flusslite.e2e.Testbed;
@@ -76,7 +76,7 @@ public final class ProxiedCluster implements AutoCloseable {
 
     /** Every node is up, and every bucket is in sync and with its preferred leader. */
     public static void assertHealthy(FlussLiteClient client) {
-        Status status = client.cluster().status();
+        ClusterStatus status = client.cluster().status();
         assertThat(status.nodes()).allMatch(NodeStatus::up);
         assertThat(status.troubles()).isEmpty();
     }

@@ -9,7 +9,7 @@ import io.flusslite.client.ScanResult;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.transport.Futures;
 import io.flusslite.client.transport.NodeLink;
-import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.Schema;
@@ -151,9 +151,7 @@ final class CheckedTable {
     /** Reads the whole log, and every row, once nothing writes or reads any more. */
     void readFinally() {
         long unread =
-                client.admin().logBounds(buckets()).stream()
-                        .mapToLong(DataMessages.LogBounds::endOffset)
-                        .sum();
+                client.admin().logBounds(buckets()).stream().mapToLong(LogBounds::endOffset).sum();
         try (LogScanner scanner = scanFromStart()) {
             while (unread > 0) {
                 int count = poll(scanner, Testbed.PATIENCE, history::readFinally);

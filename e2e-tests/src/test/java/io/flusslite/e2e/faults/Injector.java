@@ -3,9 +3,9 @@ package io.flusslite.e2e.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.transport.Futures;
+import io.flusslite.common.admin.BucketStatus;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.protocol.ClusterMessages;
-import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
 import io.flusslite.common.protocol.ClusterMessages.Leaders;
 import io.flusslite.common.protocol.ClusterMessages.PartitionLeaders;
 import io.flusslite.common.table.BucketId;

@@ -4,8 +4,8 @@ import static io.flusslite.e2e.Testbed.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.Permission;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.e2e.Maven;
 import io.flusslite.e2e.cli.Terminal;

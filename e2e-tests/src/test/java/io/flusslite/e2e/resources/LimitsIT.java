@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.Permission;
 import io.flusslite.common.batch.BatchEncoder;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.column.JavaValues;
@@ -16,7 +18,6 @@ import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.protocol.Wire;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Compression;
@@ -224,7 +225,7 @@ class LimitsIT {
                     hog.call(
                             Api.ACQUIRE_LEASE,
                             new LeaseMessages.Acquire(
-                                    new LeaseMessages.LeaseId("job", "run" + run),
+                                    new LeaseId("job", "run" + run),
                                     "",
                                     OptionalLong.empty(),
                                     wants));

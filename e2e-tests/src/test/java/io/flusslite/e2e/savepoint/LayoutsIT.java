@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.TableWriter;
-import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.savepoint.Reason;
 import io.flusslite.flink.savepoint.Savepoint;
@@ -99,7 +99,7 @@ class LayoutsIT extends SavepointFixture {
                                 .pin(Savepoint.read(checkpoint), Duration.ofDays(1))
                                 .pin())
                 .isPresent();
-        assertThat(bed.leases()).filteredOn(LeaseMessages.LeaseInfo::pin).hasSize(3);
+        assertThat(bed.leases()).filteredOn(LeaseInfo::pin).hasSize(3);
         if (settings.contains("threshold=0")) {
             for (String path : paths.subList(1, paths.size())) {
                 assertEveryFileIsMissed(Path.of(path));

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.TableWriter;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.e2e.Testbed;
@@ -114,7 +114,7 @@ class VerdictsIT extends SavepointFixture {
         dropJobsLeases();
 
         assertThat(call(sql, "CALL sys.list_leases()"))
-                .map(lease -> List.of(lease.get("id"), lease.get("state"), lease.get("job")))
+                .map(lease -> List.of(lease.get("name"), lease.get("state"), lease.get("owner")))
                 .containsExactly(List.of(pin.get("id"), "pin", "savepoint " + path));
         String checking = "CALL sys.check_savepoint('" + path + "')";
         assertThat(call(sql, checking))

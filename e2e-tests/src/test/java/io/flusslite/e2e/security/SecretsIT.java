@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.flusslite.common.admin.Permission;
 import io.flusslite.common.json.Json;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.sink.FlussLiteSerializationSchema;
 import io.flusslite.flink.sink.FlussLiteSink;

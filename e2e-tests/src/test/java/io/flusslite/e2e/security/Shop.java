@@ -1,10 +1,10 @@
 package io.flusslite.e2e.security;
 
-import static io.flusslite.common.protocol.Permission.Right.READ;
-import static io.flusslite.common.protocol.Permission.Right.WRITE;
+import static io.flusslite.common.admin.Permission.Right.READ;
+import static io.flusslite.common.admin.Permission.Right.WRITE;
 import static java.util.stream.Collectors.joining;
 
-import io.flusslite.common.protocol.Permission;
+import io.flusslite.common.admin.Permission;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.testkit.junit.FlussLite;

@@ -2,8 +2,8 @@ package io.flusslite.e2e.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
+import io.flusslite.common.admin.HeldBucket;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.e2e.source.Probe.Step;
 import io.flusslite.flink.source.OffsetsInitializer;
 import io.flusslite.flink.source.state.Split;

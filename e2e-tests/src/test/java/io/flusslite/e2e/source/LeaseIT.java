@@ -2,9 +2,9 @@ package io.flusslite.e2e.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import io.flusslite.e2e.source.Probe.Step;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -142,7 +142,7 @@ class LeaseIT extends SourceFixture {
     @Test
     void fiftyRestartsWithoutACheckpointLeaveNoPileOfLeases() {
         ReadJob job = read(busyTable(1)).restarting().startHeld();
-        Set<LeaseMessages.LeaseId> runs = new HashSet<>();
+        Set<LeaseId> runs = new HashSet<>();
         for (int restart = 1; restart <= 50; restart++) {
             List<LeaseInfo> leases = job.awaitSeen(restart, Step.ADD_SPLITS).leases();
             assertThat(leases).hasSizeBetween(1, 2).allSatisfy(lease -> runs.add(lease.id()));

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.TableWriter;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Schema;

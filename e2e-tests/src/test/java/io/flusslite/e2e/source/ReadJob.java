@@ -3,9 +3,9 @@ package io.flusslite.e2e.source;
 import static io.flusslite.e2e.Testbed.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.common.admin.HeldBucket;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
-import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.e2e.source.Probe.Step;
 import io.flusslite.testkit.Await;

@@ -2,9 +2,9 @@ package io.flusslite.e2e.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.common.admin.HeldBucket;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.protocol.Api;
-import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import io.flusslite.e2e.TcpProxy;
 import io.flusslite.e2e.source.Probe.Step;
 import java.io.IOException;

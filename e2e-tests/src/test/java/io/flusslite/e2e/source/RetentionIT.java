@@ -3,8 +3,8 @@ package io.flusslite.e2e.source;
 import static io.flusslite.e2e.Testbed.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.common.protocol.DataMessages.LogBounds;
-import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
+import io.flusslite.common.admin.HeldBucket;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.e2e.source.Probe.Step;
 import io.flusslite.flink.source.state.Split;
 import java.util.Map;

@@ -5,8 +5,8 @@ import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TableInfo;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.common.filter.Condition;
 import io.flusslite.e2e.Testbed;
+import io.flusslite.flink.row.Metadata;
 import io.flusslite.flink.source.FlussLiteDeserializationSchema;
 import io.flusslite.flink.source.FlussLiteSource;
 import io.flusslite.flink.source.FlussLiteSourceBuilder;
 import io.flusslite.flink.source.OffsetsInitializer;
-import io.flusslite.flink.source.reader.Metadata;
 import io.flusslite.testkit.flink.Hold;
 import io.flusslite.testkit.flink.Recording;
 import io.flusslite.testkit.flink.RunningJob;

@@ -5,7 +5,7 @@ import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.admin.HeldTable;
 import io.flusslite.common.table.ColumnChange;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.savepoint.Savepoint;
@@ -96,7 +96,7 @@ class SchemaChangeIT {
         assertThat(
                         bed.leases().stream()
                                 .flatMap(lease -> lease.tables().stream())
-                                .map(LeaseMessages.HeldTable::table))
+                                .map(HeldTable::table))
                 .containsOnly(bed.path("u"));
 
         RunningJob restored =

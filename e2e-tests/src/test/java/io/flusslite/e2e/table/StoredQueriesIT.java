@@ -5,7 +5,7 @@ import static io.flusslite.e2e.table.Tables.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.e2e.Testbed;
@@ -77,9 +77,7 @@ class StoredQueriesIT {
                 "CREATE VIEW d.v AS SELECT 1");
 
         assertThat(bed.client().admin().databases())
-                .contains(
-                        new CatalogMessages.Database(
-                                "d", Optional.of("mine"), Map.of("a", "1", "b", "3")));
+                .contains(new Database("d", Optional.of("mine"), Map.of("a", "1", "b", "3")));
         assertThatThrownBy(() -> run(sql, "DROP DATABASE d")).hasStackTraceContaining("not empty");
         run(sql, "DROP DATABASE d CASCADE", "CREATE DATABASE d");
         assertThat(bed.client().admin().views("d")).isEmpty();

@@ -4,7 +4,7 @@ import io.flusslite.client.Admin;
 import io.flusslite.client.LogScanner;
 import io.flusslite.client.ScanResult;
 import io.flusslite.client.TableWriter;
-import io.flusslite.common.protocol.DataMessages;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.e2e.Testbed;
@@ -71,7 +71,7 @@ record Tables(Testbed bed) {
         }
     }
 
-    List<DataMessages.LogBounds> bounds(String table) {
+    List<LogBounds> bounds(String table) {
         TableInfo info = info(table);
         Admin admin = bed.client().admin();
         return admin.logBounds(
@@ -85,7 +85,7 @@ record Tables(Testbed bed) {
         TableInfo info = info(table);
         List<Column> columns = info.schema().columns();
         List<String> changes = new ArrayList<>();
-        for (DataMessages.LogBounds bounds : bounds(table)) {
+        for (LogBounds bounds : bounds(table)) {
             try (LogScanner scanner = bed.client().newLogScanner(info, columns)) {
                 scanner.seek(bounds.bucket(), 0);
                 long end = changes.size() + bounds.endOffset();
@@ -103,7 +103,7 @@ record Tables(Testbed bed) {
 
     /** Waits until a snapshot holds all that was written. */
     void awaitSnapshots(String table) {
-        for (DataMessages.LogBounds bounds : bounds(table)) {
+        for (LogBounds bounds : bounds(table)) {
             Testbed.eventually()
                     .until(
                             () ->

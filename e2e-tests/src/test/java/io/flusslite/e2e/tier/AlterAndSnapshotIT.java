@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.Admin;
 import io.flusslite.client.TableWriter;
-import io.flusslite.common.protocol.DataMessages;
-import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.admin.LogBounds;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
@@ -99,9 +99,9 @@ class AlterAndSnapshotIT {
 
         assertThat(Testbed.rows(sql.executeSql("CALL sys.snapshot('fluss.keyed')"))).hasSize(1);
 
-        for (DataMessages.LogBounds bounds : admin.logBounds(buckets)) {
+        for (LogBounds bounds : admin.logBounds(buckets)) {
             assertThat(admin.snapshots(bounds.bucket()))
-                    .extracting(LeaseMessages.Snapshot::logOffset)
+                    .extracting(Snapshot::logOffset)
                     .containsExactly(bounds.endOffset());
         }
         assertRefused("CALL sys.snapshot('keyed')", "Write DATABASE.TABLE");

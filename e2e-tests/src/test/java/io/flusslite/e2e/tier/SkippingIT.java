@@ -8,10 +8,10 @@ import io.flusslite.client.ScanResult;
 import io.flusslite.client.TableRow;
 import io.flusslite.client.TableWriter;
 import io.flusslite.client.UriOpener;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.filter.Condition;
 import io.flusslite.common.filter.Filter;
-import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.Schema;
@@ -95,7 +95,7 @@ class SkippingIT {
             List<TableRow> rows = new ArrayList<>();
             long skipped = 0;
             long total = 0;
-            for (DataMessages.LogBounds log :
+            for (LogBounds log :
                     table.client().admin().logBounds(info.buckets(Partition.WHOLE_TABLE.id()))) {
                 try (LogScanner scanner =
                         table.client().newLogScanner(info, columns, filter, remote)) {

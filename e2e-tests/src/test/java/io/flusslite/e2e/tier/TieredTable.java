@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.TableWriter;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.table.BucketId;
@@ -133,7 +134,7 @@ final class TieredTable implements BeforeEachCallback, AfterEachCallback {
                     .until(() -> !client.call(Api.FETCH, probe).join().remote().isEmpty());
         }
         write(10);
-        for (DataMessages.LogBounds log : client.admin().logBounds(buckets())) {
+        for (LogBounds log : client.admin().logBounds(buckets())) {
             assertThat(client.admin().manifest(log.bucket()).endOffset().orElseThrow())
                     .isLessThan(log.endOffset());
         }

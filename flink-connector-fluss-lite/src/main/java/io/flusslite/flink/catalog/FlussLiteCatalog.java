@@ -2,10 +2,10 @@ package io.flusslite.flink.catalog;
 
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
-import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;

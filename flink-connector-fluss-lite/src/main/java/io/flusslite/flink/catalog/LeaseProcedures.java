@@ -1,11 +1,9 @@
 package io.flusslite.flink.catalog;
 
 import io.flusslite.client.Admin;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
-import io.flusslite.common.protocol.LeaseMessages.HeldTable;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import java.time.Instant;
 import java.util.List;
 import org.apache.flink.table.annotation.ArgumentHint;
@@ -23,7 +21,7 @@ public final class LeaseProcedures {
     /** {@code CALL sys.list_leases()}: one row for each run of each lease, oldest first. */
     public static final class ListLeases implements Procedure {
         private static final String COLUMNS =
-                "ROW<id STRING, run STRING, job STRING, state STRING, `tables` ARRAY<STRING>,"
+                "ROW<name STRING, run STRING, owner STRING, state STRING, `tables` ARRAY<STRING>,"
                         + " expires_at TIMESTAMP_LTZ(3), `lag` BIGINT, exclusive_bytes BIGINT>";
 
         private final Admin admin;
@@ -38,19 +36,18 @@ public final class LeaseProcedures {
         }
 
         private static Row row(LeaseInfo lease) {
-            List<HeldTable> tables = lease.tables();
+
             return Row.of(
                     lease.id().name(),
                     lease.id().run(),
                     lease.owner(),
                     lease.state(),
-                    tables.stream().map(held -> held.table().toString()).toArray(String[]::new),
+                    lease.tables().stream()
+                            .map(held -> held.table().toString())
+                            .toArray(String[]::new),
                     Instant.ofEpochMilli(lease.expiresAtMillis()),
-                    tables.stream()
-                            .flatMap(t -> t.buckets().stream())
-                            .mapToLong(HeldBucket::lag)
-                            .sum(),
-                    tables.stream().mapToLong(HeldTable::exclusiveBytes).sum());
+                    lease.lag(),
+                    lease.exclusiveBytes());
         }
     }
 

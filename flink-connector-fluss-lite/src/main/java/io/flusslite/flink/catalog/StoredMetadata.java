@@ -2,7 +2,7 @@ package io.flusslite.flink.catalog;
 
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.flink.row.FlinkTypes;
-import io.flusslite.flink.source.reader.Metadata;
+import io.flusslite.flink.row.Metadata;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

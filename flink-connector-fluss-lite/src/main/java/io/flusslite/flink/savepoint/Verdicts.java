@@ -2,7 +2,7 @@ package io.flusslite.flink.savepoint;
 
 import static io.flusslite.common.protocol.SavepointMessages.NEVER_MILLIS;
 
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.protocol.SavepointMessages.CommitTime;
 import io.flusslite.common.protocol.SavepointMessages.LogNeed;
 import io.flusslite.common.protocol.SavepointMessages.Need;

@@ -1,12 +1,12 @@
 package io.flusslite.flink.source;
 
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.time.Monotonic;
 import io.flusslite.flink.job.FlinkMetric;
 import io.flusslite.flink.job.JobFailures;

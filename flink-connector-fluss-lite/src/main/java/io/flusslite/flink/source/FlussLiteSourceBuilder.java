@@ -13,7 +13,7 @@ import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableInfo;
-import io.flusslite.flink.source.reader.Metadata;
+import io.flusslite.flink.row.Metadata;
 import io.flusslite.flink.source.reader.View;
 import io.flusslite.flink.source.state.StartupMode;
 import java.time.Duration;

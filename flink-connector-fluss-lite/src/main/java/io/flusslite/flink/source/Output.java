@@ -2,7 +2,7 @@ package io.flusslite.flink.source;
 
 import io.flusslite.common.filter.Filter;
 import io.flusslite.common.json.Json;
-import io.flusslite.flink.source.reader.Metadata;
+import io.flusslite.flink.row.Metadata;
 import io.flusslite.flink.source.reader.View;
 import java.io.Serializable;
 import java.util.List;

@@ -8,7 +8,7 @@ import io.flusslite.flink.lookup.LookupOptions;
 import io.flusslite.flink.lookup.LookupPlan;
 import io.flusslite.flink.lookup.LookupProviders;
 import io.flusslite.flink.row.FlinkTypes;
-import io.flusslite.flink.source.reader.Metadata;
+import io.flusslite.flink.row.Metadata;
 import io.flusslite.flink.source.reader.View;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.flusslite.flink.table;
 
 import io.flusslite.common.filter.Condition;
-import io.flusslite.flink.source.reader.Metadata;
+import io.flusslite.flink.row.Metadata;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;

@@ -2,13 +2,13 @@ package io.flusslite.flink.table;
 
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.FlussLiteException;
+import io.flusslite.flink.row.Metadata;
 import io.flusslite.flink.source.Filtering;
 import io.flusslite.flink.source.FlussLiteDeserializationSchema;
 import io.flusslite.flink.source.FlussLiteSource;
 import io.flusslite.flink.source.FlussLiteSourceBuilder;
 import io.flusslite.flink.source.OffsetsInitializer;
 import io.flusslite.flink.source.SourceOptions;
-import io.flusslite.flink.source.reader.Metadata;
 import io.flusslite.flink.source.reader.View;
 import io.flusslite.flink.source.state.StartupMode;
 import java.time.ZoneId;

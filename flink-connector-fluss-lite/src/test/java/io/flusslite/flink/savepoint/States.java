@@ -1,6 +1,6 @@
 package io.flusslite.flink.savepoint;
 
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.flink.source.state.EnumeratorState;

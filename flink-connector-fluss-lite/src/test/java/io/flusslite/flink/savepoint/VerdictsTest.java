@@ -5,7 +5,7 @@ import static io.flusslite.flink.savepoint.States.bucket;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.protocol.SavepointMessages.CommitTime;
 import io.flusslite.common.protocol.SavepointMessages.Retained;
 import io.flusslite.common.table.BucketId;

@@ -1,8 +1,8 @@
 package io.flusslite.client.transport;
 
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.protocol.DataMessages.BucketFailure;
 import io.flusslite.common.protocol.DataMessages.ListOffsets;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.protocol.DataMessages.Offsets;
 import io.flusslite.common.table.BucketId;
 import java.util.HashMap;

@@ -1,5 +1,8 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.Rebalanced;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
@@ -42,8 +45,8 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
             new Api<>(11, CatalogMessages.AlterOptions.class, TableInfo.class);
 
     /** Replaces the comment and the properties. */
-    public static final Api<CatalogMessages.Database, Empty> ALTER_DATABASE =
-            new Api<>(12, CatalogMessages.Database.class, Empty.class);
+    public static final Api<Database, Empty> ALTER_DATABASE =
+            new Api<>(12, Database.class, Empty.class);
 
     /** The caller picks the id, by which the server tells a repeat from a clash. */
     public static final Api<ViewInfo, Empty> CREATE_VIEW =
@@ -178,16 +181,16 @@ public record Api<Q, R>(int id, Class<Q> request, Class<R> response) {
 
     public static final Api<ClusterMessages.FindLeaders, ClusterMessages.Leaders> FIND_LEADERS =
             new Api<>(80, ClusterMessages.FindLeaders.class, ClusterMessages.Leaders.class);
-    public static final Api<Empty, ClusterMessages.Status> CLUSTER_STATUS =
-            new Api<>(81, Empty.class, ClusterMessages.Status.class);
+    public static final Api<Empty, ClusterStatus> CLUSTER_STATUS =
+            new Api<>(81, Empty.class, ClusterStatus.class);
     public static final Api<ClusterMessages.DescribeBuckets, ClusterMessages.Buckets>
             DESCRIBE_BUCKETS =
                     new Api<>(
                             82,
                             ClusterMessages.DescribeBuckets.class,
                             ClusterMessages.Buckets.class);
-    public static final Api<ClusterMessages.Rebalance, ClusterMessages.Rebalanced> REBALANCE =
-            new Api<>(83, ClusterMessages.Rebalance.class, ClusterMessages.Rebalanced.class);
+    public static final Api<ClusterMessages.Rebalance, Rebalanced> REBALANCE =
+            new Api<>(83, ClusterMessages.Rebalance.class, Rebalanced.class);
     public static final Api<ClusterMessages.Decommission, Empty> DECOMMISSION =
             new Api<>(84, ClusterMessages.Decommission.class, Empty.class);
 

@@ -1,16 +1,14 @@
 package io.flusslite.common.protocol;
 
-import io.flusslite.common.api.PublicApi;
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.table.ColumnChange;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableOptions;
 import io.flusslite.common.table.TablePath;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 
 /**
  * Messages about databases, tables and partitions.
@@ -24,20 +22,6 @@ public final class CatalogMessages {
     public static final String DEFAULT_DATABASE = "fluss";
 
     private CatalogMessages() {}
-
-    /** A namespace for tables. */
-    @PublicApi
-    public record Database(String name, Optional<String> comment, Map<String, String> properties) {
-        @PublicApi
-        public Database {
-            TablePath.requireName("database", name);
-            properties = Collections.unmodifiableMap(new TreeMap<>(properties));
-        }
-
-        public static Database named(String name) {
-            return new Database(name, Optional.empty(), Map.of());
-        }
-    }
 
     /** Fails with DATABASE_EXISTS. */
     public record CreateDatabase(Database database, long token) {}

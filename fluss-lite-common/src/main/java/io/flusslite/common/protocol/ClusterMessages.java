@@ -1,8 +1,6 @@
 package io.flusslite.common.protocol;
 
-import io.flusslite.common.api.PublicApi;
-import io.flusslite.common.table.BucketId;
-import io.flusslite.common.table.TablePath;
+import io.flusslite.common.admin.BucketStatus;
 import java.util.List;
 
 /** Messages about the nodes of a cluster, and which of them serves what. */
@@ -37,64 +35,6 @@ public final class ClusterMessages {
     public record PartitionLeaders(
             long tableId, long partitionId, List<Integer> leaders, List<Integer> epochs) {}
 
-    /**
-     * The cluster as its coordinator sees it.
-     *
-     * @param troubles the first of the buckets that are not healthy, the worst first
-     */
-    @PublicApi
-    public record Status(
-            int coordinator,
-            List<NodeStatus> nodes,
-            int buckets,
-            int offline,
-            int underReplicated,
-            int moving,
-            List<BucketStatus> troubles) {}
-
-    /**
-     * A node and its share of the buckets.
-     *
-     * @param replicas how many buckets it has, or should have, a copy of
-     */
-    @PublicApi
-    public record NodeStatus(
-            int id,
-            String address,
-            boolean up,
-            boolean decommissioned,
-            int replicas,
-            int leaders) {}
-
-    /** What is wrong with a bucket, the worst first. */
-    @PublicApi
-    public enum Health {
-        /** It has no leader. */
-        OFFLINE,
-        /** A node that should have a copy is down, or not in sync. */
-        UNDER_REPLICATED,
-        /** Its copies or its leadership are on their way to other nodes. */
-        MOVING,
-        HEALTHY
-    }
-
-    /**
-     * Where a bucket is.
-     *
-     * @param replicas where it should be, the preferred leader first
-     * @param waitingFor if it is offline, the nodes that are down and may have its newest rows
-     */
-    @PublicApi
-    public record BucketStatus(
-            TablePath table,
-            BucketId bucket,
-            Health health,
-            int leader,
-            int epoch,
-            List<Integer> replicas,
-            List<Integer> inSync,
-            List<Integer> waitingFor) {}
-
     /** Asks where each bucket of a table is. */
     public record DescribeBuckets(long tableId) {}
 
@@ -105,10 +45,6 @@ public final class ClusterMessages {
      * Evens out copies and leaders over the nodes that are up. The moves go on after the answer.
      */
     public record Rebalance(boolean dryRun) {}
-
-    /** How many buckets get a new copy, and how many others only a new leader. */
-    @PublicApi
-    public record Rebalanced(int copied, int handedOver) {}
 
     /**
      * Moves every bucket off a node, which goes on after the answer. Once it has none and is

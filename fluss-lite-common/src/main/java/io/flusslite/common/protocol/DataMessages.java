@@ -1,6 +1,6 @@
 package io.flusslite.common.protocol;
 
-import io.flusslite.common.api.PublicApi;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.Filter;
 import io.flusslite.common.filter.FilterLimits;
@@ -127,15 +127,6 @@ public final class DataMessages {
     /** Each bucket that was asked for is in one of the lists. */
     public record Offsets(List<LogBounds> buckets, List<BucketFailure> failures)
             implements PerBucket {}
-
-    /**
-     * The readable log is {@code [startOffset, endOffset)}. Its end never splits a -U/+U pair.
-     *
-     * @param offsetAtTimestamp the first offset committed at or after the time, or else the end
-     */
-    @PublicApi
-    public record LogBounds(
-            BucketId bucket, long startOffset, long endOffset, OptionalLong offsetAtTimestamp) {}
 
     /**
      * Reads a page of a snapshot, in key order. Fails with SNAPSHOT_NOT_FOUND once it is retired.

@@ -1,9 +1,10 @@
 package io.flusslite.common.protocol;
 
-import io.flusslite.common.api.PublicApi;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.LeaseInfo;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.table.BucketId;
-import io.flusslite.common.table.TablePath;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -16,32 +17,6 @@ import java.util.OptionalLong;
  */
 public final class LeaseMessages {
     private LeaseMessages() {}
-
-    /**
-     * Names a lease.
-     *
-     * @param name the same for a source across restores
-     * @param run new for each holder, so that holders of one name never share an entry
-     */
-    @PublicApi
-    public record LeaseId(String name, String run) {
-        public LeaseId {
-            TablePath.requireName("lease", name);
-            TablePath.requireName("lease's run", run);
-        }
-
-        @Override
-        public String toString() {
-            return name + "/" + run;
-        }
-    }
-
-    /**
-     * A primary-key bucket's rows after the changes below {@code logOffset}. Within a bucket, ids
-     * rise and are never reused.
-     */
-    @PublicApi
-    public record Snapshot(long id, long logOffset, long rowCount) {}
 
     /**
      * Chooses and holds in one step. It creates the lease if need be, and leaves its other entries.
@@ -174,46 +149,6 @@ public final class LeaseMessages {
 
     /** Every lease, oldest first. */
     public record Listing(List<LeaseInfo> leases) {}
-
-    /**
-     * A lease, for an operator. Times are the server's.
-     *
-     * @param pin whether it pins a savepoint, which its owner then names
-     */
-    @PublicApi
-    public record LeaseInfo(
-            LeaseId id,
-            String owner,
-            Optional<String> user,
-            long createdAtMillis,
-            long expiresAtMillis,
-            boolean closed,
-            boolean pin,
-            List<HeldTable> tables) {
-        /** The word for it in listings. */
-        public String state() {
-            if (pin) {
-                return "pin";
-            }
-            return closed ? "stopped" : "open";
-        }
-    }
-
-    /**
-     * What a lease holds of one table.
-     *
-     * @param exclusiveBytes the snapshot files and log that would go if this lease alone did
-     */
-    @PublicApi
-    public record HeldTable(TablePath table, long exclusiveBytes, List<HeldBucket> buckets) {}
-
-    /**
-     * One entry of a lease.
-     *
-     * @param lag how many records the log has past {@code logOffset}
-     */
-    @PublicApi
-    public record HeldBucket(BucketId bucket, OptionalLong snapshotId, long logOffset, long lag) {}
 
     /** Asks for a bucket's snapshots, without holding any. */
     public record ListSnapshots(BucketId bucket) {}

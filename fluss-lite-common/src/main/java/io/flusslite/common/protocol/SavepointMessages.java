@@ -1,9 +1,9 @@
 package io.flusslite.common.protocol;
 
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.DataMessages.BucketFailure;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.table.BucketId;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,7 @@
 package io.flusslite.common.protocol;
 
-import io.flusslite.common.api.PublicApi;
+import io.flusslite.common.admin.Permission;
+import io.flusslite.common.admin.User;
 import java.util.List;
 
 /** Messages about who may connect, and what each may do. */
@@ -31,10 +32,6 @@ public final class UserMessages {
 
     /** A permission is revoked only as it was granted: a wider one is not cut up. */
     public record ChangeRights(String user, List<Permission> grant, List<Permission> revoke) {}
-
-    /** A user, without the password. */
-    @PublicApi
-    public record User(String name, List<Permission> permissions) {}
 
     /** By name. */
     public record UserList(List<User> users) {}

@@ -1,5 +1,6 @@
 package io.flusslite.client.transport;
 
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.batch.Batch;
 import io.flusslite.common.column.ByteSink;
 import io.flusslite.common.error.ErrorCode;
@@ -15,7 +16,6 @@ import io.flusslite.common.protocol.DataMessages.BucketBytes;
 import io.flusslite.common.protocol.DataMessages.BucketFailure;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.DataMessages.FetchedBucket;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.protocol.Failure;
 import io.flusslite.common.protocol.TierMessages;
 import io.flusslite.common.protocol.Wire;

@@ -1,8 +1,9 @@
 package io.flusslite.server.access;
 
+import io.flusslite.common.admin.Permission;
+import io.flusslite.common.admin.User;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.protocol.UserMessages;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -94,10 +95,9 @@ public record Accounts(SortedMap<String, Account> byName) {
 
     /** The admin comes first. */
     public UserMessages.UserList list() {
-        List<UserMessages.User> users = new ArrayList<>();
-        users.add(new UserMessages.User(ADMIN, Principal.ADMIN.permissions()));
-        byName.forEach(
-                (name, account) -> users.add(new UserMessages.User(name, account.permissions())));
+        List<User> users = new ArrayList<>();
+        users.add(new User(ADMIN, Principal.ADMIN.permissions()));
+        byName.forEach((name, account) -> users.add(new User(name, account.permissions())));
         return new UserMessages.UserList(users);
     }
 

@@ -1,5 +1,6 @@
 package io.flusslite.server.access;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.table.TablePath;
 import java.util.List;
@@ -19,6 +20,5 @@ public record Facts(
     }
 
     /** Whose a lease is. It has no user if it was taken while authentication was off. */
-    public record Holder(
-            LeaseMessages.LeaseId lease, Optional<String> user, List<TablePath> tables) {}
+    public record Holder(LeaseId lease, Optional<String> user, List<TablePath> tables) {}
 }

@@ -1,8 +1,8 @@
 package io.flusslite.server.access;
 
+import io.flusslite.common.admin.Permission;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.table.TablePath;
 import java.util.List;
 

@@ -1,9 +1,10 @@
 package io.flusslite.server.access;
 
-import static io.flusslite.common.protocol.Permission.Right.ADMIN;
-import static io.flusslite.common.protocol.Permission.Right.READ;
-import static io.flusslite.common.protocol.Permission.Right.WRITE;
+import static io.flusslite.common.admin.Permission.Right.ADMIN;
+import static io.flusslite.common.admin.Permission.Right.READ;
+import static io.flusslite.common.admin.Permission.Right.WRITE;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
@@ -215,7 +216,7 @@ public final class Rules {
         RULES.put(api, Rule.<Q, R>of((check, call) -> check.leases()).asking(which));
     }
 
-    private static Facts.Question about(LeaseMessages.LeaseId lease) {
+    private static Facts.Question about(LeaseId lease) {
         return about(new LeaseMessages.Drop(lease.name(), Optional.of(lease.run())));
     }
 

@@ -1,10 +1,11 @@
 package io.flusslite.server.access;
 
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.Permission;
+import io.flusslite.common.admin.User;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
-import io.flusslite.common.protocol.ClusterMessages;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.protocol.UserMessages;
 import io.flusslite.common.protocol.ViewMessages;
 import io.flusslite.common.table.TableInfo;
@@ -67,8 +68,8 @@ public final class Visible {
                         .toList());
     }
 
-    public static ClusterMessages.Status status(ClusterMessages.Status all, Principal user) {
-        return new ClusterMessages.Status(
+    public static ClusterStatus status(ClusterStatus all, Principal user) {
+        return new ClusterStatus(
                 all.coordinator(),
                 all.nodes(),
                 all.buckets(),
@@ -81,15 +82,15 @@ public final class Visible {
     /** Themselves, and others with the rights that they could revoke. */
     static UserMessages.UserList users(UserMessages.UserList all, Principal user) {
         boolean administersAll = user.has(Permission.onServer(Permission.Right.ADMIN));
-        List<UserMessages.User> shown = new ArrayList<>();
-        for (UserMessages.User other : all.users()) {
+        List<User> shown = new ArrayList<>();
+        for (User other : all.users()) {
             boolean whole = administersAll || other.name().equals(user.name());
             List<Permission> permissions =
                     other.permissions().stream()
                             .filter(held -> whole || user.has(held.with(Permission.Right.ADMIN)))
                             .toList();
             if (whole || !permissions.isEmpty()) {
-                shown.add(new UserMessages.User(other.name(), permissions));
+                shown.add(new User(other.name(), permissions));
             }
         }
         return new UserMessages.UserList(shown);

@@ -2,13 +2,13 @@ package io.flusslite.server.cli;
 
 import io.flusslite.client.Cluster;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.BucketStatus;
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.Health;
+import io.flusslite.common.admin.NodeStatus;
+import io.flusslite.common.admin.Rebalanced;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
 import io.flusslite.common.protocol.ClusterMessages.Buckets;
-import io.flusslite.common.protocol.ClusterMessages.Health;
-import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
-import io.flusslite.common.protocol.ClusterMessages.Rebalanced;
-import io.flusslite.common.protocol.ClusterMessages.Status;
 import io.flusslite.common.table.TableInfo;
 import java.util.Comparator;
 import java.util.List;
@@ -68,7 +68,7 @@ final class ClusterCommand {
         }
 
         private int showCluster(FlussLiteClient client) {
-            Status status = client.cluster().status();
+            ClusterStatus status = client.cluster().status();
             output.print(status, () -> new ClusterReport(status, client.admin()).overview());
             if (status.offline() > 0) {
                 return OFFLINE;
@@ -128,7 +128,7 @@ final class ClusterCommand {
                         even
                                 ? "The buckets are already assigned evenly to the nodes that are up."
                                 : (dryRun ? "Would move " : "Moving ") + describe(plan) + ".");
-                Optional<Status> end =
+                Optional<ClusterStatus> end =
                         dryRun ? Optional.empty() : watch.follow(cluster, status -> true, output);
                 end.ifPresent(
                         status ->
@@ -184,7 +184,7 @@ final class ClusterCommand {
                 output.tell(
                         "Moving %s off node %d."
                                 .formatted(TextTable.count(node.replicas(), "bucket"), id));
-                Optional<Status> end =
+                Optional<ClusterStatus> end =
                         watch.follow(
                                 cluster,
                                 status -> find(status).filter(n -> n.replicas() > 0).isEmpty(),
@@ -198,7 +198,7 @@ final class ClusterCommand {
         /**
          * The server takes an unknown id for a node that it has forgotten, which would hide a typo.
          */
-        private NodeStatus require(Status status) {
+        private NodeStatus require(ClusterStatus status) {
             return find(status)
                     .orElseThrow(
                             () ->
@@ -211,11 +211,11 @@ final class ClusterCommand {
                                                             .toList())));
         }
 
-        private Optional<NodeStatus> find(Status status) {
+        private Optional<NodeStatus> find(ClusterStatus status) {
             return status.nodes().stream().filter(node -> node.id() == id).findAny();
         }
 
-        private String farewell(Status status) {
+        private String farewell(ClusterStatus status) {
             return find(status).filter(NodeStatus::up).isPresent()
                     ? "Node %d has no buckets. Stop it, and the cluster forgets it. Then delete its data folder."
                             .formatted(id)

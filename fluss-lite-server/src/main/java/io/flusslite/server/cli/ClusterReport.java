@@ -1,11 +1,11 @@
 package io.flusslite.server.cli;
 
 import io.flusslite.client.Admin;
+import io.flusslite.common.admin.BucketStatus;
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.Health;
+import io.flusslite.common.admin.NodeStatus;
 import io.flusslite.common.protocol.ClusterMessages;
-import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
-import io.flusslite.common.protocol.ClusterMessages.Health;
-import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
-import io.flusslite.common.protocol.ClusterMessages.Status;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TablePath;
 import java.util.ArrayList;
@@ -19,11 +19,11 @@ import java.util.stream.Collectors;
 final class ClusterReport {
     private static final int MAX_TROUBLES = 20;
 
-    private final Status status;
+    private final ClusterStatus status;
     private final Admin admin;
     private final Map<TablePath, Map<Long, String>> partitionNames = new HashMap<>();
 
-    ClusterReport(Status status, Admin admin) {
+    ClusterReport(ClusterStatus status, Admin admin) {
         this.status = status;
         this.admin = admin;
     }
@@ -75,7 +75,7 @@ final class ClusterReport {
         return lines.format();
     }
 
-    static String nodes(Status status) {
+    static String nodes(ClusterStatus status) {
         TextTable lines = new TextTable(List.of("NODE", "ADDRESS", "STATE", "COPIES", "LEADS"));
         for (NodeStatus node : status.nodes()) {
             String state =
@@ -93,7 +93,7 @@ final class ClusterReport {
         return lines.format();
     }
 
-    static String counts(Status status) {
+    static String counts(ClusterStatus status) {
         return "%s: %d healthy, %d moving, %d under-replicated, %d offline."
                 .formatted(
                         TextTable.count(status.buckets(), "bucket"),
@@ -104,7 +104,7 @@ final class ClusterReport {
     }
 
     /** What only an operator can put right. */
-    static List<String> advice(Status status) {
+    static List<String> advice(ClusterStatus status) {
         List<String> lines = new ArrayList<>();
         for (NodeStatus node : status.nodes()) {
             if (!node.up() && !node.decommissioned()) {
@@ -127,7 +127,7 @@ final class ClusterReport {
     }
 
     /** What must happen next for a bucket to become healthy. */
-    static String waitsFor(BucketStatus bucket, Status status) {
+    static String waitsFor(BucketStatus bucket, ClusterStatus status) {
         List<Integer> down = bucket.replicas().stream().filter(missing(status)::contains).toList();
         List<Integer> behind =
                 bucket.replicas().stream().filter(id -> !bucket.inSync().contains(id)).toList();
@@ -148,14 +148,14 @@ final class ClusterReport {
     }
 
     /** The nodes that are down and should not be. */
-    static List<Integer> missing(Status status) {
+    static List<Integer> missing(ClusterStatus status) {
         return status.nodes().stream()
                 .filter(node -> !node.up() && !node.decommissioned())
                 .map(NodeStatus::id)
                 .toList();
     }
 
-    static int unsettled(Status status) {
+    static int unsettled(ClusterStatus status) {
         return status.offline() + status.underReplicated() + status.moving();
     }
 

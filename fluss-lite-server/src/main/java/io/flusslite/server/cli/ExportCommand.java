@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.TableRow;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.export.RowPrinter;

@@ -3,10 +3,10 @@ package io.flusslite.server.cli;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.Transaction;
 import io.flusslite.client.TransactionWriter;
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
@@ -153,8 +153,7 @@ final class Importer {
                 () -> {
                     client.admin()
                             .createDatabase(
-                                    new CatalogMessages.Database(
-                                            path.database(), Optional.empty(), Map.of()));
+                                    new Database(path.database(), Optional.empty(), Map.of()));
                     output.note("Created the database %s.", path.database());
                 });
         TableInfo table = client.admin().createTable(path, definition);

@@ -55,7 +55,7 @@ final class LeaseCommand {
         @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
         @CommandLine.Mixin private Output output = new Output();
 
-        @CommandLine.Parameters(paramLabel = "ID", description = "As `lease list` shows it.")
+        @CommandLine.Parameters(paramLabel = "NAME", description = "As `lease list` shows it.")
         private String name = "";
 
         @CommandLine.Option(

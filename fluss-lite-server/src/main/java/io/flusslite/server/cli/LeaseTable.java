@@ -1,8 +1,7 @@
 package io.flusslite.server.cli;
 
-import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
-import io.flusslite.common.protocol.LeaseMessages.HeldTable;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
+import io.flusslite.common.admin.HeldTable;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.protocol.LeaseMessages.Listing;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -13,7 +12,7 @@ import java.util.List;
 final class LeaseTable {
     private static final List<String> HEADINGS =
             List.of(
-                    "ID",
+                    "NAME",
                     "RUN",
                     "USER",
                     "STATE",
@@ -22,7 +21,7 @@ final class LeaseTable {
                     "SNAPSHOTS",
                     "LAG",
                     "ONLY IT HOLDS",
-                    "JOB");
+                    "OWNER");
 
     private LeaseTable() {}
 
@@ -58,9 +57,8 @@ final class LeaseTable {
     private static List<String> holdings(HeldTable table) {
         return List.of(
                 table.table().toString(),
-                Long.toString(
-                        table.buckets().stream().filter(b -> b.snapshotId().isPresent()).count()),
-                Long.toString(table.buckets().stream().mapToLong(HeldBucket::lag).sum()),
+                Integer.toString(table.snapshots()),
+                Long.toString(table.lag()),
                 TextTable.size(table.exclusiveBytes()));
     }
 }

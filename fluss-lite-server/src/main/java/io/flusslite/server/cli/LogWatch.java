@@ -1,9 +1,9 @@
 package io.flusslite.server.cli;
 
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import java.time.Duration;

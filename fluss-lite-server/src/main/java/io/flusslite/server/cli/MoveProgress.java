@@ -1,6 +1,6 @@
 package io.flusslite.server.cli;
 
-import io.flusslite.common.protocol.ClusterMessages.Status;
+import io.flusslite.common.admin.ClusterStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,7 @@ final class MoveProgress {
     private boolean explained;
 
     /** The lines that say what is new. */
-    List<String> observe(Status status, Duration elapsed) {
+    List<String> observe(ClusterStatus status, Duration elapsed) {
         List<String> lines = new ArrayList<>();
         if (!ClusterReport.counts(status).equals(counts)) {
             counts = ClusterReport.counts(status);
@@ -54,7 +54,7 @@ final class MoveProgress {
     }
 
     /** What the worst of the buckets waits for. */
-    static String obstacle(Status status) {
+    static String obstacle(ClusterStatus status) {
         return status.troubles().stream()
                 .findFirst()
                 .map(

@@ -1,10 +1,10 @@
 package io.flusslite.server.cli;
 
 import io.flusslite.client.Cluster;
+import io.flusslite.common.admin.ClusterStatus;
 import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.ClusterMessages.Status;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -42,10 +42,10 @@ final class MoveWatch {
     private Duration stallTimeout = Duration.ofMinutes(30);
 
     /** The first status that meets the goal with every bucket healthy; none if told not to wait. */
-    Optional<Status> follow(Cluster cluster, Predicate<Status> goal, Output output)
+    Optional<ClusterStatus> follow(Cluster cluster, Predicate<ClusterStatus> goal, Output output)
             throws InterruptedException {
-        Predicate<Status> done = goal.and(status -> ClusterReport.unsettled(status) == 0);
-        Status status = cluster.status();
+        Predicate<ClusterStatus> done = goal.and(status -> ClusterReport.unsettled(status) == 0);
+        ClusterStatus status = cluster.status();
         if (done.test(status)) {
             return Optional.of(status);
         }

@@ -2,8 +2,8 @@ package io.flusslite.server.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flusslite.common.protocol.Permission;
-import io.flusslite.common.protocol.UserMessages;
+import io.flusslite.common.admin.Permission;
+import io.flusslite.common.admin.User;
 import io.flusslite.common.table.TablePath;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -68,9 +68,9 @@ final class Rights {
     }
 
     /** A line for each thing that a user has rights on. */
-    static String table(List<UserMessages.User> users) {
+    static String table(List<User> users) {
         TextTable lines = new TextTable(List.of("USER", "RIGHTS", "ON"));
-        for (UserMessages.User user : users) {
+        for (User user : users) {
             user.permissions().stream()
                     .collect(
                             Collectors.groupingBy(

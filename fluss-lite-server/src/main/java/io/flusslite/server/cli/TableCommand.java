@@ -2,6 +2,7 @@ package io.flusslite.server.cli;
 
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages;
@@ -52,9 +53,7 @@ final class TableCommand {
                 Admin admin = client.admin();
                 Stream<String> databases =
                         database == null
-                                ? admin.databases().stream()
-                                        .map(CatalogMessages.Database::name)
-                                        .sorted()
+                                ? admin.databases().stream().map(Database::name).sorted()
                                 : Stream.of(database);
                 TableListing listing =
                         new TableListing(

@@ -1,9 +1,9 @@
 package io.flusslite.server.cli;
 
 import io.flusslite.client.Admin;
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.config.Spelling;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
@@ -41,7 +41,7 @@ final class Tables {
     /** The full name of the table, in any database, whose own name is most like the typed one. */
     private static Optional<String> nearest(Admin admin, String typed) {
         Map<String, String> fullNames = new LinkedHashMap<>();
-        for (CatalogMessages.Database database : admin.databases()) {
+        for (Database database : admin.databases()) {
             admin.tables(database.name())
                     .forEach(table -> fullNames.putIfAbsent(table, name(database.name(), table)));
         }

@@ -2,11 +2,11 @@ package io.flusslite.server.cli;
 
 import io.flusslite.client.ClientOptions;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.column.JavaValues;
 import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TableInfo;

@@ -3,8 +3,9 @@ package io.flusslite.server.cli;
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.LoginFlags;
+import io.flusslite.common.admin.Permission;
+import io.flusslite.common.admin.User;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.protocol.UserMessages;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +41,7 @@ final class UserCommand {
         @Override
         public void run() {
             try (FlussLiteClient client = bootstrap.connectBriefly()) {
-                List<UserMessages.User> users = client.users().list();
+                List<User> users = client.users().list();
                 output.print(new UserMessages.UserList(users), () -> Rights.table(users));
             }
         }
@@ -188,8 +189,7 @@ final class UserCommand {
             String user = rights.user();
             List<Permission> named = rights.permissions(output);
             try (FlussLiteClient client = bootstrap.connectBriefly()) {
-                List<Permission> held =
-                        find(client, user).map(UserMessages.User::permissions).orElse(List.of());
+                List<Permission> held = find(client, user).map(User::permissions).orElse(List.of());
                 client.users().revoke(user, named.toArray(Permission[]::new));
                 // A mistyped name must not pass for a right that is gone.
                 List<Permission> revoked = named.stream().filter(held::contains).toList();
@@ -243,7 +243,7 @@ final class UserCommand {
         }
     }
 
-    private static Optional<UserMessages.User> find(FlussLiteClient client, String name) {
+    private static Optional<User> find(FlussLiteClient client, String name) {
         return client.users().list().stream().filter(user -> user.name().equals(name)).findFirst();
     }
 }

@@ -3,6 +3,9 @@ package io.flusslite.server.cli;
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.Maintenance;
+import io.flusslite.common.admin.BucketStatus;
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.NodeStatus;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.ClusterMessages;
@@ -52,11 +55,11 @@ final class VerifyCommand implements Callable<Integer> {
     public Integer call() {
         try (FlussLiteClient client = bootstrap.connect()) {
             List<TableInfo> tables = tables(client.admin());
-            List<ClusterMessages.BucketStatus> buckets =
+            List<BucketStatus> buckets =
                     tables.stream()
                             .flatMap(table -> client.cluster().buckets(table).stream())
                             .toList();
-            ClusterMessages.Status cluster = client.cluster().status();
+            ClusterStatus cluster = client.cluster().status();
             try (Progress progress =
                     Progress.ofBuckets(output.streams(), "Verifying", buckets.size())) {
                 for (int i = 0; i < buckets.size() && problems.size() < MAX_PROBLEMS; i++) {
@@ -86,14 +89,11 @@ final class VerifyCommand implements Callable<Integer> {
                 .toList();
     }
 
-    private void verify(
-            Maintenance maintenance,
-            ClusterMessages.BucketStatus status,
-            ClusterMessages.Status cluster) {
+    private void verify(Maintenance maintenance, BucketStatus status, ClusterStatus cluster) {
         BucketId bucket = status.bucket();
         String name = bucket.describe(status.table());
         try {
-            for (ClusterMessages.NodeStatus node : cluster.nodes()) {
+            for (NodeStatus node : cluster.nodes()) {
                 if (status.replicas().contains(node.id()) || status.inSync().contains(node.id())) {
                     String where = name + " on node " + node.id();
                     if (node.up()) {

@@ -1,9 +1,9 @@
 package io.flusslite.server.control;
 
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.json.Json;
-import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.ViewInfo;
@@ -24,7 +24,7 @@ public record Capacity(long heapBytes) {
         return heapBytes / HEAP_BYTES_FOR_BUCKET;
     }
 
-    public void requireRoom(Catalog catalog, CatalogMessages.Database next) {
+    public void requireRoom(Catalog catalog, Database next) {
         requireBytes(
                 catalog,
                 bytesOf(next)
@@ -51,7 +51,7 @@ public record Capacity(long heapBytes) {
         requireBuckets(catalog, catalog.table(next.tableId()).bucketCount());
     }
 
-    static long bytesOf(CatalogMessages.Database database) {
+    static long bytesOf(Database database) {
         return estimate(database, database.properties().size());
     }
 

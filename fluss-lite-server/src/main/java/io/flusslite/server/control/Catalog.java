@@ -2,6 +2,7 @@ package io.flusslite.server.control;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.config.Option;
 import io.flusslite.common.config.Spelling;
 import io.flusslite.common.error.ErrorCode;
@@ -11,7 +12,6 @@ import io.flusslite.common.protocol.CatalogMessages.AlterOptions;
 import io.flusslite.common.protocol.CatalogMessages.CreateDatabase;
 import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
 import io.flusslite.common.protocol.CatalogMessages.CreateTable;
-import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.protocol.CatalogMessages.DropDatabase;
 import io.flusslite.common.table.Aggregate;
 import io.flusslite.common.table.Alteration;

@@ -1,11 +1,11 @@
 package io.flusslite.server.coordinator;
 
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.CatalogMessages.AlterOptions;
 import io.flusslite.common.protocol.CatalogMessages.CreateDatabase;
 import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
 import io.flusslite.common.protocol.CatalogMessages.CreateTable;
-import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.protocol.CatalogMessages.Databases;
 import io.flusslite.common.protocol.CatalogMessages.DropDatabase;
 import io.flusslite.common.protocol.CatalogMessages.DropPartition;

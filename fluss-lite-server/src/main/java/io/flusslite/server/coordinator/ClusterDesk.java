@@ -2,18 +2,18 @@ package io.flusslite.server.coordinator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.admin.BucketStatus;
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.Health;
+import io.flusslite.common.admin.NodeStatus;
+import io.flusslite.common.admin.Rebalanced;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.ClusterMessages;
-import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
 import io.flusslite.common.protocol.ClusterMessages.Buckets;
 import io.flusslite.common.protocol.ClusterMessages.Decommission;
 import io.flusslite.common.protocol.ClusterMessages.DescribeBuckets;
-import io.flusslite.common.protocol.ClusterMessages.Health;
-import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
 import io.flusslite.common.protocol.ClusterMessages.Rebalance;
-import io.flusslite.common.protocol.ClusterMessages.Rebalanced;
-import io.flusslite.common.protocol.ClusterMessages.Status;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.server.control.Catalog;
@@ -60,7 +60,7 @@ public final class ClusterDesk {
         state = mirror.state();
     }
 
-    public Status status(Empty call) {
+    public ClusterStatus status(Empty call) {
         Map<BucketId, Assignment.Stored> all = current();
         Nodes nodes = state.nodes();
         List<BucketStatus> buckets = describe(all, nodes);
@@ -86,7 +86,7 @@ public final class ClusterDesk {
                                                         buckets,
                                                         bucket -> bucket.leader() == node.id())))
                         .toList();
-        return new Status(
+        return new ClusterStatus(
                 store.reign().holder().node(),
                 shares,
                 buckets.size(),

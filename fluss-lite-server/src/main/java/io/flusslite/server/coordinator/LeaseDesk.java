@@ -1,5 +1,6 @@
 package io.flusslite.server.coordinator;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
@@ -149,7 +150,7 @@ public final class LeaseDesk {
         question.leases()
                 .ifPresent(
                         named -> {
-                            Predicate<LeaseMessages.LeaseId> isNamed =
+                            Predicate<LeaseId> isNamed =
                                     id ->
                                             id.name().equals(named.name())
                                                     && named.run()

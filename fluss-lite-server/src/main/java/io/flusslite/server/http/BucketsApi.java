@@ -2,10 +2,10 @@ package io.flusslite.server.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.admin.HeldBucket;
+import io.flusslite.common.admin.HeldTable;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.protocol.Api;
-import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
-import io.flusslite.common.protocol.LeaseMessages.HeldTable;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import io.flusslite.common.protocol.LeaseMessages.Listing;
 import io.flusslite.common.protocol.UsageMessages.BucketMap;
 import io.flusslite.common.protocol.UsageMessages.Contents;

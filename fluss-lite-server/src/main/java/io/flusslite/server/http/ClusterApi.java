@@ -1,7 +1,7 @@
 package io.flusslite.server.http;
 
-import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
-import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
+import io.flusslite.common.admin.BucketStatus;
+import io.flusslite.common.admin.NodeStatus;
 import io.flusslite.common.table.BucketId;
 import java.util.List;
 import java.util.Locale;

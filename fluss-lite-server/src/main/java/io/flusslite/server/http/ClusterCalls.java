@@ -1,9 +1,9 @@
 package io.flusslite.server.http;
 
+import io.flusslite.common.admin.ClusterStatus;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
-import io.flusslite.common.protocol.ClusterMessages.Status;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.protocol.LeaseMessages.Listing;
@@ -37,7 +37,7 @@ final class ClusterCalls {
     private final ClusterState state;
     private final Doorway doorway;
     private final Executor pool;
-    private final SharedAnswer<Status> status;
+    private final SharedAnswer<ClusterStatus> status;
     private final SharedAnswer<Listing> leases;
 
     ClusterCalls(Backend backend) {
@@ -63,7 +63,7 @@ final class ClusterCalls {
         return uplink.mirror().catchUp().thenApplyAsync(heard -> state, pool);
     }
 
-    CompletableFuture<Status> status(Principal user) {
+    CompletableFuture<ClusterStatus> status(Principal user) {
         return onPool(status.get()).thenApply(all -> Visible.status(all, user));
     }
 

@@ -1,11 +1,10 @@
 package io.flusslite.server.http;
 
+import io.flusslite.common.admin.HeldTable;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.protocol.LeaseMessages.Drop;
 import io.flusslite.common.protocol.LeaseMessages.Dropped;
-import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
-import io.flusslite.common.protocol.LeaseMessages.HeldTable;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import io.flusslite.server.http.Paging.Page;
 import java.util.Comparator;
 import java.util.List;
@@ -23,7 +22,7 @@ final class LeasesApi {
     private static final int MAX_TABLES = 10;
 
     private static final Comparator<Entry> HEAVIEST_FIRST =
-            Comparator.comparingLong(Entry::heldBytes)
+            Comparator.comparingLong(Entry::exclusiveBytes)
                     .thenComparingLong(Entry::lag)
                     .thenComparingInt(Entry::snapshots)
                     .reversed();
@@ -31,7 +30,7 @@ final class LeasesApi {
     /**
      * A lease.
      *
-     * @param heldBytes what would go if it alone did
+     * @param exclusiveBytes what would go if it alone did
      * @param lag the records past its offsets, in all its buckets
      * @param tables the first of its {@code tableCount}
      */
@@ -43,7 +42,7 @@ final class LeasesApi {
             String state,
             long createdAtMillis,
             long expiresAtMillis,
-            long heldBytes,
+            long exclusiveBytes,
             long lag,
             int snapshots,
             int tableCount,
@@ -77,8 +76,7 @@ final class LeasesApi {
     }
 
     private static Entry entry(LeaseInfo lease) {
-        List<HeldBucket> buckets =
-                lease.tables().stream().flatMap(table -> table.buckets().stream()).toList();
+
         return new Entry(
                 lease.id().name(),
                 lease.id().run(),
@@ -87,9 +85,9 @@ final class LeasesApi {
                 lease.state(),
                 lease.createdAtMillis(),
                 lease.expiresAtMillis(),
-                lease.tables().stream().mapToLong(HeldTable::exclusiveBytes).sum(),
-                buckets.stream().mapToLong(HeldBucket::lag).sum(),
-                (int) buckets.stream().filter(bucket -> bucket.snapshotId().isPresent()).count(),
+                lease.exclusiveBytes(),
+                lease.lag(),
+                lease.tables().stream().mapToInt(HeldTable::snapshots).sum(),
                 lease.tables().size(),
                 lease.tables().stream()
                         .limit(MAX_TABLES)

@@ -1,8 +1,8 @@
 package io.flusslite.server.http;
 
+import io.flusslite.common.admin.Permission;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.server.access.Principal;
 import io.flusslite.server.disk.Async;
 import java.util.ArrayList;

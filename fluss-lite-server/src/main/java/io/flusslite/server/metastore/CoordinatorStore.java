@@ -1,8 +1,8 @@
 package io.flusslite.server.metastore;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.ViewInfo;
 import io.flusslite.server.control.Catalog;

@@ -2,7 +2,7 @@ package io.flusslite.server.metastore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.server.control.Scope;
 import java.net.URLDecoder;

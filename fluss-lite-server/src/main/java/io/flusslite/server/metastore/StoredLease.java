@@ -1,6 +1,6 @@
 package io.flusslite.server.metastore;
 
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.SavepointMessages.NewPartitions;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.server.retention.Lease;

@@ -1,8 +1,8 @@
 package io.flusslite.server.retention;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.LeaseMessages;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -26,7 +26,7 @@ public record LeaseQuota(int maxLeases, long maxHolds) {
 
     /** Throws unless the ledger has room for the changes. */
     public void require(Ledger ledger, List<Change> changes) {
-        Map<LeaseMessages.LeaseId, Lease> next = new LinkedHashMap<>();
+        Map<LeaseId, Lease> next = new LinkedHashMap<>();
         Set<String> users = new LinkedHashSet<>();
         boolean addsLease = false;
         boolean addsHold = false;

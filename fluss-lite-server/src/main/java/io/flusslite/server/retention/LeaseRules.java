@@ -1,5 +1,6 @@
 package io.flusslite.server.retention;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
@@ -12,7 +13,6 @@ import io.flusslite.common.protocol.LeaseMessages.Drop;
 import io.flusslite.common.protocol.LeaseMessages.Dropped;
 import io.flusslite.common.protocol.LeaseMessages.Grant;
 import io.flusslite.common.protocol.LeaseMessages.Grants;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.LetGo;
 import io.flusslite.common.protocol.LeaseMessages.Outcome;
 import io.flusslite.common.protocol.LeaseMessages.Release;

@@ -1,9 +1,9 @@
 package io.flusslite.server.retention;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.config.Parsers;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.SavepointMessages.LogNeed;
 import io.flusslite.common.protocol.SavepointMessages.Need;
 import io.flusslite.common.protocol.SavepointMessages.Pin;

@@ -1,6 +1,6 @@
 package io.flusslite.server.retention;
 
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.table.BucketId;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,8 +1,8 @@
 package io.flusslite.server.retention;
 
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import java.util.List;
 import java.util.regex.Pattern;
 

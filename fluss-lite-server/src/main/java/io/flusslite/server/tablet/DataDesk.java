@@ -1,5 +1,6 @@
 package io.flusslite.server.tablet;
 
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.manifest.ManifestJson;
@@ -10,7 +11,6 @@ import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.DataMessages.Fetch;
 import io.flusslite.common.protocol.DataMessages.Fetched;
 import io.flusslite.common.protocol.DataMessages.ListOffsets;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.protocol.DataMessages.LookedUp;
 import io.flusslite.common.protocol.DataMessages.Lookup;
 import io.flusslite.common.protocol.DataMessages.Offsets;

@@ -3,7 +3,7 @@ package io.flusslite.server.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.flusslite.common.protocol.Permission;
+import io.flusslite.common.admin.Permission;
 import io.flusslite.common.protocol.UserMessages;
 import java.util.List;
 import java.util.SortedMap;

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.TableWriter;
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.LogBounds;
+import io.flusslite.common.admin.NodeStatus;
 import io.flusslite.common.json.Json;
 import io.flusslite.common.protocol.ClusterMessages.Buckets;
-import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
-import io.flusslite.common.protocol.ClusterMessages.Status;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
@@ -69,7 +69,8 @@ class ClusterCommandTest {
                                 assertThat(line)
                                         .isEqualTo(
                                                 "2 buckets: 2 healthy, 0 moving, 0 under-replicated, 0 offline."));
-        assertThat(json(Status.class, "status", "--json")).isEqualTo(client.cluster().status());
+        assertThat(json(ClusterStatus.class, "status", "--json"))
+                .isEqualTo(client.cluster().status());
         assertThat(json(Buckets.class, "status", "fluss.words", "--json").buckets())
                 .isEqualTo(client.cluster().buckets(words));
         assertThat(run(1, "status", "fluss.typo")).contains("fluss.typo").hasLineCount(1);

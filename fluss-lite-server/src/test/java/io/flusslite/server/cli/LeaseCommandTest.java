@@ -33,7 +33,7 @@ class LeaseCommandTest {
                             heading ->
                                     assertThat(heading)
                                             .matches(
-                                                    "ID +RUN +USER +STATE +EXPIRES +TABLE +SNAPSHOTS +LAG +ONLY IT HOLDS +JOB"),
+                                                    "NAME +RUN +USER +STATE +EXPIRES +TABLE +SNAPSHOTS +LAG +ONLY IT HOLDS +OWNER"),
                             line ->
                                     assertThat(line)
                                             .matches(

@@ -2,10 +2,10 @@ package io.flusslite.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
-import io.flusslite.common.protocol.ClusterMessages.Health;
-import io.flusslite.common.protocol.ClusterMessages.NodeStatus;
-import io.flusslite.common.protocol.ClusterMessages.Status;
+import io.flusslite.common.admin.BucketStatus;
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.admin.Health;
+import io.flusslite.common.admin.NodeStatus;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
 import java.time.Duration;
@@ -62,7 +62,7 @@ class MoveProgressTest {
                         new NodeStatus(0, "a:1", true, false, 9, 9),
                         new NodeStatus(1, "b:1", true, false, 4, 0));
         return progress.observe(
-                new Status(0, nodes, 9, 0, 0, moving, List.of(COPYING)),
+                new ClusterStatus(0, nodes, 9, 0, 0, moving, List.of(COPYING)),
                 Duration.ofSeconds(seconds));
     }
 }

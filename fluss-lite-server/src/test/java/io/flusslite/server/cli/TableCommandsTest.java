@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.Admin;
 import io.flusslite.client.TableWriter;
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.json.Json;
-import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.table.ColumnChange;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
@@ -74,7 +74,7 @@ class TableCommandsTest {
 
     @Test
     void tablesAreListedAndDescribed() {
-        node.client().admin().createDatabase(CatalogMessages.Database.named("shop"));
+        node.client().admin().createDatabase(Database.named("shop"));
         assertThat(run(0, "table", "list", "shop")).startsWith("There are no tables.");
         TableInfo table =
                 node.client()

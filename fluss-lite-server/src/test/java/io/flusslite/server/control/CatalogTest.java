@@ -3,11 +3,11 @@ package io.flusslite.server.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.CatalogMessages.CreateDatabase;
 import io.flusslite.common.protocol.CatalogMessages.CreatePartition;
 import io.flusslite.common.protocol.CatalogMessages.CreateTable;
-import io.flusslite.common.protocol.CatalogMessages.Database;
 import io.flusslite.common.protocol.CatalogMessages.DropDatabase;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;

@@ -8,13 +8,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.Permission;
+import io.flusslite.common.admin.User;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
-import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.protocol.UserMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
@@ -140,17 +142,13 @@ class AccessTest {
             assertThat(callers.http("outsider", request).body()).doesNotContain(name, "shop");
         }
         FlussLiteClient outsider = callers.as("outsider");
-        assertThat(outsider.admin().databases())
-                .map(CatalogMessages.Database::name)
-                .containsExactly("fluss");
+        assertThat(outsider.admin().databases()).map(Database::name).containsExactly("fluss");
         assertThat(outsider.admin().tables("shop")).isEmpty();
         assertThat(outsider.admin().views("shop")).isEmpty();
         assertThat(outsider.admin().leases()).isEmpty();
-        assertThat(outsider.users().list())
-                .map(UserMessages.User::name)
-                .containsExactly("outsider");
+        assertThat(outsider.users().list()).map(User::name).containsExactly("outsider");
         assertThat(callers.as("owner").users().list())
-                .map(UserMessages.User::name)
+                .map(User::name)
                 .contains("reader")
                 .doesNotContain("outsider", "admin");
         assertThat(callers.as("reader").admin().tables("shop")).contains(name);
@@ -276,10 +274,7 @@ class AccessTest {
         FlussLiteClient idler = callers.as("idler");
         LeaseMessages.Acquire empty =
                 new LeaseMessages.Acquire(
-                        new LeaseMessages.LeaseId("idle", "run"),
-                        "",
-                        OptionalLong.empty(),
-                        List.of());
+                        new LeaseId("idle", "run"), "", OptionalLong.empty(), List.of());
         assertThatThrownBy(() -> idler.leases().acquire(empty).join())
                 .hasMessageContaining("lacks the right");
 

@@ -3,8 +3,8 @@ package io.flusslite.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.common.protocol.CatalogMessages;
-import io.flusslite.common.protocol.Permission;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.Permission;
 import io.flusslite.server.node.TestNode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ final class Callers implements AutoCloseable {
     Callers(Path folder) throws IOException {
         node = new TestNode(folder.resolve("data"), settings(folder));
         admin = node.client();
-        admin.admin().createDatabase(CatalogMessages.Database.named("shop"));
+        admin.admin().createDatabase(Database.named("shop"));
         Map.of(
                         "outsider", Permission.onDatabase(Permission.Right.ADMIN, "elsewhere"),
                         "reader", Permission.onDatabase(Permission.Right.READ, "shop"),

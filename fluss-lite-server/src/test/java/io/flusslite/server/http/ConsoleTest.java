@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.Lookuper;
+import io.flusslite.common.admin.Permission;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.manifest.RemoteSegment;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.server.WordTable;
@@ -93,7 +94,7 @@ class ConsoleTest {
                             .map(RemoteSegment::logicalEndOffset));
             List<Long> snapshots =
                     scene.client.admin().snapshots(bucket).stream()
-                            .map(LeaseMessages.Snapshot::logOffset)
+                            .map(Snapshot::logOffset)
                             .toList();
             assertDrawnAt(axis + ".snapshot", end, snapshots.stream());
             assertDrawnAt(axis + ".lease circle", end, Stream.of(snapshots.get(0), 10_600L));

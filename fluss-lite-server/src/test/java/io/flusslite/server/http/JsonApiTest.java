@@ -3,8 +3,8 @@ package io.flusslite.server.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.flusslite.common.admin.BucketStatus;
 import io.flusslite.common.manifest.RemoteSegment;
-import io.flusslite.common.protocol.ClusterMessages.BucketStatus;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.TableInfo;
 import java.nio.file.Path;
@@ -128,7 +128,7 @@ class JsonApiTest {
         assertThat(leases)
                 .map(lease -> lease.get("name").asText())
                 .containsExactly("daily-report", "idle", "fraud-check", Scene.HOSTILE);
-        assertThat(leases.at("/0/held_bytes").asLong()).isPositive();
+        assertThat(leases.at("/0/exclusive_bytes").asLong()).isPositive();
         assertThat(leases.at("/0/lag").asLong()).isEqualTo(Scene.ORDERS - 5_000);
 
         assertThat(call("DELETE", "leases?name=idle&run=another").json().get("count").intValue())

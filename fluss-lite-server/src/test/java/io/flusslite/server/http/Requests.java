@@ -1,6 +1,9 @@
 package io.flusslite.server.http;
 
 import io.flusslite.client.Admin;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.Permission;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.ClusterMessages;
@@ -8,9 +11,7 @@ import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.MaintenanceMessages;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.protocol.RowMessages;
 import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.protocol.TierMessages;
@@ -75,10 +76,8 @@ final class Requests {
 
     private void catalog(ViewInfo view, TablePath unused) {
         long id = table.id();
-        put(
-                Api.CREATE_DATABASE,
-                new CatalogMessages.CreateDatabase(CatalogMessages.Database.named("shop"), 1));
-        put(Api.ALTER_DATABASE, CatalogMessages.Database.named("shop"));
+        put(Api.CREATE_DATABASE, new CatalogMessages.CreateDatabase(Database.named("shop"), 1));
+        put(Api.ALTER_DATABASE, Database.named("shop"));
         put(Api.DROP_DATABASE, new CatalogMessages.DropDatabase("shop", false));
         put(Api.CREATE_TABLE, new CatalogMessages.CreateTable(unused, table.definition(), 1));
         put(Api.GET_TABLE, table.path());

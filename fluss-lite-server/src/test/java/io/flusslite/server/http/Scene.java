@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.TableWriter;
-import io.flusslite.common.protocol.CatalogMessages;
-import io.flusslite.common.protocol.ClusterMessages.Health;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.Health;
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Schema;
@@ -55,7 +55,7 @@ final class Scene implements AutoCloseable {
     /** The lease "daily-report" holds the first snapshots, and "fraud-check" is less far behind. */
     void play() {
         other = cluster.start(1, SETTINGS);
-        client.admin().createDatabase(CatalogMessages.Database.named("shop"));
+        client.admin().createDatabase(Database.named("shop"));
         Schema schema =
                 Schema.builder()
                         .column("order_id", DataType.INT)

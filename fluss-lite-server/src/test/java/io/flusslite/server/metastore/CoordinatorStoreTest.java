@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.flusslite.common.protocol.CatalogMessages.Database;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.SavepointMessages.NewPartitions;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.Admin;
 import io.flusslite.client.TableWriter;
-import io.flusslite.common.protocol.CatalogMessages.Database;
+import io.flusslite.common.admin.Database;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flusslite.client.ScanResult;
+import io.flusslite.common.admin.HeldTable;
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.DataMessages;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
-import io.flusslite.common.protocol.LeaseMessages.HeldTable;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Outcome;
 import io.flusslite.common.protocol.LeaseMessages.Release;
 import io.flusslite.common.protocol.LeaseMessages.Want;

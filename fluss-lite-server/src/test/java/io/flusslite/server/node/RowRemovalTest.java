@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.TableWriter;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
@@ -99,7 +100,7 @@ class RowRemovalTest {
                                         .containsExactly(0L, 0L));
                 assertThat(
                                 client.admin().logBounds(table.buckets(0)).stream()
-                                        .mapToLong(DataMessages.LogBounds::endOffset)
+                                        .mapToLong(LogBounds::endOffset)
                                         .sum())
                         .isEqualTo(200);
             }

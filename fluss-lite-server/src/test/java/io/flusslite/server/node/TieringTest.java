@@ -7,9 +7,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.flusslite.client.Admin;
 import io.flusslite.client.ScanResult;
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Renew;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.Schema;

@@ -1,8 +1,8 @@
 package io.flusslite.server.retention;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
 import io.flusslite.common.protocol.LeaseMessages.Grant;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.BucketId;
 import java.time.Duration;

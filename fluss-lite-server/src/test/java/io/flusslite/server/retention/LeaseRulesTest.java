@@ -6,6 +6,7 @@ import static io.flusslite.server.retention.Books.id;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.LeaseMessages.Acquire;
 import io.flusslite.common.protocol.LeaseMessages.BucketSnapshot;
@@ -17,7 +18,6 @@ import io.flusslite.common.protocol.LeaseMessages.Outcome;
 import io.flusslite.common.protocol.LeaseMessages.Release;
 import io.flusslite.common.protocol.LeaseMessages.Renew;
 import io.flusslite.common.protocol.LeaseMessages.Renewed;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.BucketId;
 import java.util.List;

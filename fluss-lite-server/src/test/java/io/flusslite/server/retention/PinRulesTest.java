@@ -4,8 +4,8 @@ import static io.flusslite.server.retention.Books.BUCKET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.protocol.SavepointMessages;
 import io.flusslite.common.protocol.SavepointMessages.LogNeed;

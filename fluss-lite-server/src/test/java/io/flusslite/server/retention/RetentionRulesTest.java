@@ -3,8 +3,8 @@ package io.flusslite.server.retention;
 import static io.flusslite.server.retention.Books.BUCKET;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Drop;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import java.util.ArrayList;
 import java.util.List;

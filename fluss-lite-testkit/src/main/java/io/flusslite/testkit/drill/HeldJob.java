@@ -1,7 +1,7 @@
 package io.flusslite.testkit.drill;
 
 import io.flusslite.client.Admin;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;

@@ -3,8 +3,8 @@ package io.flusslite.testkit.drill;
 import static java.util.Objects.requireNonNull;
 
 import io.flusslite.client.TableRow;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.row.FlinkTypes;

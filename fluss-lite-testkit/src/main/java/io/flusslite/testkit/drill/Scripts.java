@@ -1,8 +1,8 @@
 package io.flusslite.testkit.drill;
 
 import io.flusslite.client.Admin;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
+import io.flusslite.common.admin.LeaseInfo;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.source.state.Split;

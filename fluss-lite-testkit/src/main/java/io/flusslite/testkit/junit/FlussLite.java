@@ -2,11 +2,12 @@ package io.flusslite.testkit.junit;
 
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.LeaseInfo;
+import io.flusslite.common.admin.Permission;
 import io.flusslite.common.api.PublicApi;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
-import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.Permission;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.testkit.Await;
@@ -256,19 +257,19 @@ public final class FlussLite implements BeforeEachCallback, AfterEachCallback {
         Admin admin = client().admin();
         String database = table.path().database();
         if (admin.databases().stream().noneMatch(existing -> existing.name().equals(database))) {
-            admin.createDatabase(CatalogMessages.Database.named(database));
+            admin.createDatabase(Database.named(database));
         }
         admin.createTable(table.path(), definition);
         return table;
     }
 
     /** Every lease, oldest first. They are all this test's. */
-    public List<LeaseMessages.LeaseInfo> leases() {
+    public List<LeaseInfo> leases() {
         return client().admin().leases();
     }
 
     /** Ends a lease as its expiry would. The snapshots that it alone kept are retired on return. */
-    public void expire(LeaseMessages.LeaseInfo lease) {
+    public void expire(LeaseInfo lease) {
         Servers.dropLeases(client(), List.of(lease));
     }
 
@@ -277,7 +278,7 @@ public final class FlussLite implements BeforeEachCallback, AfterEachCallback {
      * nothing.
      */
     public void expireLeases() {
-        List<LeaseMessages.LeaseInfo> all = leases();
+        List<LeaseInfo> all = leases();
         if (all.isEmpty()) {
             throw new AssertionError(
                     "There is no lease to expire. Wait for the job's with a table's awaitLeases.");

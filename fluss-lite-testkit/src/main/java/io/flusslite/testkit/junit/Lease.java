@@ -1,8 +1,8 @@
 package io.flusslite.testkit.junit;
 
+import io.flusslite.common.admin.HeldBucket;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.api.PublicApi;
-import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
 import io.flusslite.common.table.TablePath;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,12 +3,13 @@ package io.flusslite.testkit.junit;
 import io.flusslite.client.Admin;
 import io.flusslite.client.FlussLiteClient;
 import io.flusslite.client.SecurityOptions;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.LeaseInfo;
+import io.flusslite.common.admin.NodeStatus;
+import io.flusslite.common.admin.Permission;
+import io.flusslite.common.admin.User;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.CatalogMessages;
-import io.flusslite.common.protocol.ClusterMessages;
-import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.Permission;
-import io.flusslite.common.protocol.UserMessages;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.testkit.Await;
 import io.flusslite.testkit.Deployment;
@@ -136,16 +137,15 @@ final class Servers {
     boolean empty() {
         // Not the test's client, which the test may have closed.
         try (FlussLiteClient client = connect()) {
-            List<ClusterMessages.NodeStatus> nodes = client.cluster().status().nodes();
+            List<NodeStatus> nodes = client.cluster().status().nodes();
             if (deployment.nodes().size() != plan.clusterNodes().orElse(1)
                     || nodes.size() != deployment.nodes().size()
-                    || nodes.stream().anyMatch(ClusterMessages.NodeStatus::decommissioned)) {
+                    || nodes.stream().anyMatch(NodeStatus::decommissioned)) {
                 return false;
             }
             Admin admin = client.admin();
             String kept = CatalogMessages.DEFAULT_DATABASE;
-            List<String> databases =
-                    admin.databases().stream().map(CatalogMessages.Database::name).toList();
+            List<String> databases = admin.databases().stream().map(Database::name).toList();
             databases.stream()
                     .filter(name -> !name.equals(kept))
                     .forEach(admin::dropDatabaseCascade);
@@ -157,13 +157,13 @@ final class Servers {
                                                 .ifPresent(admin::dropView));
                 admin.tables(kept).forEach(table -> admin.dropTable(new TablePath(kept, table)));
             } else {
-                admin.createDatabase(CatalogMessages.Database.named(kept));
+                admin.createDatabase(Database.named(kept));
             }
             // Last, so that a source that is still closing has nothing left to lease.
             dropLeases(client, client.admin().leases());
             if (hasUsers()) {
                 client.users().list().stream()
-                        .map(UserMessages.User::name)
+                        .map(User::name)
                         .filter(name -> !name.equals("admin"))
                         .forEach(client.users()::drop);
             }
@@ -171,7 +171,7 @@ final class Servers {
         }
     }
 
-    static void dropLeases(FlussLiteClient client, List<LeaseMessages.LeaseInfo> leases) {
+    static void dropLeases(FlussLiteClient client, List<LeaseInfo> leases) {
         leases.forEach(lease -> client.admin().dropLease(lease.id()));
     }
 

@@ -2,10 +2,10 @@ package io.flusslite.testkit.junit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.common.protocol.LeaseMessages.HeldBucket;
-import io.flusslite.common.protocol.LeaseMessages.HeldTable;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
-import io.flusslite.common.protocol.LeaseMessages.LeaseInfo;
+import io.flusslite.common.admin.HeldBucket;
+import io.flusslite.common.admin.HeldTable;
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.LeaseInfo;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
 import java.util.List;

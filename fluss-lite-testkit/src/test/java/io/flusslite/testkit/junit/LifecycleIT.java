@@ -3,7 +3,8 @@ package io.flusslite.testkit.junit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.flusslite.common.protocol.CatalogMessages;
+import io.flusslite.common.admin.Database;
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.LeaseMessages;
 import java.io.File;
 import java.io.IOException;
@@ -114,7 +115,7 @@ class LifecycleIT {
     private static void assertCleanAndFill(FlussLite lite) {
         lite.nodes().forEach(node -> SEEN.add(node.handle()));
         assertThat(lite.client().admin().databases())
-                .extracting(CatalogMessages.Database::name)
+                .extracting(Database::name)
                 .containsExactly("fluss");
         assertThat(lite.client().admin().tables("fluss")).isEmpty();
         assertThat(lite.leases()).isEmpty();
@@ -162,7 +163,7 @@ class LifecycleIT {
                     .leases()
                     .acquire(
                             new LeaseMessages.Acquire(
-                                    new LeaseMessages.LeaseId("brief", "run"),
+                                    new LeaseId("brief", "run"),
                                     "a test",
                                     OptionalLong.of(100),
                                     List.of(

@@ -3,6 +3,8 @@ package io.flusslite.testkit.junit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Schema;
@@ -144,10 +146,10 @@ class TestTableIT {
     @Test
     void onlyALeaseKeepsAnOlderSnapshotUntilItIsExpired() {
         lite.createTable("stock", STOCK).upsert(1, "nail");
-        Map<BucketId, LeaseMessages.Snapshot> first = stock.snapshot();
+        Map<BucketId, Snapshot> first = stock.snapshot();
         BucketId bucket = first.keySet().iterator().next();
         lease(lite, bucket);
-        LeaseMessages.Snapshot second = stock.upsert(1, "bolt").snapshot().get(bucket);
+        Snapshot second = stock.upsert(1, "bolt").snapshot().get(bucket);
 
         assertThat(stock.snapshots().get(bucket)).containsExactly(first.get(bucket), second);
         assertThat(stock.leasedSnapshots())
@@ -186,7 +188,7 @@ class TestTableIT {
                 .leases()
                 .acquire(
                         new LeaseMessages.Acquire(
-                                new LeaseMessages.LeaseId("mine", "run"),
+                                new LeaseId("mine", "run"),
                                 "a test",
                                 OptionalLong.empty(),
                                 List.of(LeaseMessages.Want.latest(bucket))))

@@ -1,5 +1,6 @@
 package io.flusslite.flink.source.enumerator;
 
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.Api;
@@ -268,7 +269,7 @@ public final class Enumerator {
     }
 
     private void onOffsets(DataMessages.Offsets offsets) {
-        for (DataMessages.LogBounds bounds : offsets.buckets()) {
+        for (LogBounds bounds : offsets.buckets()) {
             planner.onBounds(bounds).ifPresent(this::onUnheld);
         }
         for (BucketFailure failed : offsets.failures()) {

@@ -1,5 +1,6 @@
 package io.flusslite.flink.source.enumerator;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.DataMessages.BucketOffset;
 import io.flusslite.common.protocol.LeaseMessages;
@@ -38,7 +39,7 @@ final class LeaseKeeper {
 
     private final Set<BucketSnapshot> toRelease = new LinkedHashSet<>();
     private final Map<BucketId, Long> toRaise = new LinkedHashMap<>();
-    private final Deque<LeaseMessages.LeaseId> toRenew = new ArrayDeque<>();
+    private final Deque<LeaseId> toRenew = new ArrayDeque<>();
 
     /** Set before the first acquire is sent, since its answer may be lost. */
     private boolean mayExist;
@@ -208,7 +209,7 @@ final class LeaseKeeper {
 
     /** Stops keeping the predecessor that a call was about. False if it was about none. */
     boolean abandonPredecessor(Call<?, ?> call) {
-        LeaseMessages.LeaseId lease;
+        LeaseId lease;
         if (call.request() instanceof LeaseMessages.LetGo letGo) {
             lease = letGo.lease();
         } else if (call.request() instanceof LeaseMessages.Renew renew) {
@@ -265,7 +266,7 @@ final class LeaseKeeper {
                 answer -> onGrants.accept(answer.grants()));
     }
 
-    private Call<?, ?> renew(LeaseMessages.LeaseId lease, long nowMillis) {
+    private Call<?, ?> renew(LeaseId lease, long nowMillis) {
         boolean isOwn = lease.equals(terms.id());
         List<BucketOffset> offsets = new ArrayList<>();
         if (isOwn) {

@@ -1,6 +1,6 @@
 package io.flusslite.flink.source.enumerator;
 
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.admin.LeaseId;
 import java.util.OptionalLong;
 
 /**

@@ -1,7 +1,7 @@
 package io.flusslite.flink.source.enumerator;
 
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Grant;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;

@@ -1,7 +1,7 @@
 package io.flusslite.flink.source.enumerator;
 
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.protocol.DataMessages.ListOffsets;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.protocol.LeaseMessages.Grant;
 import io.flusslite.common.protocol.LeaseMessages.Want;
 import io.flusslite.common.table.BucketId;

@@ -2,9 +2,9 @@ package io.flusslite.flink.source.reader;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.common.table.TableInfo;

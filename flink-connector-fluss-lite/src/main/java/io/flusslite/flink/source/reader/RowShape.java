@@ -10,6 +10,7 @@ import io.flusslite.common.column.RowBatch;
 import io.flusslite.common.column.StructVector;
 import io.flusslite.common.table.Column;
 import io.flusslite.common.table.TableInfo;
+import io.flusslite.flink.row.Metadata;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -7,6 +7,7 @@ import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.common.table.TablePath;
 import io.flusslite.common.type.DataType;
+import io.flusslite.flink.row.Metadata;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.flusslite.flink.source.state;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TablePath;
 import java.util.List;

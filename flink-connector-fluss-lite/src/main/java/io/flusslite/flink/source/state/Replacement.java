@@ -1,6 +1,6 @@
 package io.flusslite.flink.source.state;
 
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
+import io.flusslite.common.admin.Snapshot;
 import java.util.Optional;
 
 /**

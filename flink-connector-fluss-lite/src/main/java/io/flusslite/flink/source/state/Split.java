@@ -2,7 +2,7 @@ package io.flusslite.flink.source.state;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.flusslite.flink.source.reader;
 import static io.flusslite.flink.source.TestTables.bucket;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.column.RowBatch;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.flink.source.TestTables;
 import io.flusslite.flink.source.state.Split;
 import java.util.List;

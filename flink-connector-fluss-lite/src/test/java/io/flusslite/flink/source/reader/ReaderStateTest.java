@@ -7,9 +7,9 @@ import static io.flusslite.flink.source.TestTables.Change.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.admin.LogBounds;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.column.RowBatch;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.flink.source.TestTables;
 import io.flusslite.flink.source.TestTables.Change;

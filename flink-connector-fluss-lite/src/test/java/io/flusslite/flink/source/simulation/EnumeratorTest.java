@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.Condition;
 import io.flusslite.common.filter.Filter;
 import io.flusslite.common.protocol.Api;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.TableInfo;
 import io.flusslite.flink.source.TestTables;

@@ -1,6 +1,6 @@
 package io.flusslite.flink.source.simulation;
 
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.flink.source.enumerator.Scan;
 import io.flusslite.flink.source.state.Split;

@@ -1,8 +1,8 @@
 package io.flusslite.flink.source.simulation;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.flink.source.enumerator.Effect;
 import io.flusslite.flink.source.enumerator.Enumerator;
 import io.flusslite.flink.source.enumerator.LeaseTerms;

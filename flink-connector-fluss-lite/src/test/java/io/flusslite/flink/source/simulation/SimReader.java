@@ -1,7 +1,7 @@
 package io.flusslite.flink.source.simulation;
 
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.column.RowBatch;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.flink.source.TestTables;

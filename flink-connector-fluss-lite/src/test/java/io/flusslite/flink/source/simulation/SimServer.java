@@ -1,14 +1,14 @@
 package io.flusslite.flink.source.simulation;
 
+import io.flusslite.common.admin.LeaseId;
+import io.flusslite.common.admin.LogBounds;
 import io.flusslite.common.column.ChangeKind;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.DataMessages;
-import io.flusslite.common.protocol.DataMessages.LogBounds;
 import io.flusslite.common.protocol.Empty;
 import io.flusslite.common.protocol.Failure;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.Partition;
 import io.flusslite.common.table.TableInfo;

@@ -1,11 +1,11 @@
 package io.flusslite.flink.source.simulation;
 
+import io.flusslite.common.admin.LeaseId;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.filter.Filter;
 import io.flusslite.common.protocol.CatalogMessages;
 import io.flusslite.common.protocol.LeaseMessages;
-import io.flusslite.common.protocol.LeaseMessages.LeaseId;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.common.table.KeyEncoder;
 import io.flusslite.flink.source.TestTables;

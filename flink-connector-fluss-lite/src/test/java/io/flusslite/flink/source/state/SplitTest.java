@@ -3,7 +3,7 @@ package io.flusslite.flink.source.state;
 import static io.flusslite.flink.source.TestTables.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.common.protocol.LeaseMessages.Snapshot;
+import io.flusslite.common.admin.Snapshot;
 import io.flusslite.common.table.BucketId;
 import io.flusslite.flink.source.TestTables;
 import java.util.OptionalLong;

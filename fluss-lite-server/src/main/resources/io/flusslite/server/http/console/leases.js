@@ -35,11 +35,11 @@ export function leaseList(page) {
   }, 'Drop…');
   return grid([
     { title: 'Lease', cell: (lease) => [name(lease.name), note(name(lease.run))] },
-    { title: 'Job', cell: (lease) => name(lease.owner) },
+    { title: 'Owner', cell: (lease) => name(lease.owner) },
     ...(page.items.some((lease) => lease.user) ? [{ title: 'User', cell: (lease) => name(lease.user ?? '–') }] : []),
     { title: 'State', cell: (lease) => badge(TONES[lease.state], lease.state) },
     { title: 'Table', cell: tables },
-    { title: 'Only it holds', numeric: true, cell: (l) => [bytes(l.held_bytes), note(plural(l.snapshots, 'snapshot'))] },
+    { title: 'Only it holds', numeric: true, cell: (l) => [bytes(l.exclusive_bytes), note(plural(l.snapshots, 'snapshot'))] },
     { title: 'Lag', numeric: true, cell: (lease) => exact(lease.lag) },
     { title: 'Expires', numeric: true, cell: (lease) => (lease.expires_at_millis === '0' ? '–' : time(lease.expires_at_millis)) },
     { title: 'Action', numeric: true, cell: drop },
@@ -51,7 +51,7 @@ export function askToDrop(lease, onDropped) {
   const [dialog, yes, error] = ['confirm', 'confirm-yes', 'confirm-error'].map(byId);
   const id = () => html('strong', {}, name(lease.name), '/', name(lease.run));
   byId('confirm-text').replaceChildren(
-    html('p', {}, id(), ` alone holds ${bytes(lease.held_bytes)}, and is ${plural(lease.lag, 'record')} behind.`),
+    html('p', {}, id(), ` alone holds ${bytes(lease.exclusive_bytes)}, and is ${plural(lease.lag, 'record')} behind.`),
     html('p', {}, `${CONSEQUENCES[lease.state]} This cannot be undone.`));
   error.textContent = '';
   byId('confirm-no').onclick = () => dialog.close();

@@ -1,4 +1,4 @@
-package io.flusslite.flink.source.reader;
+package io.flusslite.flink.row;
 
 import io.flusslite.common.api.Internal;
 import io.flusslite.common.api.PublicApi;

@@ -1,4 +1,4 @@
-package io.flusslite.common.protocol;
+package io.flusslite.common.admin;
 
 import io.flusslite.common.api.Internal;
 import io.flusslite.common.api.PublicApi;
