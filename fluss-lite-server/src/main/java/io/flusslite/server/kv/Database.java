@@ -73,6 +73,11 @@ final class Database {
         return db;
     }
 
+    /** Not a multi-get, which answers a damaged block with null, as if there were no row. */
+    byte @Nullable [] get(byte[] key) throws RocksDBException {
+        return db.get(key);
+    }
+
     /** Throws rather than read from the disk. */
     byte @Nullable [] getFromCache(byte[] key) throws RocksDBException {
         try (ReadOptions cached = new ReadOptions().setReadTier(ReadTier.BLOCK_CACHE_TIER)) {

@@ -9,7 +9,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -34,8 +33,8 @@ import org.slf4j.event.Level;
  */
 public final class KvStore implements Closeable {
 
-    /** The most that one get may load, were every row as large as the largest. */
-    private static final int MAX_GET_BYTES = Heap.scaled(8 << 20);
+    /** One get ends with the row that takes it past this, in a buffer or in RocksDB. */
+    private static final int MAX_GET_BYTES = Heap.scaled(4 << 20);
 
     /** So few that the rows are still in the processor's cache when they are used. */
     private static final int MAX_GET_KEYS = 512;
@@ -50,6 +49,10 @@ public final class KvStore implements Closeable {
     public interface RowSink {
         /** The array is reused after the call. */
         boolean accept(byte[] row);
+    }
+
+    private interface RowRead {
+        byte @Nullable [] from(Database database, byte[] key) throws RocksDBException;
     }
 
     interface Call<T> {
@@ -75,9 +78,6 @@ public final class KvStore implements Closeable {
 
     private volatile boolean hasFailedToDrain;
 
-    /** Of all rows ever stored. It is kept beside {@link Applied}. */
-    private volatile int largestRowBytes = 1;
-
     /** An empty store. */
     KvStore(Path directory, Call<Database> opener, Drains drains, WriteBuffers memtables) {
         this.directory = directory;
@@ -91,7 +91,7 @@ public final class KvStore implements Closeable {
     KvStore load() {
         try {
             whileOpen(this::database);
-            whileOpen(this::storedMark).ifPresent(this::adopt);
+            applied = whileOpen(this::stored);
             return this;
         } catch (RuntimeException e) {
             close();
@@ -101,16 +101,11 @@ public final class KvStore implements Closeable {
 
     /** Takes back the rows that {@link #park} set aside, if they still fit what RocksDB has. */
     KvStore unpark() {
-        ParkedRows.take(
-                        directory,
-                        applied.map(base -> new Mark(base, largestRowBytes)),
-                        drains::newBuffer)
+        ParkedRows.take(directory, applied, drains::newBuffer)
                 .ifPresent(
                         parked -> {
-                            adopt(parked.reached());
-                            recent.resume(
-                                    new RecentRows.Layer(
-                                            parked.rows(), parked.reached().applied()));
+                            applied = Optional.of(parked.reached());
+                            recent.resume(new RecentRows.Layer(parked.rows(), parked.reached()));
                             drains.note(this, Drains.weight(parked.rows()));
                         });
         return this;
@@ -136,8 +131,8 @@ public final class KvStore implements Closeable {
 
     /** The row, or null, of each of the first keys: at least one, and as many as memory allows. */
     public List<byte @Nullable []> getSome(List<byte[]> keys) {
-        int affordable = Math.max(1, Math.min(MAX_GET_KEYS, MAX_GET_BYTES / largestRowBytes));
-        return whileOpen(() -> get(keys.subList(0, Math.min(keys.size(), affordable))));
+        List<byte[]> first = keys.subList(0, Math.min(keys.size(), MAX_GET_KEYS));
+        return whileOpen(() -> get(first, MAX_GET_BYTES, Database::get));
     }
 
     /**
@@ -145,9 +140,8 @@ public final class KvStore implements Closeable {
      * lock.
      */
     public Optional<List<byte @Nullable []>> getAtHand(List<byte[]> keys) {
-        if (keys.size() > MAX_KEYS_AT_HAND
-                || (long) keys.size() * largestRowBytes > MAX_BYTES_AT_HAND
-                || !lifetime.readLock().tryLock()) {
+        if (keys.size() > MAX_KEYS_AT_HAND || !lifetime.readLock().tryLock()) {
+
             return Optional.empty();
         }
         try {
@@ -162,11 +156,7 @@ public final class KvStore implements Closeable {
         if (hasFailedToDrain) {
             drainSealed(); // Or writes would only fill memory.
         }
-        int largest = largestRowBytes;
-        for (int i = 0; i < mutations.size(); i++) {
-            largest = Math.max(largest, mutations.rows().length(i));
-        }
-        largestRowBytes = largest;
+
         long weight = whileOpen(() -> recent.putAll(mutations, reached));
         applied = Optional.of(reached);
         drains.note(this, weight);
@@ -320,11 +310,7 @@ public final class KvStore implements Closeable {
         synchronized (draining) {
             long memtableBytes = -1;
             for (RecentRows.Layer layer : recent.sealed()) {
-                memtableBytes =
-                        database()
-                                .write(
-                                        layer.rows(),
-                                        new Mark(layer.applied(), largestRowBytes).bytes());
+                memtableBytes = database().write(layer.rows(), Mark.of(layer.applied()));
                 recent.dropOldest();
             }
             hasFailedToDrain = false;
@@ -335,16 +321,11 @@ public final class KvStore implements Closeable {
     /** Only the oldest buffer lies directly on RocksDB, and there is seldom a second. */
     private boolean parkOldest() throws RocksDBException {
         synchronized (draining) {
-            Optional<Mark> base = storedMark();
+            Optional<Applied> base = stored();
             recent.sealed().stream()
                     .limit(1)
                     .filter(layer -> drains.mayPark(layer.rows()))
-                    .map(
-                            layer ->
-                                    new ParkedRows(
-                                            base,
-                                            new Mark(layer.applied(), largestRowBytes),
-                                            layer.rows()))
+                    .map(layer -> new ParkedRows(base, layer.applied(), layer.rows()))
                     .forEach(parked -> parked.write(directory));
             return true;
         }
@@ -363,28 +344,28 @@ public final class KvStore implements Closeable {
         }
     }
 
-    private List<byte @Nullable []> get(List<byte[]> keys) throws RocksDBException {
-        byte[] @Nullable [] rows = new byte[keys.size()][];
-        BitSet unknown = recent.getAll(keys, rows);
+    private List<byte @Nullable []> get(List<byte[]> keys, int maxBytes, RowRead read)
+            throws RocksDBException {
+        Gathering found = new Gathering(keys, maxBytes);
+        recent.fill(found);
         Database open = database; // Only now: rows may have just moved there.
-        for (int i = unknown.nextSetBit(0); i >= 0 && open != null; i = unknown.nextSetBit(i + 1)) {
-            // Not multiGetAsList, which answers a damaged block with null, as if there were no row.
-            rows[i] = open.rocks().get(keys.get(i));
+        if (open != null) {
+            for (int i = found.beginLayer(); i != Gathering.NONE; i = found.nextUnknown(i)) {
+                found.put(i, read.from(open, keys.get(i)));
+            }
         }
-        return Arrays.asList(rows);
+        return found.rows();
     }
 
     private Optional<List<byte @Nullable []>> getFromMemory(List<byte[]> keys) {
-        byte[] @Nullable [] rows = new byte[keys.size()][];
-        BitSet unknown = recent.getAll(keys, rows);
-        Database open = database;
         try {
-            for (int i = unknown.nextSetBit(0);
-                    i >= 0 && open != null;
-                    i = unknown.nextSetBit(i + 1)) {
-                rows[i] = open.getFromCache(keys.get(i));
+            List<byte @Nullable []> rows = get(keys, MAX_BYTES_AT_HAND, Database::getFromCache);
+            long bytes = 0;
+            for (byte[] row : rows) {
+                bytes += row == null ? 0 : row.length;
             }
-            return Optional.of(Arrays.asList(rows));
+            // Within the limit, no key was given up.
+            return bytes <= MAX_BYTES_AT_HAND ? Optional.of(rows) : Optional.empty();
         } catch (RocksDBException notInTheCache) {
             return Optional.empty(); // If it is worse than that, the read from the disk says so.
         }
@@ -419,16 +400,11 @@ public final class KvStore implements Closeable {
         return Optional.empty();
     }
 
-    private Optional<Mark> storedMark() throws RocksDBException {
+    private Optional<Applied> stored() throws RocksDBException {
         Database open = database;
         return open == null
                 ? Optional.empty()
                 : open.mark().map(mark -> Mark.read(mark, directory));
-    }
-
-    private void adopt(Mark mark) {
-        applied = Optional.of(mark.applied());
-        largestRowBytes = mark.largestRowBytes();
     }
 
     <T> T whileOpen(Call<T> call) {

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.flusslite.server.disk.Disk;
+import io.flusslite.server.kv.KvStore.Applied;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -33,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * @param base what RocksDB held
  * @param reached what the store holds with the rows
  */
-record ParkedRows(Optional<Mark> base, Mark reached, RowBuffer rows) {
+record ParkedRows(Optional<Applied> base, Applied reached, RowBuffer rows) {
     static final String FILE = "parked-rows";
 
     private static final Logger LOG = LoggerFactory.getLogger(ParkedRows.class);
@@ -53,7 +54,7 @@ record ParkedRows(Optional<Mark> base, Mark reached, RowBuffer rows) {
         Path file = folder.resolve(FILE);
         List<ByteBuffer> content = rows.content();
         ByteBuffer head = ByteBuffer.allocate(HEAD_BYTES + Integer.BYTES);
-        head.put(VERSION).put(bytes(base)).put(reached.bytes());
+        head.put(VERSION).put(bytes(base)).put(Mark.of(reached));
         rows.shape().write(head);
         head.putInt(checksum(content));
         head.putInt(checksum(List.of(head.slice(0, HEAD_BYTES)))).flip();
@@ -75,7 +76,7 @@ record ParkedRows(Optional<Mark> base, Mark reached, RowBuffer rows) {
     /** Deletes a folder's file, and returns its rows if they are whole and lie on {@code base}. */
     static Optional<ParkedRows> take(
             Path folder,
-            Optional<Mark> base,
+            Optional<Applied> base,
             Function<RowBuffer.Shape, Optional<RowBuffer>> memory) {
         Path file = folder.resolve(FILE);
         if (!Files.exists(file)) {
@@ -92,7 +93,7 @@ record ParkedRows(Optional<Mark> base, Mark reached, RowBuffer rows) {
 
     private static Optional<ParkedRows> read(
             FileChannel in,
-            Optional<Mark> base,
+            Optional<Applied> base,
             Function<RowBuffer.Shape, Optional<RowBuffer>> memory,
             Path folder)
             throws IOException {
@@ -102,7 +103,7 @@ record ParkedRows(Optional<Mark> base, Mark reached, RowBuffer rows) {
         if (head.flip().get() != VERSION || !Arrays.equals(nextMark(head), bytes(base))) {
             return Optional.empty();
         }
-        Mark reached = Mark.read(nextMark(head), folder);
+        Applied reached = Mark.read(nextMark(head), folder);
         Optional<RowBuffer> rows = memory.apply(RowBuffer.Shape.read(head));
         if (rows.isPresent()) {
             fill(rows.get(), in, head.getInt());
@@ -154,7 +155,7 @@ record ParkedRows(Optional<Mark> base, Mark reached, RowBuffer rows) {
         return mark;
     }
 
-    private static byte[] bytes(Optional<Mark> mark) {
-        return mark.map(Mark::bytes).orElse(new byte[Mark.BYTES]);
+    private static byte[] bytes(Optional<Applied> mark) {
+        return mark.map(Mark::of).orElse(new byte[Mark.BYTES]);
     }
 }

@@ -3,7 +3,6 @@ package io.flusslite.server.kv;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
@@ -51,30 +50,27 @@ final class RecentRows {
         }
     }
 
-    /** Fills in the rows of the keys that are here, and returns the indexes of the others. */
-    BitSet getAll(List<byte[]> keys, byte[] @Nullable [] rows) {
-        BitSet unknown = new BitSet();
-        unknown.set(0, keys.size());
+    /** Fills in the rows of the keys that are here. */
+    void fill(Gathering found) {
+        List<byte[]> keys = found.keys();
         int[] hashes = new int[keys.size()];
-
         lock.readLock().lock();
         try {
             for (Layer layer : layers) {
-                Arrays.setAll(hashes, i -> layer.rows().hash(keys.get(i)));
+                RowBuffer rows = layer.rows();
+                Arrays.setAll(hashes, i -> rows.hash(keys.get(i)));
                 int prefetchedTo = 0;
-                for (int i = unknown.nextSetBit(0); i >= 0; i = unknown.nextSetBit(i + 1)) {
+                for (int i = found.beginLayer(); i != Gathering.NONE; i = found.nextUnknown(i)) {
                     if (i >= prefetchedTo) {
-                        layer.rows().prefetch(hashes, i);
+                        rows.prefetch(hashes, i);
                         prefetchedTo = i + RowBuffer.PREFETCH_KEYS;
                     }
-                    int entry = layer.rows().find(keys.get(i), hashes[i]);
+                    int entry = rows.find(keys.get(i), hashes[i]);
                     if (entry != RowBuffer.ABSENT) {
-                        rows[i] = layer.rows().row(entry);
-                        unknown.clear(i);
+                        found.put(i, rows.row(entry));
                     }
                 }
             }
-            return unknown;
         } finally {
             lock.readLock().unlock();
         }

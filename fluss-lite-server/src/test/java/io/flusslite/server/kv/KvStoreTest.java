@@ -241,6 +241,30 @@ class KvStoreTest {
     }
 
     @Test
+    void largeRowsEndAGetAndSlowNoOther() throws IOException {
+        byte[] small = {1};
+        byte[] large = {2};
+        byte[] stored = {3};
+        try (KvStore store = written("store")) {
+            store.apply(new Mutations().add(stored, new byte[3 << 20]), APPLIED);
+            store.flush();
+            store.apply(
+                    new Mutations().add(small, new byte[] {7}).add(large, new byte[3 << 20]),
+                    APPLIED);
+
+            assertThat(store.getSome(Collections.nCopies(500, small))).hasSize(500);
+            assertThat(store.getAtHand(List.of(small))).isPresent();
+            assertThat(store.getAtHand(List.of(large, small))).isEmpty();
+            assertThat(store.getSome(List.of(small, large, stored, large, stored)))
+                    .extracting(row -> row.length)
+                    .containsExactly(1, 3 << 20, 3 << 20, 3 << 20);
+            assertThat(store.getSome(List.of(stored, stored, large, large)))
+                    .hasSize(2)
+                    .doesNotContainNull();
+        }
+    }
+
+    @Test
     void aDamagedBlockIsAnErrorAndNotAMissingRow() throws IOException {
         Path directory = folder.resolve("store");
         Mutations rows = new Mutations();

@@ -36,6 +36,7 @@ import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.rocksdb.RocksIterator;
 
 class KvWriterTest {
     @TempDir Path folder;
@@ -176,7 +177,8 @@ class KvWriterTest {
         store.close();
         store = engine.open(folder.resolve("store"), KvCompression.LZ4);
 
-        assertThat(store.getSome(Collections.nCopies(600, new byte[] {1}))).hasSize(2);
+        byte[] key = store.iterateAfter(new byte[0], RocksIterator::key);
+        assertThat(store.getSome(Collections.nCopies(600, key))).hasSize(2);
     }
 
     @Test
