@@ -209,7 +209,9 @@ final class LogFetcher {
                                 .filter(b -> !b.isEmpty())
                                 .map(LogSlice::of);
         if (slice.isEmpty()) {
-            return 0;
+            // A local batch that does not fit ends the answer, or every other file would be opened
+            // in vain.
+            return log.isRemote(position.offset()) ? 0 : room;
         }
         fetched.add(
                 new FetchedBucket(
