@@ -214,7 +214,7 @@ public final class Main implements Callable<Integer> {
                 try {
                     List<Result> all =
                             workload instanceof Drill drill
-                                    ? race.run(drill, scale)
+                                    ? race.run(drill)
                                     : race.run((Workload) workload, dataSets);
                     all.stream()
                             .filter(result -> chosen(workload).contains(result.name()))
@@ -284,6 +284,7 @@ public final class Main implements Callable<Integer> {
                                         tuning))
                         .filter(fluss -> !alone),
                 rounds,
+                scale,
                 this::progress);
     }
 

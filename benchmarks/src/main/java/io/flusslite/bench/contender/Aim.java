@@ -75,6 +75,7 @@ public enum Aim {
             options.put("remote.log.task-interval-duration", "5s");
             options.put("remote.log.delete-delay", "10s");
             options.put("kv.snapshot.interval", "20s");
+            options.put("kv.memory-budget", "64mb"); // So that the cache is soon full.
         }
         if (nodes() > 1) {
             options.put("default.replication.factor", Integer.toString(nodes()));

@@ -51,6 +51,10 @@ public final class Child {
         return terminated ? Footprint.NONE : Footprint.of(process.pid());
     }
 
+    public void collectGarbage() {
+        Machine.collectGarbage(process.pid());
+    }
+
     /** Sends SIGTERM and waits for a clean exit. */
     public void terminate() {
         // An ended process tells no CPU time, so the last reading before the end stands for it.

@@ -64,6 +64,11 @@ public final class Machine {
         output(List.of("sync"));
     }
 
+    static void collectGarbage(long pid) {
+        Path jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd");
+        output(List.of(jcmd.toString(), Long.toString(pid), "GC.run"));
+    }
+
     /** The files under a folder, in which a server may be deleting some meanwhile. */
     public static Set<Path> filesUnder(Path folder) {
         Set<Path> files = new TreeSet<>();

@@ -26,6 +26,9 @@ import java.util.stream.Stream;
  * server worked is taken again.
  */
 public final class Race implements AutoCloseable {
+    /** Short turns look flat, by chance, long before the JIT is done. */
+    private static final Duration MIN_WARM_UP = Duration.ofSeconds(10);
+
     private static final int MAX_WARM_UP_TURNS = 10;
     private static final int MAX_RETAKES = 2;
     private static final Duration REST_WINDOW = Duration.ofMillis(200);
@@ -37,6 +40,7 @@ public final class Race implements AutoCloseable {
     private final Optional<? extends Contender<?>> theirs;
     private final List<Contender<?>> everyone;
     private final int rounds;
+    private final double scale;
     private final Consumer<String> progress;
 
     /**
@@ -44,6 +48,7 @@ public final class Race implements AutoCloseable {
      *
      * @param oursDurable shown beside them where a workload waits for writes, and alone in a drill
      * @param oursSecured like {@code ours}, with TLS and a login
+     * @param scale the share of the full sizes and times
      */
     public Race(
             Contender<?> ours,
@@ -51,6 +56,7 @@ public final class Race implements AutoCloseable {
             Contender<?> oursSecured,
             Optional<? extends Contender<?>> theirs,
             int rounds,
+            double scale,
             Consumer<String> progress) {
         this.ours = ours;
         this.oursDurable = oursDurable;
@@ -61,6 +67,7 @@ public final class Race implements AutoCloseable {
                                 Stream.of(ours, oursDurable, oursSecured), theirs.stream())
                         .toList();
         this.rounds = rounds;
+        this.scale = scale;
         this.progress = progress;
     }
 
@@ -93,7 +100,7 @@ public final class Race implements AutoCloseable {
     /**
      * One result for each of the drill's goals. Each size gets a new cluster, alone on the machine.
      */
-    public List<Result> run(Drill drill, double scale) {
+    public List<Result> run(Drill drill) {
         Map<String, List<List<Duration>>> turnsBySize = new LinkedHashMap<>();
         for (int fullSize : drill.sizes()) {
             int size = (int) (fullSize * scale);
@@ -248,8 +255,9 @@ public final class Race implements AutoCloseable {
 
         void warmUp() {
             List<Turn> turns = new ArrayList<>();
-            while (!Turn.areFlat(turns, workload.unit())) {
-                if (turns.size() == MAX_WARM_UP_TURNS) {
+            long earliestEnd = System.nanoTime() + (long) (MIN_WARM_UP.toNanos() * scale);
+            while (System.nanoTime() < earliestEnd || !Turn.areFlat(turns, workload.unit())) {
+                if (System.nanoTime() >= earliestEnd && turns.size() >= MAX_WARM_UP_TURNS) {
                     notes.add(contender.name() + " was still improving when its warm-up ended.");
                     break;
                 }

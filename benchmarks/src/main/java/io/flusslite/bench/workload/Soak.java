@@ -36,6 +36,8 @@ public record Soak(FlussLite server, Consumer<String> out) {
             List<Double> sample = sample();
             samples.add(sample);
             if (samples.size() % SAMPLES_PER_MINUTE == 0) {
+                // Garbage in the old generation would wait for an hour, and look like a leak.
+                server.dataServer().collectGarbage();
                 out.accept(
                         samples.size() / SAMPLES_PER_MINUTE
                                 + " "
@@ -73,10 +75,10 @@ public record Soak(FlussLite server, Consumer<String> out) {
             out.accept(
                     String.format(
                             Locale.ROOT,
-                            "%s: at most %.0f in the middle third and %.0f in the last: %s",
+                            "%s: a mean of %.1f in the middle third and %.1f in the last: %s",
                             measure,
-                            drift.middleHigh(),
-                            drift.lastHigh(),
+                            drift.middleMean(),
+                            drift.lastMean(),
                             drift.isLevel() ? "level" : "DRIFTS"));
             isLevel &= drift.isLevel();
         }

@@ -6,7 +6,6 @@ import io.flusslite.bench.contender.Table;
 import io.flusslite.bench.data.Checksum;
 import io.flusslite.bench.data.DataSet;
 import io.flusslite.bench.process.Patience;
-import io.flusslite.bench.race.Stopwatch;
 import io.flusslite.bench.race.Unit;
 import io.flusslite.bench.race.Workload;
 import io.flusslite.bench.race.Workload.Trial;
@@ -24,7 +23,12 @@ import java.util.stream.Stream;
  */
 public final class VisibleLatency implements Workload {
     private static final double SHARE_OF_ROWS = 0.005;
-    private static final long NANOS_BETWEEN_ROWS = 1_000_000;
+    private static final Duration BETWEEN_ROWS = Duration.ofMillis(1);
+
+    /** At the timed pace the JIT takes a minute to finish, which a flat turn does not reveal. */
+    private static final int QUICK_TURNS = 40;
+
+    private static final Duration BETWEEN_QUICK_ROWS = BETWEEN_ROWS.dividedBy(5);
 
     @Override
     public String name() {
@@ -44,25 +48,35 @@ public final class VisibleLatency implements Workload {
     @Override
     public <R> Trial prepare(Contender<R> contender, DataSet data) {
         Load<R> load = Load.appends(contender, data.share(SHARE_OF_ROWS), 1);
+        for (int turn = 0; turn < QUICK_TURNS; turn++) {
+            slowMicros(load, BETWEEN_QUICK_ROWS);
+        }
         return stopwatch -> {
-            try (Table<R> table = load.createTable()) {
-                return slowMicros(table, load, stopwatch);
-            }
+            stopwatch.start();
+            double micros = slowMicros(load, BETWEEN_ROWS);
+            stopwatch.stop();
+            return micros;
         };
+    }
+
+    private static <R> double slowMicros(Load<R> load, Duration between) {
+        try (Table<R> table = load.createTable()) {
+            return slowMicros(table, load, between);
+        }
     }
 
     /**
      * The nth row that arrives is held against the nth that was sent. The first tenth opens
      * connections and files.
      */
-    private static <R> double slowMicros(Table<R> table, Load<R> load, Stopwatch stopwatch) {
+    private static <R> double slowMicros(Table<R> table, Load<R> load, Duration between) {
         List<R> rows = load.passes().get(0);
         long[] sent = new long[rows.size()];
         long[] seen = new long[rows.size()];
         List<Long> noEnd = Collections.nCopies(table.endOffsets().size(), Long.MAX_VALUE);
         try (Table.Scanner scanner = table.newScanner(load.layout(), noEnd)) {
-            stopwatch.start();
-            CompletableFuture<Void> writing = Patience.begin(() -> table.append(paced(rows, sent)));
+            CompletableFuture<Void> writing =
+                    Patience.begin(() -> table.append(paced(rows, between, sent)));
             Checksum[] read = {Checksum.EMPTY};
             Patience.until(
                     "every row to arrive",
@@ -73,7 +87,6 @@ public final class VisibleLatency implements Workload {
                         Arrays.fill(seen, before, (int) read[0].rows(), System.nanoTime());
                         return read[0].rows() == rows.size();
                     });
-            stopwatch.stop();
             Patience.join(writing);
             load.log().verify(read[0]);
         }
@@ -86,12 +99,12 @@ public final class VisibleLatency implements Workload {
     }
 
     /** Gives each row when it is due, and notes the time. */
-    private static <R> Stream<R> paced(List<R> rows, long[] sent) {
+    private static <R> Stream<R> paced(List<R> rows, Duration between, long[] sent) {
         long start = System.nanoTime();
         return IntStream.range(0, rows.size())
                 .mapToObj(
                         i -> {
-                            long due = start + i * NANOS_BETWEEN_ROWS;
+                            long due = start + i * between.toNanos();
                             Patience.letPass(Duration.ofNanos(due - System.nanoTime()));
                             sent[i] = System.nanoTime();
                             return rows.get(i);
