@@ -5,6 +5,7 @@ import io.flusslite.common.error.FlussLiteException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,7 @@ final class Database {
     /** From this size on a buffer is worth a file of its own, and passes the memtable by. */
     private static final long MIN_FILE_BYTES = 4 << 20;
 
+    private static final int USUAL_ROW_BYTES = 512;
     private static final String NEW_FILE = "draining";
     private static final long BUSY_MEMTABLE_BYTES = 16 << 20;
     private static final double MEMTABLE_FILTER_RATIO = 0.01;
@@ -78,10 +80,18 @@ final class Database {
         return db.get(key);
     }
 
-    /** Throws rather than read from the disk. */
-    byte @Nullable [] getFromCache(byte[] key) throws RocksDBException {
+    /** Throws rather than read from the disk, or copy a large row. */
+    byte @Nullable [] getFromCache(byte[] key, int maxBytes) throws RocksDBException {
         try (ReadOptions cached = new ReadOptions().setReadTier(ReadTier.BLOCK_CACHE_TIER)) {
-            return db.get(cached, key);
+            byte[] head = new byte[USUAL_ROW_BYTES];
+            int length = db.get(cached, key, head);
+            if (length == RocksDB.NOT_FOUND) {
+                return null;
+            }
+            if (length > maxBytes) {
+                throw new RocksDBException("The row has " + length + " bytes.");
+            }
+            return length <= head.length ? Arrays.copyOf(head, length) : db.get(cached, key);
         }
     }
 

@@ -81,16 +81,20 @@ public final class KvReads {
         StoredRowReader reader = new StoredRowReader(table, Set.copyOf(columnIds));
         BitSet found = new BitSet();
         int answered = 0;
-        while (answered < keys.size() && reader.batch().memoryBytes() < MAX_PAGE_BYTES) {
+        long bytes = 0;
+        while (answered < keys.size() && bytes < MAX_PAGE_BYTES) {
             for (byte[] row : getSome.apply(keys.subList(answered, keys.size()))) {
                 if (row != null) {
-                    reader.append(row, ChangeKind.INSERT);
+                    bytes += reader.append(row, ChangeKind.INSERT);
                     found.set(answered);
                     if (reader.batch().size() == SAMPLE_ROWS) {
                         expect(reader.batch(), keys.size(), MAX_PAGE_BYTES);
                     }
                 }
                 answered++;
+                if (bytes >= MAX_PAGE_BYTES) {
+                    break;
+                }
             }
         }
         return new Response<>(new LookedUp(answered, found.toByteArray()), encode(table, reader));

@@ -132,7 +132,7 @@ public final class KvStore implements Closeable {
     /** The row, or null, of each of the first keys: at least one, and as many as memory allows. */
     public List<byte @Nullable []> getSome(List<byte[]> keys) {
         List<byte[]> first = keys.subList(0, Math.min(keys.size(), MAX_GET_KEYS));
-        return whileOpen(() -> get(first, MAX_GET_BYTES, Database::get));
+        return whileOpen(() -> get(first, Database::get));
     }
 
     /**
@@ -344,9 +344,8 @@ public final class KvStore implements Closeable {
         }
     }
 
-    private List<byte @Nullable []> get(List<byte[]> keys, int maxBytes, RowRead read)
-            throws RocksDBException {
-        Gathering found = new Gathering(keys, maxBytes);
+    private List<byte @Nullable []> get(List<byte[]> keys, RowRead read) throws RocksDBException {
+        Gathering found = new Gathering(keys, MAX_GET_BYTES);
         recent.fill(found);
         Database open = database; // Only now: rows may have just moved there.
         if (open != null) {
@@ -358,15 +357,13 @@ public final class KvStore implements Closeable {
     }
 
     private Optional<List<byte @Nullable []>> getFromMemory(List<byte[]> keys) {
+        int maxRowBytes = MAX_BYTES_AT_HAND / Math.max(1, keys.size());
+        if (recent.hasRowOver(maxRowBytes, keys)) {
+            return Optional.empty();
+        }
         try {
-            List<byte @Nullable []> rows = get(keys, MAX_BYTES_AT_HAND, Database::getFromCache);
-            long bytes = 0;
-            for (byte[] row : rows) {
-                bytes += row == null ? 0 : row.length;
-            }
-            // Within the limit, no key was given up.
-            return bytes <= MAX_BYTES_AT_HAND ? Optional.of(rows) : Optional.empty();
-        } catch (RocksDBException notInTheCache) {
+            return Optional.of(get(keys, (open, key) -> open.getFromCache(key, maxRowBytes)));
+        } catch (RocksDBException notAtHand) {
             return Optional.empty(); // If it is worse than that, the read from the disk says so.
         }
     }

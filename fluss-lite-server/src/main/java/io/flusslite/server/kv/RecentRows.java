@@ -76,6 +76,25 @@ final class RecentRows {
         }
     }
 
+    /** Whether any layer has a row of more bytes for one of the keys. It copies none. */
+    boolean hasRowOver(int bytes, List<byte[]> keys) {
+        lock.readLock().lock();
+        try {
+            for (Layer layer : layers) {
+                RowBuffer rows = layer.rows();
+                for (byte[] key : keys) {
+                    int entry = rows.find(key, rows.hash(key));
+                    if (entry != RowBuffer.ABSENT && rows.rowLength(entry) > bytes) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
     /** Runs a read, unless a write is under way. */
     <T> Optional<T> unlessBusy(Supplier<Optional<T>> read) {
         if (!lock.readLock().tryLock()) {

@@ -170,9 +170,14 @@ final class RowBuffer {
         return entries.read(entry + HEAD_WORDS, keyLength(entry));
     }
 
+    /** Negative if the key is removed. */
+    int rowLength(int entry) {
+        return ((int) entries.get(entry) & ROW_MASK) - 1;
+    }
+
     /** Null if the key is removed. */
     byte @Nullable [] row(int entry) {
-        int length = ((int) entries.get(entry) & ROW_MASK) - 1;
+        int length = rowLength(entry);
         return length < 0 ? null : entries.read(rowStart(entry), length);
     }
 

@@ -255,6 +255,8 @@ class KvStoreTest {
             assertThat(store.getSome(Collections.nCopies(500, small))).hasSize(500);
             assertThat(store.getAtHand(List.of(small))).isPresent();
             assertThat(store.getAtHand(List.of(large, small))).isEmpty();
+            store.getSome(List.of(stored));
+            assertThat(store.getAtHand(List.of(stored))).as("in the cache").isEmpty();
             assertThat(store.getSome(List.of(small, large, stored, large, stored)))
                     .extracting(row -> row.length)
                     .containsExactly(1, 3 << 20, 3 << 20, 3 << 20);

@@ -150,9 +150,13 @@ public final class TestNode implements AutoCloseable {
 
     /** Writes a batch as it is, so that the test decides where batches end. */
     void write(Batch batch) {
+        write(bucket(), batch);
+    }
+
+    void write(BucketId bucket, Batch batch) {
         byte[] bytes = new byte[batch.length()];
         batch.bytes().get(bytes);
-        Write request = new Write(List.of(new BucketBytes(bucket(), bytes.length)));
+        Write request = new Write(List.of(new BucketBytes(bucket, bytes.length)));
         assertThat(exchange(Api.WRITE, request, List.of(bytes)).message().failures()).isEmpty();
     }
 
