@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.FlussLiteClient;
+import io.flusslite.e2e.Maven;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,9 +27,9 @@ class ClientPageIT extends ClientFixture {
                 new ProcessBuilder(
                                 ProcessHandle.current().info().command().orElseThrow(),
                                 "-cp",
-                                jarOf(FlussLiteClient.class)
+                                Maven.jarOf(FlussLiteClient.class)
                                         + File.pathSeparator
-                                        + jarOf(Logger.class),
+                                        + Maven.jarOf(Logger.class),
                                 source.toString(),
                                 bed.bootstrapServers())
                         .redirectError(errors.toFile())
@@ -44,9 +45,5 @@ class ClientPageIT extends ClientFixture {
         String fence = "```" + language + "\n";
         int start = page.indexOf(fence) + fence.length();
         return page.substring(start, page.indexOf("```", start));
-    }
-
-    private static Path jarOf(Class<?> type) throws Exception {
-        return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 }

@@ -115,7 +115,7 @@ class VerdictsIT extends SavepointFixture {
 
         assertThat(call(sql, "CALL sys.list_leases()"))
                 .map(lease -> List.of(lease.get("name"), lease.get("state"), lease.get("owner")))
-                .containsExactly(List.of(pin.get("id"), "pin", "savepoint " + path));
+                .containsExactly(List.of(pin.get("name"), "pin", "savepoint " + path));
         String checking = "CALL sys.check_savepoint('" + path + "')";
         assertThat(call(sql, checking))
                 .map(
@@ -127,7 +127,7 @@ class VerdictsIT extends SavepointFixture {
                 .hasSize(2)
                 .containsOnly(List.of(table.path().toString(), "AS_IT_IS", expiry));
 
-        call(sql, "CALL sys.drop_kv_snapshot_lease('" + pin.get("id") + "')");
+        call(sql, "CALL sys.drop_kv_snapshot_lease('" + pin.get("name") + "')");
         expireLog(table, Long.MAX_VALUE);
         assertThat(call(sql, checking))
                 .map(row -> row.get("verdict"))

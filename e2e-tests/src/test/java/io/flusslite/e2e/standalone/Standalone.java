@@ -4,6 +4,7 @@ import static io.flusslite.e2e.Testbed.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.e2e.Maven;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.sink.FlussLiteSink;
 import io.flusslite.testkit.ReservedPorts;
@@ -33,7 +34,7 @@ final class Standalone implements AutoCloseable {
         USER_JAR
     }
 
-    private static final Path CONNECTOR = origin(FlussLiteSink.class);
+    private static final Path CONNECTOR = Maven.jarOf(FlussLiteSink.class);
     private static final Pattern UNFINISHED_JOB =
             Pattern.compile("\"id\":\"(\\w+)\",\"status\":\"(?!FINISHED|CANCELED|FAILED)");
 
@@ -199,7 +200,7 @@ final class Standalone implements AutoCloseable {
                                 "cf",
                                 jar.toString(),
                                 "-C",
-                                origin(Standalone.class).toString(),
+                                Maven.jarOf(Standalone.class).toString(),
                                 jobs);
         assertThat(status).isZero();
         return jar;
@@ -223,10 +224,5 @@ final class Standalone implements AutoCloseable {
 
     private static String classPath(List<Path> jars) {
         return jars.stream().map(Path::toString).collect(joining(":"));
-    }
-
-    private static Path origin(Class<?> type) {
-        return Path.of(
-                URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
     }
 }

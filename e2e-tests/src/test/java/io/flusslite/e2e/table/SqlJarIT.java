@@ -3,11 +3,11 @@ package io.flusslite.e2e.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flusslite.e2e.Maven;
 import io.flusslite.flink.sink.FlussLiteSink;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.net.URI;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -15,14 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** What users put in Flink's lib folder must get on with whatever else is there. */
 class SqlJarIT {
-    private final File jar =
-            new File(
-                    URI.create(
-                            FlussLiteSink.class
-                                    .getProtectionDomain()
-                                    .getCodeSource()
-                                    .getLocation()
-                                    .toString()));
+    private final File jar = Maven.jarOf(FlussLiteSink.class).toFile();
 
     @Test
     void isSmallAndHasNoClassOutsideItsOwnPackage() throws IOException {

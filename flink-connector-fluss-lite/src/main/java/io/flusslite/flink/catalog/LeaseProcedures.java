@@ -36,7 +36,6 @@ public final class LeaseProcedures {
         }
 
         private static Row row(LeaseInfo lease) {
-
             return Row.of(
                     lease.id().name(),
                     lease.id().run(),

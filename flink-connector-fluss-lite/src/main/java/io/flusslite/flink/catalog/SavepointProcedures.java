@@ -102,7 +102,7 @@ public final class SavepointProcedures {
                 },
                 output =
                         @DataTypeHint(
-                                "ROW<id STRING, expires_at TIMESTAMP_LTZ(3), verdict STRING>"))
+                                "ROW<name STRING, expires_at TIMESTAMP_LTZ(3), verdict STRING>"))
         public Row[] call(
                 ProcedureContext context, @Nullable String path, @Nullable String duration) {
             Duration length =

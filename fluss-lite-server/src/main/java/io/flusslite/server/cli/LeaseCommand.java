@@ -20,7 +20,7 @@ final class LeaseCommand {
     @Command(
             name = "list",
             description =
-                    "Show each lease's user, job, tables, expiry, lag and the bytes that only it holds.",
+                    "Show each lease's user, owner, tables, expiry, lag and the bytes that only it holds.",
             footer = {
                 "fluss-lite lease list",
                 "fluss-lite lease list --json    # with every bucket"

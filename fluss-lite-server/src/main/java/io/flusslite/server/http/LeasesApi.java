@@ -76,7 +76,6 @@ final class LeasesApi {
     }
 
     private static Entry entry(LeaseInfo lease) {
-
         return new Entry(
                 lease.id().name(),
                 lease.id().run(),
