@@ -57,7 +57,7 @@ class ConsoleTest {
     private void theOverviewFollowsWithoutAReload() throws IOException {
         awaitTexts("[data-title=Address]", scene.cluster.address(0), scene.cluster.address(1));
         awaitTexts("[data-title=Rows]", "24,000");
-        awaitTexts("[data-title=Job]", "Daily revenue report", "Fraud check");
+        awaitTexts("[data-title=Owner]", "Daily revenue report", "Fraud check");
         awaitTexts("[data-title=Lag]", "19,000", "2,800");
         try (Lookuper lookuper =
                 scene.client.newLookuper(scene.orders, scene.orders.schema().columns())) {
@@ -167,7 +167,7 @@ class ConsoleTest {
         browser.click(".top [href='#/leases']");
         awaitTexts("h1", "Leases");
         browser.type(Browser.TAB + "onerror");
-        awaitTexts("[data-title=Job]", Scene.HOSTILE);
+        awaitTexts("[data-title=Owner]", Scene.HOSTILE);
         browser.type(Browser.TAB + Browser.TAB + Browser.ENTER);
         awaitTexts("dialog[open] strong", Scene.HOSTILE + "/..");
         browser.screenshot("drop");
@@ -177,7 +177,7 @@ class ConsoleTest {
 
         browser.type(Browser.ENTER + Browser.TAB + Browser.ENTER);
         awaitTexts("#notice", Scene.HOSTILE + "/.. is dropped.");
-        awaitTexts("[data-title=Job]");
+        awaitTexts("[data-title=Owner]");
         assertThat(scene.leaseNames()).containsExactly("daily-report", "fraud-check");
     }
 
