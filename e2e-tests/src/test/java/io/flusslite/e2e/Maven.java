@@ -3,7 +3,6 @@ package io.flusslite.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,12 +19,6 @@ public final class Maven {
     public static final Path BIN = Path.of(System.getProperty("build.maven"), "bin");
 
     private Maven() {}
-
-    /** The jar or folder in which the build has put a class. */
-    public static Path jarOf(Class<?> type) {
-        return Path.of(
-                URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
-    }
 
     /** Returns what it printed, or fails with that. */
     public static String run(Path project, Path repository, String... arguments)

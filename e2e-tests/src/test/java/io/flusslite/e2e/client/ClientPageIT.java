@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.e2e.Maven;
+import io.flusslite.e2e.Jars;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,9 +27,9 @@ class ClientPageIT extends ClientFixture {
                 new ProcessBuilder(
                                 ProcessHandle.current().info().command().orElseThrow(),
                                 "-cp",
-                                Maven.jarOf(FlussLiteClient.class)
+                                Jars.of(FlussLiteClient.class)
                                         + File.pathSeparator
-                                        + Maven.jarOf(Logger.class),
+                                        + Jars.of(Logger.class),
                                 source.toString(),
                                 bed.bootstrapServers())
                         .redirectError(errors.toFile())

@@ -3,7 +3,7 @@ package io.flusslite.e2e.resources;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.client.FlussLiteClient;
-import io.flusslite.e2e.Maven;
+import io.flusslite.e2e.Jars;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.sink.FlussLiteSink;
 import java.io.IOException;
@@ -40,7 +40,7 @@ class UserJarIT {
 
     static final class Jobs {
         public static void main(String[] arguments) {
-            String jar = Maven.jarOf(FlussLiteSink.class).toUri().toString();
+            String jar = Jars.of(FlussLiteSink.class).toUri().toString();
             ChildFlink.serve(arguments, Map.of("pipeline.jars", jar), Jobs::run);
         }
 

@@ -4,7 +4,7 @@ import static io.flusslite.e2e.Testbed.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.e2e.Maven;
+import io.flusslite.e2e.Jars;
 import io.flusslite.e2e.Testbed;
 import io.flusslite.flink.sink.FlussLiteSink;
 import io.flusslite.testkit.ReservedPorts;
@@ -34,7 +34,7 @@ final class Standalone implements AutoCloseable {
         USER_JAR
     }
 
-    private static final Path CONNECTOR = Maven.jarOf(FlussLiteSink.class);
+    private static final Path CONNECTOR = Jars.of(FlussLiteSink.class);
     private static final Pattern UNFINISHED_JOB =
             Pattern.compile("\"id\":\"(\\w+)\",\"status\":\"(?!FINISHED|CANCELED|FAILED)");
 
@@ -200,7 +200,7 @@ final class Standalone implements AutoCloseable {
                                 "cf",
                                 jar.toString(),
                                 "-C",
-                                Maven.jarOf(Standalone.class).toString(),
+                                Jars.of(Standalone.class).toString(),
                                 jobs);
         assertThat(status).isZero();
         return jar;

@@ -3,7 +3,7 @@ package io.flusslite.e2e.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flusslite.e2e.Maven;
+import io.flusslite.e2e.Jars;
 import io.flusslite.flink.sink.FlussLiteSink;
 import java.io.File;
 import java.io.IOException;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** What users put in Flink's lib folder must get on with whatever else is there. */
 class SqlJarIT {
-    private final File jar = Maven.jarOf(FlussLiteSink.class).toFile();
+    private final File jar = Jars.of(FlussLiteSink.class).toFile();
 
     @Test
     void isSmallAndHasNoClassOutsideItsOwnPackage() throws IOException {
