@@ -20,17 +20,20 @@ class FlinkSettingsIT extends SourceFixture {
                         .flink("execution.checkpointing.unaligned.enabled", "true")
                         .startMidSnapshot();
         job.checkpoint().assertMidSnapshot();
-        job.failEnumerator().resume().checkpoint();
+        job.failEnumerator().resume();
+        // Flink calls a checkpoint unaligned only if it happened to catch rows in flight.
         job.awaitThat(
-                () ->
-                        assertThat(
-                                        job.flink()
-                                                .graph()
-                                                .getCheckpointStatsSnapshot()
-                                                .getHistory()
-                                                .getLatestCompletedCheckpoint())
-                                .isNotNull()
-                                .matches(CompletedCheckpointStats::isUnalignedCheckpoint));
+                () -> {
+                    job.checkpoint();
+                    assertThat(
+                                    job.flink()
+                                            .graph()
+                                            .getCheckpointStatsSnapshot()
+                                            .getHistory()
+                                            .getLatestCompletedCheckpoint())
+                            .isNotNull()
+                            .matches(CompletedCheckpointStats::isUnalignedCheckpoint);
+                });
 
         job.failReader(1).assertExact().assertReleasedByACheckpoint();
     }
