@@ -75,10 +75,10 @@ public record Soak(FlussLite server, Consumer<String> out) {
             out.accept(
                     String.format(
                             Locale.ROOT,
-                            "%s: a mean of %.1f in the middle third and %.1f in the last: %s",
+                            "%s: a median of %.0f in the middle third and %.0f in the last: %s",
                             measure,
-                            drift.middleMean(),
-                            drift.lastMean(),
+                            drift.middleMedian(),
+                            drift.lastMedian(),
                             drift.isLevel() ? "level" : "DRIFTS"));
             isLevel &= drift.isLevel();
         }

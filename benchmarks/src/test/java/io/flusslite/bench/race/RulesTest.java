@@ -59,7 +59,8 @@ class RulesTest {
 
     @Test
     void growthAfterTheFirstThirdIsDrift() {
-        assertThat(Drift.of(List.of(1.0, 5.0, 9.0, 7.0, 6.0, 9.5)).isLevel()).isTrue();
+        assertThat(Drift.of(List.of(1.0, 3.0, 5.0, 9.0, 7.0, 8.0, 6.0, 15.0, 8.0)).isLevel())
+                .isTrue();
         assertThat(Drift.of(List.of(1.0, 2.0, 3.0, 4.0, 5.0, 6.0)).isLevel()).isFalse();
         assertThat(Drift.of(List.of(500.0, 750.0, 770.0, 800.0, 820.0, 850.0)).isLevel()).isFalse();
     }
