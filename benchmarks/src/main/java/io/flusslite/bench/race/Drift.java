@@ -22,6 +22,7 @@ public record Drift(double middleMedian, double lastMedian) {
     }
 
     private static double median(List<Double> samples) {
-        return samples.stream().sorted().toList().get(samples.size() / 2);
+        return Result.Score.middle(
+                samples.stream().mapToDouble(sample -> sample).sorted().toArray());
     }
 }

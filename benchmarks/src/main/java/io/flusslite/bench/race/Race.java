@@ -256,12 +256,21 @@ public final class Race implements AutoCloseable {
         void warmUp() {
             List<Turn> turns = new ArrayList<>();
             long earliestEnd = System.nanoTime() + (long) (MIN_WARM_UP.toNanos() * scale);
-            while (System.nanoTime() < earliestEnd || !Turn.areFlat(turns, workload.unit())) {
-                if (System.nanoTime() >= earliestEnd && turns.size() >= MAX_WARM_UP_TURNS) {
+            Runnable takeTurn =
+                    () ->
+                            turns.addAll(
+                                    take(
+                                            shorterTrial.orElse(trial),
+                                            "warm-up " + (turns.size() + 1)));
+            while (System.nanoTime() < earliestEnd) {
+                takeTurn.run();
+            }
+            while (!Turn.areFlat(turns, workload.unit())) {
+                if (turns.size() >= MAX_WARM_UP_TURNS) {
                     notes.add(contender.name() + " was still improving when its warm-up ended.");
                     break;
                 }
-                turns.addAll(take(shorterTrial.orElse(trial), "warm-up " + (turns.size() + 1)));
+                takeTurn.run();
             }
             shorterTrial.ifPresent(Trial::close);
         }

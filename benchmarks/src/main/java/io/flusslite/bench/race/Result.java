@@ -69,7 +69,7 @@ public record Result(String name, double ratio, String unit, List<Heat> dataSets
             return turns.stream().mapToDouble(value).sorted().toArray();
         }
 
-        private static double middle(double[] sorted) {
+        static double middle(double[] sorted) {
             return (sorted[sorted.length / 2] + sorted[(sorted.length - 1) / 2]) / 2;
         }
     }

@@ -141,7 +141,6 @@ public final class KvStore implements Closeable {
      */
     public Optional<List<byte @Nullable []>> getAtHand(List<byte[]> keys) {
         if (keys.size() > MAX_KEYS_AT_HAND || !lifetime.readLock().tryLock()) {
-
             return Optional.empty();
         }
         try {
