@@ -75,23 +75,22 @@ final class Database {
         return db;
     }
 
-    /** Not a multi-get, which answers a damaged block with null, as if there were no row. */
-    byte @Nullable [] get(byte[] key) throws RocksDBException {
-        return db.get(key);
+    /** Fills in one key's row. A multi-get would answer a damaged block as if there were no row. */
+    void fill(Gathering found, int index) throws RocksDBException {
+        found.put(index, db.get(found.keys().get(index)));
     }
 
-    /** Throws rather than read from the disk, or copy a large row. */
-    byte @Nullable [] getFromCache(byte[] key, int maxBytes) throws RocksDBException {
+    /** Fills in one key's row. Throws rather than read from the disk. */
+    void fillFromCache(Gathering found, int index) throws RocksDBException {
+        byte[] key = found.keys().get(index);
         try (ReadOptions cached = new ReadOptions().setReadTier(ReadTier.BLOCK_CACHE_TIER)) {
             byte[] head = new byte[USUAL_ROW_BYTES];
             int length = db.get(cached, key, head);
-            if (length == RocksDB.NOT_FOUND) {
-                return null;
+            if (length != RocksDB.NOT_FOUND && found.admits(index, length)) {
+                found.put(
+                        index,
+                        length <= head.length ? Arrays.copyOf(head, length) : db.get(cached, key));
             }
-            if (length > maxBytes) {
-                throw new RocksDBException("The row has " + length + " bytes.");
-            }
-            return length <= head.length ? Arrays.copyOf(head, length) : db.get(cached, key);
         }
     }
 

@@ -52,7 +52,7 @@ public final class KvStore implements Closeable {
     }
 
     private interface RowRead {
-        byte @Nullable [] from(Database database, byte[] key) throws RocksDBException;
+        void fill(Database database, Gathering found, int index) throws RocksDBException;
     }
 
     interface Call<T> {
@@ -132,7 +132,7 @@ public final class KvStore implements Closeable {
     /** The row, or null, of each of the first keys: at least one, and as many as memory allows. */
     public List<byte @Nullable []> getSome(List<byte[]> keys) {
         List<byte[]> first = keys.subList(0, Math.min(keys.size(), MAX_GET_KEYS));
-        return whileOpen(() -> get(first, Database::get));
+        return whileOpen(() -> get(first, Integer.MAX_VALUE, Database::fill));
     }
 
     /**
@@ -343,13 +343,14 @@ public final class KvStore implements Closeable {
         }
     }
 
-    private List<byte @Nullable []> get(List<byte[]> keys, RowRead read) throws RocksDBException {
-        Gathering found = new Gathering(keys, MAX_GET_BYTES);
+    private List<byte @Nullable []> get(List<byte[]> keys, int maxRowBytes, RowRead read)
+            throws RocksDBException {
+        Gathering found = new Gathering(keys, MAX_GET_BYTES, maxRowBytes);
         recent.fill(found);
         Database open = database; // Only now: rows may have just moved there.
         if (open != null) {
             for (int i = found.beginLayer(); i != Gathering.NONE; i = found.nextUnknown(i)) {
-                found.put(i, read.from(open, keys.get(i)));
+                read.fill(open, found, i);
             }
         }
         return found.rows();
@@ -357,11 +358,10 @@ public final class KvStore implements Closeable {
 
     private Optional<List<byte @Nullable []>> getFromMemory(List<byte[]> keys) {
         int maxRowBytes = MAX_BYTES_AT_HAND / Math.max(1, keys.size());
-        if (recent.hasRowOver(maxRowBytes, keys)) {
-            return Optional.empty();
-        }
+
         try {
-            return Optional.of(get(keys, (open, key) -> open.getFromCache(key, maxRowBytes)));
+            return Optional.of(get(keys, maxRowBytes, Database::fillFromCache))
+                    .filter(rows -> rows.size() == keys.size());
         } catch (RocksDBException notAtHand) {
             return Optional.empty(); // If it is worse than that, the read from the disk says so.
         }

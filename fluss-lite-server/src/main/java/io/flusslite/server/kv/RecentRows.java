@@ -66,30 +66,11 @@ final class RecentRows {
                         prefetchedTo = i + RowBuffer.PREFETCH_KEYS;
                     }
                     int entry = rows.find(keys.get(i), hashes[i]);
-                    if (entry != RowBuffer.ABSENT) {
+                    if (entry != RowBuffer.ABSENT && found.admits(i, rows.rowLength(entry))) {
                         found.put(i, rows.row(entry));
                     }
                 }
             }
-        } finally {
-            lock.readLock().unlock();
-        }
-    }
-
-    /** Whether any layer has a row of more bytes for one of the keys. It copies none. */
-    boolean hasRowOver(int bytes, List<byte[]> keys) {
-        lock.readLock().lock();
-        try {
-            for (Layer layer : layers) {
-                RowBuffer rows = layer.rows();
-                for (byte[] key : keys) {
-                    int entry = rows.find(key, rows.hash(key));
-                    if (entry != RowBuffer.ABSENT && rows.rowLength(entry) > bytes) {
-                        return true;
-                    }
-                }
-            }
-            return false;
         } finally {
             lock.readLock().unlock();
         }
