@@ -7,7 +7,6 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.flusslite.common.error.ErrorCode;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.UserMessages;
-import io.flusslite.common.time.Monotonic;
 import io.flusslite.server.access.Accounts;
 import io.flusslite.server.access.PasswordHash;
 import io.flusslite.server.access.Principal;
@@ -29,6 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
@@ -52,6 +52,7 @@ public final class Logins {
 
     private final Mirror mirror;
     private final Executor hasher;
+    private final LongSupplier clockMillis;
     private final byte[] pepper = new byte[PasswordHash.SALT_BYTES];
     private final Map<String, String> builtIn;
     private final Map<String, Passed> passed = new ConcurrentHashMap<>();
@@ -62,9 +63,15 @@ public final class Logins {
                     .build();
     private final List<InetAddress> waiting = new ArrayList<>();
 
-    public Logins(String adminPassword, String nodeSecret, Mirror mirror, Executor hasher) {
+    public Logins(
+            String adminPassword,
+            String nodeSecret,
+            Mirror mirror,
+            Executor hasher,
+            LongSupplier clockMillis) {
         this.mirror = mirror;
         this.hasher = hasher;
+        this.clockMillis = clockMillis;
         new SecureRandom().nextBytes(pepper);
         builtIn = Map.of(Accounts.ADMIN, digest(adminPassword), NODE, digest(nodeSecret));
     }
@@ -77,7 +84,7 @@ public final class Logins {
         boolean isCounted;
         synchronized (this) {
             // A node's secret cannot be guessed, and wrong ones must not lock a real node out.
-            if (!name.equals(NODE) && !throttle(origin).allows(Monotonic.nowMillis())) {
+            if (!name.equals(NODE) && !throttle(origin).allows(clockMillis.getAsLong())) {
                 throw new FlussLiteException(
                         ErrorCode.BUSY,
                         "Too many wrong passwords for this user have come from this address.");
@@ -171,7 +178,7 @@ public final class Logins {
     }
 
     private synchronized void countFailure(Origin origin) {
-        throttles.put(origin, throttle(origin).afterFailure(Monotonic.nowMillis()));
+        throttles.put(origin, throttle(origin).afterFailure(clockMillis.getAsLong()));
     }
 
     private synchronized void leaveQueue(InetAddress from) {

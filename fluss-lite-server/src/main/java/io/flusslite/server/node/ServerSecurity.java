@@ -7,6 +7,7 @@ import io.flusslite.common.config.Parsers;
 import io.flusslite.common.config.Secrets;
 import io.flusslite.common.error.FlussLiteException;
 import io.flusslite.common.protocol.UserMessages;
+import io.flusslite.common.time.Monotonic;
 import io.flusslite.server.access.PasswordHash;
 import io.flusslite.server.gate.Logins;
 import io.flusslite.server.metastore.AccountStore;
@@ -140,7 +141,8 @@ final class ServerSecurity {
                                 password,
                                 towardsNodes.login().orElseThrow().password(),
                                 mirror,
-                                threads.hasher));
+                                threads.hasher,
+                                Monotonic::nowMillis));
     }
 
     private Credential credential() {

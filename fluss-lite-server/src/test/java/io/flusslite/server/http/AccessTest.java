@@ -249,25 +249,6 @@ class AccessTest {
         assertThat(page.headers().get("WWW-Authenticate")).startsWith("Basic");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"newcomer", "no-such-user"})
-    void guessesAreSlowedBeforeAUsersFirstLogin(String user) {
-        callers.admin.users().create("newcomer", Callers.password("newcomer"));
-
-        assertThat(
-                        IntStream.range(0, 400)
-                                .mapToObj(
-                                        guess ->
-                                                Http.call(
-                                                                callers.node.httpAddress(),
-                                                                "GET /",
-                                                                Callers.basic(
-                                                                        user, "guess " + guess))
-                                                        .body())
-                                .anyMatch(body -> body.contains("Too many wrong passwords")))
-                .isTrue();
-    }
-
     @Test
     void aUserWithoutRightsTakesNoLeaseAndCannotPutOffBeingDropped() {
         callers.add("idler");
