@@ -8,9 +8,11 @@ import io.flusslite.common.table.FormerSchema;
 import io.flusslite.common.table.Schema;
 import io.flusslite.common.table.TableDefinition;
 import io.flusslite.common.type.DataType;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.lang.reflect.TypeVariable;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -99,8 +102,12 @@ public final class Samples {
                 return Set.of(make(part));
             } else if (generic.getRawType() == Map.class) {
                 return Map.of(make(part), make(generic.getActualTypeArguments()[1]));
+            } else if (generic.getRawType() == Optional.class) {
+                return Optional.of(make(part));
             }
-            return Optional.of(make(part));
+            return makeRecord(
+                    (Class<?>) generic.getRawType(),
+                    component -> isListOfVariable(component) ? variants(part) : make(component));
         }
         Class<?> plain = (Class<?>) type;
         if (GIVEN.containsKey(plain)) {
@@ -110,15 +117,29 @@ public final class Samples {
         } else if (plain.isSealed()) {
             return make(plain.getPermittedSubclasses()[0]);
         }
+        return makeRecord(plain, Samples::make);
+    }
+
+    /** The one use of a type variable that a record makes so far. */
+    private static boolean isListOfVariable(Type type) {
+        return type instanceof ParameterizedType list
+                && list.getActualTypeArguments()[0] instanceof TypeVariable;
+    }
+
+    private static Object makeRecord(Class<?> plain, Function<Type, Object> maker) {
         RecordComponent[] parts = plain.getRecordComponents();
         if (parts == null) {
             throw new IllegalStateException(advice(plain));
         }
         try {
-            return plain.getConstructor(
-                            Stream.of(parts).map(RecordComponent::getType).toArray(Class<?>[]::new))
-                    .newInstance(
-                            Stream.of(parts).map(part -> make(part.getGenericType())).toArray());
+            Constructor<?> constructor =
+                    plain.getDeclaredConstructor(
+                            Stream.of(parts)
+                                    .map(RecordComponent::getType)
+                                    .toArray(Class<?>[]::new));
+            constructor.setAccessible(true);
+            return constructor.newInstance(
+                    Stream.of(parts).map(part -> maker.apply(part.getGenericType())).toArray());
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(advice(plain), e);
         }

@@ -1,17 +1,54 @@
 package io.flusslite.server.cli;
 
+import static java.util.Map.entry;
+
+import io.flusslite.common.admin.ClusterStatus;
+import io.flusslite.common.protocol.ClusterMessages;
+import io.flusslite.common.protocol.LeaseMessages;
+import io.flusslite.common.protocol.TierMessages;
+import io.flusslite.common.protocol.UserMessages;
+import io.flusslite.contract.JsonFields;
+import io.flusslite.flink.savepoint.SavepointReport;
+import java.util.Map;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** Every command, flag and argument of the command line, those of the shell too. */
+/** Every command, flag, argument and JSON field of the command line, those of the shell too. */
 public final class CommandSurface {
+    /** What each command prints with {@code --json}, except those that print rows. */
+    private static final Map<String, Class<?>> PRINTED =
+            Map.ofEntries(
+                    entry("backup", BackupCommand.Summary.class),
+                    entry("restore", BackupCommand.Summary.class),
+                    entry("cluster status", ClusterStatus.class),
+                    entry("cluster status TABLE", ClusterMessages.Buckets.class),
+                    entry("cluster rebalance", ClusterCommand.EvenOut.Moves.class),
+                    entry("cluster decommission", ClusterCommand.TakeOut.Departure.class),
+                    entry("import", Importer.Summary.class),
+                    entry("lease list", LeaseMessages.Listing.class),
+                    entry("lease drop", LeaseCommand.DropLease.Dropped.class),
+                    entry("manifest show", ManifestReport.Shown.class),
+                    entry("savepoint check", SavepointReport.class),
+                    entry("savepoint pin", SavepointReport.class),
+                    entry("sweep", TierMessages.Orphan.class),
+                    entry("table list", TableListing.class),
+                    entry("table describe", TableDescription.class),
+                    entry("table drop", TableCommand.Drop.Dropped.class),
+                    entry("user list", UserMessages.UserList.class),
+                    entry("user add", UserCommand.Changed.class),
+                    entry("user password", UserCommand.Changed.class),
+                    entry("user drop", UserCommand.Changed.class),
+                    entry("user grant", UserCommand.Grant.Granted.class),
+                    entry("user revoke", UserCommand.Revoke.Revoked.class),
+                    entry("verify", VerifyCommand.Report.class));
+
     private CommandSurface() {}
 
     public static Stream<String> lines() {
         CommandLine root = Main.commandLine(Streams.standard());
         ShellCommands.addTo(root);
-        return lines(root.getCommandSpec());
+        return Stream.concat(lines(root.getCommandSpec()), JsonFields.ofCommands(PRINTED));
     }
 
     private static Stream<String> lines(CommandSpec command) {

@@ -130,8 +130,8 @@ class FlinkVersionsIT {
                                 assertThat(flink.inspect("Thread.print"))
                                         .contains("\"main\"")
                                         .doesNotContain("\"fluss-lite", "\"Source Data Fetcher");
-                                // The JDK's method handles keep the last few classes that used
-                                // them.
+                                // Static handles in JDK 17's ObjectMethods each keep the last
+                                // record class whose equals, hashCode or toString they linked.
                                 assertThat(liveJobClassLoaders(flink)).isLessThanOrEqualTo(3);
                             });
         }

@@ -50,7 +50,7 @@ final class LeaseCommand {
             },
             exitCodeList = "1:Failed, or there is no such lease.")
     static final class DropLease implements Runnable {
-        record Dropped(String lease, int runs) {}
+        record Dropped(String name, int runs) {}
 
         @CommandLine.Mixin private Bootstrap bootstrap = new Bootstrap();
         @CommandLine.Mixin private Output output = new Output();

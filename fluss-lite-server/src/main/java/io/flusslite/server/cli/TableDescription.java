@@ -21,7 +21,7 @@ record TableDescription(
         String database,
         String table,
         long id,
-        String created,
+        long createdAtMillis,
         Optional<String> comment,
         List<ShownColumn> columns,
         List<String> primaryKey,
@@ -45,9 +45,7 @@ record TableDescription(
                 table.path().database(),
                 table.path().table(),
                 table.id(),
-                Instant.ofEpochMilli(table.createdAtMillis())
-                        .truncatedTo(ChronoUnit.SECONDS)
-                        .toString(),
+                table.createdAtMillis(),
                 definition.comment(),
                 table.schema().columns().stream()
                         .map(c -> new ShownColumn(c.name(), c.type().toString(), c.comment()))
@@ -84,7 +82,8 @@ record TableDescription(
     private String summary() {
         TextTable lines = new TextTable(List.of("Table", Tables.name(database, table)));
         comment.ifPresent(text -> lines.add(List.of("Comment", text)));
-        lines.add(List.of("Created", created));
+        Instant created = Instant.ofEpochMilli(createdAtMillis).truncatedTo(ChronoUnit.SECONDS);
+        lines.add(List.of("Created", created.toString()));
         lines.add(List.of("Rows", count(rows)));
         lines.add(
                 List.of(
