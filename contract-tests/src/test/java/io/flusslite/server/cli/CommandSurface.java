@@ -1,6 +1,7 @@
 package io.flusslite.server.cli;
 
 import static java.util.Map.entry;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flusslite.common.admin.ClusterStatus;
 import io.flusslite.common.protocol.ClusterMessages;
@@ -10,6 +11,7 @@ import io.flusslite.common.protocol.UserMessages;
 import io.flusslite.contract.JsonFields;
 import io.flusslite.flink.savepoint.SavepointReport;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -43,6 +45,8 @@ public final class CommandSurface {
                     entry("user revoke", UserCommand.Revoke.Revoked.class),
                     entry("verify", VerifyCommand.Report.class));
 
+    private static final Set<String> PRINT_ROWS = Set.of("get", "tail", "export");
+
     private CommandSurface() {}
 
     public static Stream<String> lines() {
@@ -52,6 +56,10 @@ public final class CommandSurface {
     }
 
     private static Stream<String> lines(CommandSpec command) {
+        String called = command.qualifiedName().replaceFirst("^fluss-lite ", "");
+        if (command.findOption("--json") != null && !PRINT_ROWS.contains(called)) {
+            assertThat(PRINTED).as("The type that %s --json prints", called).containsKey(called);
+        }
         Stream<String> flags =
                 command.options().stream()
                         .filter(flag -> !flag.inherited() && !flag.hidden() && !flag.versionHelp())

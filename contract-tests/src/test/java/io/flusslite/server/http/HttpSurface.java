@@ -1,5 +1,7 @@
 package io.flusslite.server.http;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.flusslite.common.protocol.Failure;
 import io.flusslite.common.protocol.LeaseMessages;
 import io.flusslite.contract.JsonFields;
@@ -23,11 +25,16 @@ public final class HttpSurface {
     private HttpSurface() {}
 
     public static Stream<String> lines() {
-        Stream<String> routes =
+        List<String> routes =
                 new Site(List.of(), false)
                         .routes().stream()
-                                .map(route -> "route " + route.method() + " " + route.path());
-        return Stream.concat(routes, JsonFields.ofRoutes(ANSWERS));
+                                .map(route -> route.method() + " " + route.path())
+                                .toList();
+        assertThat(ANSWERS.keySet())
+                .as("The answer of each route of the API")
+                .containsAll(routes.stream().filter(route -> route.contains(" /api/")).toList());
+        return Stream.concat(
+                routes.stream().map(route -> "route " + route), JsonFields.ofRoutes(ANSWERS));
     }
 
     private static Record pageOf(Class<?> item) {

@@ -46,7 +46,9 @@ class SavepointCommandIT extends SavepointFixture {
         assertThat(nothing.err())
                 .startsWith("fluss-lite: There is nothing at nowhere")
                 .hasLineCount(1);
-        assertThat(nothing.out()).contains("\"verdict\":\"UNKNOWN\"");
+        assertThat(nothing.out())
+                .startsWith(
+                        "{\"finding\":{\"verdict\":\"UNKNOWN\"},\"error\":\"There is nothing at nowhere");
 
         byte[] metadata =
                 Files.readAllBytes(Path.of(path.substring("file:".length()), "_metadata"));
