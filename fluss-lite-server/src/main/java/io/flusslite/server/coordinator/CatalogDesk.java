@@ -186,6 +186,7 @@ public final class CatalogDesk {
 
     public Partition createPartition(CreatePartition call) {
         catalog.requireKept(call, clock.millis(), ZoneId.systemDefault());
+        controller.hearOfNewNodes();
         return addPartition(call);
     }
 

@@ -10,6 +10,7 @@ import io.flusslite.server.control.Elections;
 import io.flusslite.server.control.Placement;
 import io.flusslite.server.metastore.ClusterState;
 import io.flusslite.server.metastore.CoordinatorStore;
+import io.flusslite.server.metastore.Mirror;
 import io.flusslite.server.peer.PeerMessages.Ends;
 import io.flusslite.server.replication.Assignment;
 import io.flusslite.server.replication.LogEnd;
@@ -62,14 +63,16 @@ final class Controller {
     record Pass(boolean wrote, Comparison comparison) {}
 
     private final CoordinatorStore store;
+    private final Mirror mirror;
     private final ClusterState state;
     private final CoordinatorSettings settings;
     private int placed;
 
-    Controller(CoordinatorStore store, ClusterState state, CoordinatorSettings settings) {
+    Controller(CoordinatorStore store, Mirror mirror, CoordinatorSettings settings) {
         this.store = store;
-        this.state = state;
+        this.mirror = mirror;
         this.settings = settings;
+        state = mirror.state();
         placed = state.assignments().size();
     }
 
@@ -87,8 +90,14 @@ final class Controller {
                         .isPresent();
     }
 
+    /** A node that has told its operator that it is ready may not be in the mirror yet. */
+    void hearOfNewNodes() {
+        mirror.catchUp().join();
+    }
+
     /** Throws if the cluster is too small for a new table, or for new partitions of one. */
     void requireNodes(TableInfo table) {
+        hearOfNewNodes();
         new Placement(state.nodes()).requireNodes(factor(table), table.path());
     }
 

@@ -310,7 +310,7 @@ public final class Coordinator {
         List<Scope> dropped = store.loadDropped();
         Catalog catalog = store.loadCatalog(dropped);
         store.removeUnfinished(catalog, dropped);
-        Controller controller = new Controller(store, mirror.state(), settings);
+        Controller controller = new Controller(store, mirror, settings);
         Bookkeeper books = new Bookkeeper(store, catalog, settings.retainedSnapshots(), janitor);
         LeaseDesk leases = new LeaseDesk(catalog, books, settings, clock);
         Drops drops =
