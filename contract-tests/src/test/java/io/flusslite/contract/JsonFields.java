@@ -1,11 +1,8 @@
 package io.flusslite.contract;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flusslite.common.json.Json;
 import io.flusslite.fuzz.Samples;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
@@ -39,12 +36,8 @@ public final class JsonFields {
 
     private static Stream<String> lines(
             String owner, Object sample, Function<Object, byte[]> writer) {
-        try {
-            return leaves(
-                    "json of " + owner + ": ", new ObjectMapper().readTree(writer.apply(sample)));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return leaves(
+                "json of " + owner + ": ", Json.read(writer.apply(sample), JsonNode.class, owner));
     }
 
     private static Stream<String> leaves(String path, JsonNode node) {

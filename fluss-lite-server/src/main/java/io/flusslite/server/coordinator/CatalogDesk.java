@@ -107,8 +107,9 @@ public final class CatalogDesk {
         TableInfo table = entry.table();
         if (!catalog.contains(table.id())) {
             CAPACITY.requireRoom(catalog, table);
-            controller.requireNodes(table);
-            if (!table.definition().isPartitioned()) {
+            if (table.definition().isPartitioned()) {
+                controller.requireNodes(table);
+            } else {
                 controller.place(table, Partition.WHOLE_TABLE);
             }
             store.put(entry);
@@ -186,7 +187,6 @@ public final class CatalogDesk {
 
     public Partition createPartition(CreatePartition call) {
         catalog.requireKept(call, clock.millis(), ZoneId.systemDefault());
-        controller.hearOfNewNodes();
         return addPartition(call);
     }
 

@@ -90,19 +90,13 @@ final class Controller {
                         .isPresent();
     }
 
-    /** A node that has told its operator that it is ready may not be in the mirror yet. */
-    void hearOfNewNodes() {
-        mirror.catchUp().join();
-    }
-
     /** Throws if the cluster is too small for a new table, or for new partitions of one. */
     void requireNodes(TableInfo table) {
-        hearOfNewNodes();
-        new Placement(state.nodes()).requireNodes(factor(table), table.path());
+        new Placement(currentNodes()).requireNodes(factor(table), table.path());
     }
 
     void place(TableInfo table, Partition partition) {
-        Nodes nodes = state.nodes();
+        Nodes nodes = currentNodes();
         Placement placement = new Placement(nodes);
         placement.requireNodes(factor(table), table.path());
         Elections elections = new Elections(settings.inSyncRules(), nodes);
@@ -202,6 +196,12 @@ final class Controller {
             LOG.info("Gave {} bucket(s) a new leader or new replicas.", changes.size());
         }
         return written;
+    }
+
+    /** A node that has told its operator that it is ready may not be in the mirror yet. */
+    private Nodes currentNodes() {
+        mirror.catchUp().join();
+        return state.nodes();
     }
 
     private boolean forgetNodes(Nodes nodes, Collection<Assignment.Stored> all) {

@@ -12,6 +12,7 @@ import io.flusslite.server.metastore.CoordinatorStore;
 import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -60,7 +61,8 @@ final class PartitionKeeper {
     void keep(TableInfo table) {
         try {
             table.definition().autoPartitioning().ifPresent(rule -> keep(table, rule));
-        } catch (FlussLiteException e) {
+        } catch (CompletionException | FlussLiteException thrown) {
+            FlussLiteException e = FlussLiteException.from(thrown);
             if (store.isInDoubt()) {
                 throw e;
             }

@@ -358,7 +358,6 @@ public final class KvStore implements Closeable {
 
     private Optional<List<byte @Nullable []>> getFromMemory(List<byte[]> keys) {
         int maxRowBytes = MAX_BYTES_AT_HAND / Math.max(1, keys.size());
-
         try {
             return Optional.of(get(keys, maxRowBytes, Database::fillFromCache))
                     .filter(rows -> rows.size() == keys.size());
