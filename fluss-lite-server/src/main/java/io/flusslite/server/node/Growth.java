@@ -42,7 +42,7 @@ final class Growth {
             if (Installation.find(cluster).isEmpty()) {
                 try (RemoteStore remote = remoteStores.apply(installation)) {
                     requireRemoteFiles(Mirror.readOnce(single, installation), remote, folder);
-                    SharedStore.mark(remote);
+                    SharedStore.mark(remote, nodeId);
                 }
             }
             Installation.copy(single, cluster);

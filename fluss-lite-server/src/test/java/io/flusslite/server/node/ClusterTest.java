@@ -362,8 +362,9 @@ class ClusterTest {
         eventually(
                 () ->
                         assertThat(files(folder.resolve("remote")))
-                                .as("only the cluster's mark")
-                                .hasSize(1));
+                                .as("only the nodes' marks")
+                                .map(file -> file.getFileName().toString())
+                                .containsExactlyInAnyOrder("node-0.json", "node-1.json"));
         assertThat(bucketFolder(0)).doesNotExist();
         assertThat(bucketFolder(1)).exists();
         cluster.start(1);
